@@ -1,0 +1,50 @@
+//! Questions about chains.
+
+use super::{Bits, Board};
+use crate::{ByColor, Color};
+
+impl<const W: usize> Board<W> {
+    /// The chain through a stone.
+    #[inline(always)]
+    pub fn chain(&self, mut stone: usize) -> Bits<W> {
+        let mut chain = Bits::EMPTY;
+        for _ in 0..self.chain_size(stone) {
+            chain.insert(stone);
+            stone = self.next[stone].into();
+        }
+        chain
+    }
+
+    #[inline(always)]
+    pub fn chain_size(&self, stone: usize) -> usize {
+        self.tally(self.labels[stone]).stones()
+    }
+
+    /// The chains that have a stone in the set.
+    #[inline(always)]
+    pub fn chains(&self, mut stones: Bits<W>) -> impl Iterator<Item = Bits<W>> {
+        std::iter::from_fn(move || {
+            let chain = self.chain(stones.first()?);
+            stones -= chain;
+            Some(chain)
+        })
+    }
+
+    #[inline(always)]
+    pub fn liberties(&self, chain: Bits<W>) -> Bits<W> {
+        self.grid.touching(chain) & self.empty()
+    }
+
+    /// The stones of each colour that a stone on this empty point would take off, itself included.
+    pub fn removed_by(&self, color: Color, point: usize) -> ByColor<Bits<W>> {
+        let loser = if self.breathes(color, point) { color.opponent() } else { color };
+        let mut removed = ByColor::<Bits<W>>::default();
+        for stone in self.grid.around(point) {
+            if self.holds(loser, stone) && self.atari.contains(stone) {
+                removed[loser] |= self.chain(stone);
+            }
+        }
+        removed[color].insert_if(loser == color, point);
+        removed
+    }
+}

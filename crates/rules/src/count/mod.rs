@@ -1,0 +1,165 @@
+//! Who owns what at the end, and who won.
+
+mod sum;
+pub(crate) mod territory;
+
+use crate::board::{Bits, Grid, Wide};
+use crate::life::{self, ChainStatus};
+use crate::{
+    ByColor, Color, Compensation, Counting, Game, Outcome, Point, PointSet, Points, Position, Rules,
+};
+
+/// Which stones are dead.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dead {
+    /// Let the engine judge, the same way every time. Under rules that count the board as it
+    /// stands, none are dead.
+    Auto,
+    /// The chains through these stones, which may be none.
+    Chains(Vec<Point>),
+}
+
+/// A point named as a dead stone has no stone on it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("there is no stone on {0} to mark as dead")]
+pub struct NoStoneError(Point);
+
+/// A count: the owners, the dead stones, and each term of the sum.
+///
+/// A side's total is its `area`, or its `territory` plus `prisoners`, less its `group_tax`. White
+/// adds `komi` and `compensation`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Count {
+    /// The result: that of the totals, unless [`Game::outcome_without_count`] has one.
+    pub outcome: Outcome,
+    /// The rules that were applied.
+    pub rules: Rules,
+    /// The stones that were taken off as dead.
+    pub dead: PointSet,
+    /// Each side's living stones, and the other points that reach only those.
+    pub area: ByColor<PointSet>,
+    /// The surrounded points that count, those under dead stones included.
+    pub territory: ByColor<PointSet>,
+    /// The stones that each side captured in play, its opponent's dead stones, and any pass stones.
+    pub prisoners: ByColor<usize>,
+    /// What each side pays for its groups.
+    pub group_tax: ByColor<Points>,
+    /// What White gets for moving second.
+    pub komi: Points,
+    /// What White gets for Black's handicap stones.
+    pub compensation: Points,
+    /// Each side's points.
+    pub totals: ByColor<Points>,
+    /// The points that further play could still win or lose: open borders and unsettled groups.
+    pub unsettled: PointSet,
+    /// Every chain's status.
+    pub chains: Vec<ChainStatus>,
+    /// The living stones and the territory, as a position of their owner's colour.
+    pub owners: Position,
+}
+
+impl Count {
+    /// Whether the game is finished enough for the result to be trusted.
+    pub fn is_settled(&self) -> bool {
+        self.unsettled.is_empty()
+    }
+}
+
+impl Game {
+    /// Counts the present position. An unfinished game gets a result too, which is not
+    /// [settled](Count::is_settled).
+    pub fn count(&self, komi: Points, handicap: usize, dead: &Dead) -> Result<Count, NoStoneError> {
+        let (rules, position) = (*self.rules(), self.position());
+        let (size, grid) = (position.size(), Grid::of(position.size()));
+        let life = match dead {
+            Dead::Auto if rules.remove_dead => life::estimate(self),
+            Dead::Auto => life::as_given(&position, Wide::EMPTY),
+            Dead::Chains(stones) => life::as_given(&position, chains_through(&position, stones)?),
+        };
+
+        let living = ByColor::from_fn(|color| position.stones[color] - life.dead);
+        let area = area(grid, living);
+        let by_territory = rules.counting == Counting::Territory;
+        let territory = if by_territory && !rules.territory_in_seki {
+            territory::outside_seki(&position, life.dead)
+        } else {
+            ByColor::from_fn(|color| area[color] - living[color])
+        };
+
+        let with_pass_stones = by_territory && rules.pass_stones;
+        let pass_stones = if with_pass_stones { self.pass_stones() } else { ByColor::default() };
+        let prisoners = ByColor::from_fn(|color| {
+            let dead = position.stones[color.opponent()] & life.dead;
+            self.captured_by()[color] + dead.len() + pass_stones[color.opponent()]
+        });
+        let group_tax = ByColor::from_fn(|color| {
+            Points::whole(if rules.group_tax { 2 * grid.parts(area[color]).count() } else { 0 })
+        });
+        let handicap = handicap.min(size.points());
+        let compensation = Points::whole(match rules.compensation {
+            // Compensation makes up for stones that an area count gives Black; pass stones do not.
+            _ if handicap < 2 || with_pass_stones => 0,
+            Compensation::None => 0,
+            Compensation::EveryStone => handicap,
+            Compensation::AllButOne => handicap - 1,
+        });
+        let mut totals = ByColor::from_fn(|color| {
+            let points = if by_territory {
+                territory[color].len() + prisoners[color]
+            } else {
+                area[color].len()
+            };
+            Points::whole(points) - group_tax[color]
+        });
+        totals[Color::White] = totals[Color::White] + komi + compensation;
+
+        let counted = rules.outcome(totals[Color::Black] - totals[Color::White]);
+        let sets = |bits: ByColor<Wide>| ByColor::from_fn(|color| PointSet::of(size, bits[color]));
+        Ok(Count {
+            outcome: self.outcome_without_count().unwrap_or(counted),
+            rules,
+            dead: PointSet::of(size, life.dead),
+            area: sets(area),
+            territory: sets(territory),
+            prisoners,
+            group_tax,
+            komi,
+            compensation,
+            totals,
+            unsettled: PointSet::of(size, life.unsettled),
+            chains: life.chains,
+            owners: Position::of(size, ByColor::from_fn(|color| living[color] | territory[color])),
+        })
+    }
+
+    /// The stones that each side hands over for passing, with White made to move last.
+    fn pass_stones(&self) -> ByColor<usize> {
+        let mut passes = self.pass_count();
+        passes[Color::White] += usize::from(self.to_move() == Color::White);
+        passes
+    }
+}
+
+/// Each side's stones, and the other points that reach only those.
+#[inline(always)]
+pub(crate) fn area<const W: usize>(grid: &Grid, living: ByColor<Bits<W>>) -> ByColor<Bits<W>> {
+    let open = grid.all() - living[Color::Black] - living[Color::White];
+    let (black, white) =
+        (grid.flood(living[Color::Black], open), grid.flood(living[Color::White], open));
+    ByColor::new(black - white, white - black)
+}
+
+fn chains_through(position: &Position, stones: &[Point]) -> Result<Wide, NoStoneError> {
+    let mut named = Wide::EMPTY;
+    for &point in stones {
+        let index =
+            position.size().index(point).filter(|&index| position.occupied().contains(index));
+        named.insert(index.ok_or(NoStoneError(point))?);
+    }
+    let of = |color| {
+        Grid::of(position.size()).flood(named & position.stones[color], position.stones[color])
+    };
+    Ok(of(Color::Black) | of(Color::White))
+}

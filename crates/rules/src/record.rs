@@ -1,0 +1,122 @@
+//! A game as it was written down, before anyone has judged it.
+
+use crate::board::Wide;
+use crate::{
+    ByColor, Color, HandicapError, Move, Outcome, Placement, Point, Points, Position, Rules, Size,
+};
+
+/// One line of play, and what its source says about it. Nothing in it has been checked against the
+/// rules: [`Record::replay`] does that. To judge it by other rules or komi, set them here first.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Record {
+    /// The board before the first move, with set-up and handicap stones.
+    pub start: Position,
+    /// Who is to move in that position.
+    pub first: Color,
+    /// The prisoners that each side took before that position.
+    pub captured_by: ByColor<usize>,
+    /// The moves.
+    pub moves: Vec<(Color, Move)>,
+    /// How strictly turns are held.
+    pub turns: Turns,
+    /// The rules, if the source gives them.
+    pub rules: Option<Rules>,
+    /// The komi, if the source gives it.
+    pub komi: Option<Points>,
+    /// The number of handicap stones: 0, or 2 and more.
+    pub handicap: usize,
+    /// The points that the source marks as each side's territory at the end.
+    pub marked_territory: ByColor<Vec<Point>>,
+    /// The result that the source states.
+    pub result: Option<Outcome>,
+    /// The players' names.
+    pub players: ByColor<String>,
+    /// What had to be guessed in reading it.
+    pub warnings: Vec<String>,
+    pub(crate) set_ups: Vec<SetUp>,
+}
+
+/// Stones added or cleared in the middle of a record.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub(crate) struct SetUp {
+    /// The number of moves before it.
+    pub after: usize,
+    pub added: ByColor<Wide>,
+    pub cleared: Wide,
+    pub to_move: Option<Color>,
+}
+
+impl SetUp {
+    pub fn apply(&self, position: &mut Position) {
+        for color in Color::BOTH {
+            let kept = position.stones[color] - self.cleared - self.added[color.opponent()];
+            position.stones[color] = kept | self.added[color];
+        }
+    }
+}
+
+/// How strictly turns are held in a replay.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Turns {
+    /// The sides alternate, and nothing follows two passes.
+    Strict,
+    /// As in files: one colour moving twice is a warning, and a move after two passes resumes play.
+    Free,
+}
+
+impl Record {
+    /// A record with no moves yet, Black to move and strict turns.
+    pub fn new(start: Position) -> Record {
+        Record {
+            start,
+            first: Color::Black,
+            captured_by: ByColor::default(),
+            moves: Vec::new(),
+            turns: Turns::Strict,
+            rules: None,
+            komi: None,
+            handicap: 0,
+            marked_territory: ByColor::default(),
+            result: None,
+            players: ByColor::default(),
+            warnings: Vec::new(),
+            set_ups: Vec::new(),
+        }
+    }
+
+    /// An empty board with a handicap of two or more stones. Under fixed placement they are put on
+    /// the star points; under free placement they are Black's first moves.
+    pub fn with_handicap(size: Size, rules: Rules, stones: usize) -> Result<Record, HandicapError> {
+        let mut record =
+            Record { rules: Some(rules), handicap: stones, ..Record::new(Position::new(size)) };
+        if rules.placement == Placement::Fixed {
+            let places = size.fixed_handicap(stones)?;
+            record.start.stones[Color::Black] =
+                places.into_iter().filter_map(|point| size.index(point)).collect();
+            record.first = Color::White;
+        }
+        Ok(record)
+    }
+
+    /// Whose turn it is after the moves so far.
+    #[inline]
+    pub fn next_color(&self) -> Color {
+        match self.moves.last() {
+            None => self.first,
+            Some(_) if self.is_placing_handicap(self.moves.len()) => Color::Black,
+            Some(&(last, _)) => last.opponent(),
+        }
+    }
+
+    /// Whether Black has handicap stones left to play after so many moves.
+    #[inline]
+    pub(crate) fn is_placing_handicap(&self, moves: usize) -> bool {
+        moves < self.handicap
+            && self.start.occupied().is_empty()
+            && self.moves[..moves]
+                .iter()
+                .all(|&(color, mv)| color == Color::Black && mv != Move::Pass)
+    }
+}

@@ -1,0 +1,280 @@
+//! Gathers the properties of a game's main line into a [`Record`].
+//!
+//! The board's size may come after stones, so points are kept as coordinates until the end.
+
+use super::property::{Info, Property};
+use super::value::{self, Coordinates};
+use super::{Fault, handicap};
+use crate::board::Wide;
+use crate::record::SetUp;
+use crate::text::quote;
+use crate::{ByColor, Color, MAX_MOVES, Move, PointSet, Position, Record, Size, Turns};
+
+/// A value, and where it stands.
+type Located<'a> = (&'a str, usize);
+
+#[derive(Default)]
+pub(super) struct MainLine<'a> {
+    info: [Option<Located<'a>>; Info::COUNT],
+    moves: Vec<(Color, Option<Coordinates>)>,
+    moves_before_node: usize,
+    /// These sets, and the territory, are numbered as on the largest board.
+    set_ups: Vec<SetUp>,
+    /// The set-up values that reach furthest right and furthest down.
+    furthest: [Option<(u8, Located<'a>)>; 2],
+    territory: ByColor<Wide>,
+    /// The number of moves before the territory was marked.
+    marked_after: usize,
+    warnings: Vec<String>,
+    fault: Option<Fault>,
+}
+
+impl<'a> MainLine<'a> {
+    pub fn start_node(&mut self) {
+        self.moves_before_node = self.moves.len();
+    }
+
+    pub fn warn(&mut self, warning: &str) {
+        if !self.warnings.iter().any(|known| known == warning) {
+            self.warnings.push(warning.into());
+        }
+    }
+
+    /// Takes one value. After a fault the rest of the game is only skipped.
+    #[inline]
+    pub fn take(&mut self, property: Property, raw: &'a str, offset: usize) {
+        if self.fault.is_some() {
+            return;
+        }
+        let taken = match property {
+            Property::Move(color) => self.take_move(color, raw),
+            Property::Add(color) => self.take_stones(color, (raw, offset)),
+            Property::Territory(color) => self.take_territory(color, raw),
+            Property::ToMove => self.take_turn(raw),
+            Property::Info(info) => self.take_info(info, (raw, offset)),
+            Property::Comment | Property::Other => Ok(()),
+        };
+        self.fault = taken.err().map(|cause| Fault::at(offset, cause));
+    }
+
+    #[inline]
+    fn take_move(&mut self, color: Color, raw: &str) -> Result<(), String> {
+        let point = value::coordinates(raw);
+        if point.is_none() && !raw.trim().is_empty() && !raw.trim().eq_ignore_ascii_case("pass") {
+            return Err(format!("the move {} is not two letters, such as dd", quote(raw)));
+        }
+        if self.moves.len() == MAX_MOVES {
+            return Err(format!("the game is past the move limit of {MAX_MOVES}"));
+        }
+        if self.moves.len() > self.moves_before_node {
+            self.warn("a node holds more than one move: they were played in the order written");
+        }
+        self.moves.push((color, point));
+        Ok(())
+    }
+
+    fn take_stones(&mut self, color: Option<Color>, value: Located<'a>) -> Result<(), String> {
+        let Some((points, (right, bottom))) = points(value.0)? else { return Ok(()) };
+        for (furthest, reach) in self.furthest.iter_mut().zip([right, bottom]) {
+            if furthest.is_none_or(|(known, _)| reach > known) {
+                *furthest = Some((reach, value));
+            }
+        }
+        let set_up = self.set_up();
+        set_up.cleared |= points;
+        for side in Color::BOTH {
+            set_up.added[side] -= points;
+        }
+        if let Some(color) = color {
+            set_up.added[color] |= points;
+        }
+        Ok(())
+    }
+
+    fn take_territory(&mut self, color: Color, raw: &str) -> Result<(), String> {
+        if self.marked_after != self.moves_before_node {
+            (self.marked_after, self.territory) = (self.moves_before_node, ByColor::default());
+        }
+        if let Some((points, _)) = points(raw)? {
+            self.territory[color] |= points;
+        }
+        Ok(())
+    }
+
+    fn take_turn(&mut self, raw: &str) -> Result<(), String> {
+        let color = match raw.trim() {
+            "" => return Ok(()),
+            "1" => Color::Black,
+            "2" => Color::White,
+            name => name.parse().map_err(|error| format!("PL: {error}"))?,
+        };
+        // Without stones there is nothing to set up, and the next move shows whose turn it is.
+        let with_stones = self.set_ups.last().is_some_and(|last| last.after == self.moves.len());
+        if self.moves_before_node == 0 || with_stones {
+            self.set_up().to_move = Some(color);
+        }
+        Ok(())
+    }
+
+    fn take_info(&mut self, info: Info, value: Located<'a>) -> Result<(), String> {
+        let Some((first, _)) = self.info[info as usize] else {
+            self.info[info as usize] = Some(value).filter(|(raw, _)| !raw.trim().is_empty());
+            return Ok(());
+        };
+        // The length is compared first, so that one long value is not read again for each repeat.
+        let same = value.0.trim().is_empty()
+            || first.len() <= value.0.len() + 8 && first.trim() == value.0.trim();
+        match info {
+            _ if same => {}
+            Info::Application if is_fox(value.0) => self.info[info as usize] = Some(value),
+            Info::Size => {
+                return Err(format!("two board sizes: {} and {}", quote(first), quote(value.0)));
+            }
+            Info::Komi => self.warn("the komi is given twice: the first was used"),
+            Info::Handicap => self.warn("the handicap is given twice: the first was used"),
+            Info::Rules => self.warn("the rules are given twice: the first were used"),
+            _ => {}
+        }
+        Ok(())
+    }
+
+    /// The set-up that comes before this node's move.
+    fn set_up(&mut self) -> &mut SetUp {
+        let after = self.moves_before_node;
+        if self.set_ups.last().is_none_or(|last| last.after != after) {
+            self.set_ups.push(SetUp { after, ..SetUp::default() });
+        }
+        self.set_ups.last_mut().expect("one was just pushed")
+    }
+
+    fn word(&self, info: Info) -> Option<(String, usize)> {
+        self.info[info as usize].map(|(raw, offset)| (value::word(raw), offset))
+    }
+
+    pub fn finish(mut self) -> Result<Record, Fault> {
+        if let Some((game, offset)) = self.word(Info::Game)
+            && game != "1"
+            && !game.eq_ignore_ascii_case("go")
+        {
+            return Err(Fault::at(
+                offset,
+                format!("GM is {}: this is not a game of Go", quote(&game)),
+            ));
+        }
+        if let Some(fault) = self.fault.take() {
+            return Err(fault);
+        }
+        let size = self.size()?;
+        let mut record = Record::new(Position::new(size));
+        record.turns = Turns::Free;
+        record.warnings = std::mem::take(&mut self.warnings);
+        record.moves =
+            self.moves.iter().map(|&(color, point)| (color, to_move(size, point))).collect();
+        self.describe(&mut record)?;
+
+        // Marks describe the end only if no stone is played in a later node.
+        if record.moves.iter().skip(self.marked_after + 1).all(|&(_, mv)| mv == Move::Pass) {
+            let marks =
+                |color| PointSet::of(size, renumber(self.territory[color], size)).iter().collect();
+            record.marked_territory = ByColor::from_fn(marks);
+        }
+        let mut stated_first = None;
+        for mut set_up in std::mem::take(&mut self.set_ups) {
+            set_up.added = ByColor::from_fn(|color| renumber(set_up.added[color], size));
+            set_up.cleared = renumber(set_up.cleared, size);
+            if set_up.after == 0 {
+                set_up.apply(&mut record.start);
+                stated_first = set_up.to_move;
+            } else {
+                record.set_ups.push(set_up);
+            }
+        }
+        let airless = record.start.without_liberties();
+        if !airless.is_empty() {
+            record
+                .warnings
+                .push(format!("set-up stones without a liberty were left on: {airless}"));
+        }
+        let first = record.moves.first().map(|&(color, _)| color).or(stated_first);
+        handicap::settle(&mut record, self.word(Info::Handicap), first)?;
+        Ok(record)
+    }
+
+    fn size(&self) -> Result<Size, Fault> {
+        let size = match self.word(Info::Size) {
+            Some((word, offset)) => {
+                word.parse().map_err(|error| Fault::at(offset, format!("SZ: {error}")))?
+            }
+            None => Size::STANDARD,
+        };
+        for (furthest, side) in self.furthest.into_iter().zip([size.width(), size.height()]) {
+            if let Some((_, (raw, offset))) =
+                furthest.filter(|&(reach, _)| usize::from(reach) >= side)
+            {
+                return Err(Fault::at(
+                    offset,
+                    format!("set-up stone {} is off the {size} board", quote(raw)),
+                ));
+            }
+        }
+        Ok(size)
+    }
+
+    fn describe(&self, record: &mut Record) -> Result<(), Fault> {
+        if let Some((name, _)) = self.word(Info::Rules) {
+            record.rules = name.parse().ok();
+            if record.rules.is_none() {
+                record.warnings.push(format!("the rules {} are not known", quote(&name)));
+            }
+        }
+        if let Some((komi, offset)) = self.word(Info::Komi) {
+            let from_fox =
+                self.info[Info::Application as usize].is_some_and(|(name, _)| is_fox(name));
+            let (komi, warning) = value::komi(&komi, record.rules, from_fox)
+                .map_err(|cause| Fault::at(offset, cause))?;
+            record.komi = Some(komi);
+            record.warnings.extend(warning);
+        }
+        record.result = self.word(Info::Result).and_then(|(result, _)| value::result(&result));
+        let name = |info: Info| {
+            self.info[info as usize].map(|(raw, _)| value::text(raw)).unwrap_or_default()
+        };
+        record.players = ByColor::new(name(Info::BlackName), name(Info::WhiteName));
+        Ok(())
+    }
+}
+
+fn is_fox(application: &str) -> bool {
+    application.trim_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("fox"))
+}
+
+/// The points of a value as on the largest board, and its bottom right corner.
+fn points(raw: &str) -> Result<Option<(Wide, Coordinates)>, String> {
+    if raw.trim().is_empty() {
+        return Ok(None);
+    }
+    let [(left, top), (right, bottom)] = value::rectangle(raw).ok_or_else(|| {
+        format!("{} is not a point such as dd, or a rectangle such as aa:cc", quote(raw))
+    })?;
+    let within = |from: u8, to: u8| usize::from(from)..Size::MAX.min(usize::from(to) + 1);
+    let rows = within(top, bottom)
+        .flat_map(|row| within(left, right).map(move |column| row * Size::MAX + column));
+    Ok(Some((rows.collect(), (right, bottom))))
+}
+
+/// From the largest board's numbering to this one's, dropping what lies outside it.
+fn renumber(points: Wide, size: Size) -> Wide {
+    points
+        .iter()
+        .filter_map(|at| size.index(size.point_from_top(at % Size::MAX, at / Size::MAX)))
+        .collect()
+}
+
+#[inline]
+fn to_move(size: Size, point: Option<Coordinates>) -> Move {
+    match point {
+        None => Move::Pass,
+        Some((19, 19)) if size.width() <= 19 || size.height() <= 19 => Move::Pass,
+        Some((column, row)) => Move::Play(size.point_from_top(column.into(), row.into())),
+    }
+}

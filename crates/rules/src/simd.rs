@@ -1,0 +1,118 @@
+//! The two kernels that gain from particular instructions, each with a portable twin.
+//!
+//! `fearless_simd` picks the instruction set at run time. Code under [`vectorized!`] must be
+//! `#[inline(always)]` to be compiled for it.
+
+use fearless_simd::{mask8x64, prelude::*, u8x64};
+
+/// Evaluates `$body` with `$simd` bound to the best instruction set of this machine.
+macro_rules! vectorized {
+    ($simd:pat => $body:expr) => {
+        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
+    };
+}
+pub(crate) use vectorized;
+
+/// The number of the set bit that has `rank` set bits below it. There must be one.
+#[inline(always)]
+pub(crate) fn select<S: Simd>(simd: S, words: &[u64], rank: u32) -> usize {
+    let (mut index, mut below, mut seen) = (0, 0, 0);
+    for word in &words[..words.len() - 1] {
+        seen += word.count_ones();
+        index += usize::from(seen <= rank);
+        below = std::hint::select_unpredictable(seen <= rank, seen, below);
+    }
+    index * 64 + select_in_word(simd, words[index], rank - below) as usize
+}
+
+#[inline(always)]
+fn select_in_word<S: Simd>(simd: S, word: u64, rank: u32) -> u32 {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx2) = simd.level().as_avx2() {
+        return select_by_deposit(avx2, word, rank);
+    }
+    let _ = simd;
+    select_by_halving(word, rank)
+}
+
+#[cfg(target_arch = "x86_64")]
+fearless_simd::kernel!(
+    #[inline(always)]
+    fn select_by_deposit(_avx2: Avx2, word: u64, rank: u32) -> u32 {
+        std::arch::x86_64::_pdep_u64(1 << rank, word).trailing_zeros()
+    }
+);
+
+#[inline(always)]
+fn select_by_halving(word: u64, rank: u32) -> u32 {
+    let mut bit = 0;
+    for half in [32, 16, 8, 4, 2, 1] {
+        let below = (word & ((1 << (bit + half)) - 1)).count_ones();
+        bit += if below <= rank { half } else { 0 };
+    }
+    bit
+}
+
+/// Writes one byte, 0 or 1, for each of the first `bytes.len()` bits.
+#[inline(always)]
+pub(crate) fn expand<S: Simd>(simd: S, words: &[u64], bytes: &mut [u8]) {
+    let spread = |word| {
+        let (ones, zeros) = (u8x64::splat(simd, 1), u8x64::splat(simd, 0));
+        mask8x64::from_bitmask(simd, word).select(ones, zeros)
+    };
+    let (whole, rest) = (bytes.len() / 64, bytes.len() % 64);
+    if whole == 0 {
+        return expand_bit_by_bit(words, bytes);
+    }
+    for (chunk, &word) in bytes.chunks_exact_mut(64).zip(words) {
+        spread(word).store_slice(chunk);
+    }
+    if rest != 0 {
+        // The last 64 bytes in one store, which overlaps the one before it.
+        let word = words[whole] << (64 - rest) | words[whole - 1] >> rest;
+        let start = bytes.len() - 64;
+        spread(word).store_slice(&mut bytes[start..]);
+    }
+}
+
+#[inline(always)]
+fn expand_bit_by_bit(words: &[u64], bytes: &mut [u8]) {
+    for (bit, byte) in bytes.iter_mut().enumerate() {
+        *byte = (words[bit / 64] >> (bit % 64) & 1) as u8;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use fearless_simd::{Level, dispatch};
+    use rand::{RngExt, SeedableRng, rngs::Xoshiro256PlusPlus};
+
+    use super::*;
+
+    fn levels() -> Vec<Level> {
+        let mut levels = vec![Level::new(), Level::baseline()];
+        #[cfg(target_arch = "x86_64")]
+        levels.extend(Level::new().as_avx2().map(Level::Avx2));
+        levels.dedup_by_key(|level| format!("{level:?}"));
+        levels
+    }
+
+    #[test]
+    fn every_instruction_set_gives_the_plain_answer() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
+        for length in 1..=640usize {
+            let words: Vec<u64> =
+                (0..10).map(|_| rng.random::<u64>() & rng.random::<u64>()).collect();
+            let mut expected = vec![0; length];
+            expand_bit_by_bit(&words, &mut expected);
+            for level in levels() {
+                let mut bytes = vec![9; length];
+                dispatch!(level, simd => expand(simd, &words, &mut bytes));
+                assert_eq!(bytes, expected, "{level:?}");
+                for (rank, bit) in (0..length).filter(|&bit| expected[bit] == 1).enumerate() {
+                    assert_eq!(dispatch!(level, simd => select(simd, &words, rank as u32)), bit);
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,102 @@
+//! The `tianyuan` command.
+
+mod bench;
+mod check;
+mod games;
+mod output;
+mod rule_flags;
+mod score;
+mod serve;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use clap::{Args, Parser, Subcommand};
+use tianyuan_rules::{Game, MAX_MOVES, Repetition, Rules, Size};
+
+/// A Go (weiqi) rules engine: legality and scoring under every common rule set.
+#[derive(Parser)]
+#[command(name = "tianyuan", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Answer legality and scoring questions over gRPC
+    Serve(serve::Serve),
+    /// Replay SGF games and report the first illegal move of each
+    #[command(
+        after_help = "Exit status: 0 all legal, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan check --json games/"
+    )]
+    Check(check::Check),
+    /// Count the last position of SGF games
+    #[command(
+        after_help = "Exit status: 0 all counted, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan score --rules japanese --dead \"D4 Q16\" game.sgf"
+    )]
+    Score(score::Score),
+    /// Count the legal move sequences from the empty board
+    #[command(after_help = "Example:\n  tianyuan perft --size 3x2 --depth 9 --ko situational")]
+    Perft(Perft),
+    /// Measure the batched simulator
+    Bench(bench::Bench),
+}
+
+#[derive(Args)]
+struct Perft {
+    /// The board, such as 9 or 3x2
+    #[arg(long)]
+    size: Size,
+    /// The length of the sequences. A pass is a move, and nothing follows two in a row
+    #[arg(long, value_parser = clap::value_parser!(u16).range(..=MAX_MOVES as i64))]
+    depth: u16,
+    /// The ban on repetition
+    #[arg(long, default_value = "positional", value_parser = rule_flags::repetition())]
+    ko: Repetition,
+    /// Allow the suicide of two or more stones
+    #[arg(long)]
+    suicide: bool,
+}
+
+/// How a command ended, from best to worst. The number is its exit status.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Exit {
+    Success = 0,
+    IllegalMove = 1,
+    Failure = 2,
+}
+
+impl Perft {
+    fn run(self) -> anyhow::Result<Exit> {
+        let mut rules = Rules::default();
+        (rules.repetition, rules.suicide) = (self.ko, self.suicide);
+        writeln!(
+            io::stdout(),
+            "{}",
+            tianyuan_rules::perft(&Game::new(self.size, rules), self.depth.into())
+        )?;
+        Ok(Exit::Success)
+    }
+}
+
+fn main() -> ExitCode {
+    let ended = match Cli::parse().command {
+        Command::Serve(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Score(command) => command.run(),
+        Command::Perft(command) => command.run(),
+        Command::Bench(command) => command.run(),
+    };
+    let exit = ended.unwrap_or_else(|error| {
+        // A reader such as `head` that has seen enough needs no message.
+        if error
+            .downcast_ref::<io::Error>()
+            .is_none_or(|error| error.kind() != io::ErrorKind::BrokenPipe)
+        {
+            eprintln!("error: {error:#}");
+        }
+        Exit::Failure
+    });
+    ExitCode::from(exit as u8)
+}

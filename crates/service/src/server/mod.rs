@@ -1,0 +1,96 @@
+//! The gRPC server: `RulesService`, health and reflection.
+
+mod grpc_metrics;
+mod questions;
+mod rules_service;
+mod workers;
+
+use std::time::Duration;
+
+use tokio::net::TcpListener;
+use tokio::sync::oneshot;
+use tonic::transport::Server;
+use tonic::transport::server::TcpIncoming;
+use tonic_health::ServingStatus;
+
+use crate::proto::rules_service_server::{RulesServiceServer, SERVICE_NAME};
+use grpc_metrics::GrpcMetrics;
+use rules_service::Rules;
+
+const DESCRIPTORS: [&[u8]; 2] = [
+    include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin")),
+    tonic_health::pb::FILE_DESCRIPTOR_SET,
+];
+
+/// The limits that an operator can set.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Limits {
+    /// The largest request, in bytes.
+    pub request_bytes: usize,
+    /// The most questions in a batch.
+    pub batch_questions: usize,
+    /// How long calls under way may take to finish once the server is told to stop.
+    pub drain: Duration,
+}
+
+impl Default for Limits {
+    fn default() -> Self {
+        Limits { request_bytes: 4 << 20, batch_questions: 10_000, drain: Duration::from_secs(10) }
+    }
+}
+
+/// The server stopped for another reason than being told to.
+#[derive(Debug, thiserror::Error)]
+#[error("the gRPC server failed")]
+pub struct ServeError(#[source] Box<dyn std::error::Error + Send + Sync>);
+
+/// Serves until `stop` ends. Then health turns to not serving, and the calls under way finish.
+pub async fn serve(
+    listener: TcpListener,
+    limits: Limits,
+    stop: impl Future<Output = ()>,
+) -> Result<(), ServeError> {
+    let (mut health, health_service) = tonic_health::server::health_reporter();
+    health.set_service_status(SERVICE_NAME, ServingStatus::Serving).await;
+    let reflection = || {
+        let builder = tonic_reflection::server::Builder::configure();
+        DESCRIPTORS
+            .into_iter()
+            .fold(builder, |builder, set| builder.register_encoded_file_descriptor_set(set))
+    };
+    let rules = RulesServiceServer::new(Rules::new(&limits))
+        .max_decoding_message_size(limits.request_bytes);
+    let router = Server::builder()
+        .layer(GrpcMetrics::new(&DESCRIPTORS))
+        .add_service(rules)
+        .add_service(health_service)
+        .add_service(reflection().build_v1().map_err(|error| ServeError(error.into()))?)
+        .add_service(reflection().build_v1alpha().map_err(|error| ServeError(error.into()))?);
+
+    let (start_draining, draining) = oneshot::channel::<()>();
+    let incoming = TcpIncoming::from(listener).with_nodelay(Some(true));
+    let serving = router.serve_with_incoming_shutdown(incoming, async { drop(draining.await) });
+    let stopping = async {
+        stop.await;
+        tracing::info!("stopping: finishing the calls under way");
+        for service in ["", SERVICE_NAME] {
+            health.set_service_status(service, ServingStatus::NotServing).await;
+        }
+        // Lets the watchers hear that, then ends their streams, which would hold up the drain.
+        tokio::time::sleep(Duration::from_millis(20)).await;
+        for service in ["", SERVICE_NAME] {
+            health.clear_service_status(service).await;
+        }
+        drop(start_draining);
+        tokio::time::sleep(limits.drain).await;
+        tracing::warn!(
+            seconds = limits.drain.as_secs_f64(),
+            "calls still open after the drain were cut off"
+        );
+    };
+    tokio::select! {
+        served = serving => served.map_err(|error| ServeError(error.into())),
+        () = stopping => Ok(()),
+    }
+}

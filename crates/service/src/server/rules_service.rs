@@ -1,0 +1,140 @@
+//! `RulesService`'s calls: where each question runs, and how a fault becomes a status.
+
+use std::time::{Duration, Instant};
+
+use futures::stream::{BoxStream, StreamExt};
+use tianyuan_rules::Preset;
+use tonic::{Code, Request, Response, Status, Streaming};
+use tonic_types::{ErrorDetails, StatusExt};
+
+use super::Limits;
+use super::questions::{Question, describe_metrics};
+use super::workers::Workers;
+use crate::InvalidField;
+use crate::proto::{self, rules_service_server::RulesService};
+
+/// A light question up to this size takes less time than handing it to another thread would.
+const INLINE_BYTES: usize = 8 << 10;
+/// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
+const TURN: Duration = Duration::from_millis(10);
+
+impl From<InvalidField> for Status {
+    fn from(error: InvalidField) -> Status {
+        let details = ErrorDetails::with_bad_request_violation(error.field(), error.message());
+        Status::with_error_details(Code::InvalidArgument, error.to_string(), details)
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Rules {
+    workers: Workers,
+    batch_questions: usize,
+}
+
+type Reply<T> = Result<Response<T>, Status>;
+
+impl Rules {
+    pub fn new(limits: &Limits) -> Rules {
+        describe_metrics();
+        Rules { workers: Workers::one_per_core(), batch_questions: limits.batch_questions }
+    }
+
+    async fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, Status> {
+        if question.is_heavy() || question.encoded_len() > INLINE_BYTES {
+            Ok(self.workers.run(move || question.answer()).await??)
+        } else {
+            Ok(question.answer()?)
+        }
+    }
+
+    async fn reply<Q: Question>(&self, request: Request<Q>) -> Reply<Q::Answer> {
+        self.ask(request.into_inner()).await.map(Response::new)
+    }
+}
+
+#[tonic::async_trait]
+impl RulesService for Rules {
+    async fn check_move(
+        &self,
+        request: Request<proto::CheckMoveRequest>,
+    ) -> Reply<proto::CheckMoveResponse> {
+        self.reply(request).await
+    }
+
+    async fn list_legal_moves(
+        &self,
+        request: Request<proto::ListLegalMovesRequest>,
+    ) -> Reply<proto::ListLegalMovesResponse> {
+        self.reply(request).await
+    }
+
+    async fn check_game(
+        &self,
+        request: Request<proto::CheckGameRequest>,
+    ) -> Reply<proto::CheckGameResponse> {
+        self.reply(request).await
+    }
+
+    async fn score(&self, request: Request<proto::ScoreRequest>) -> Reply<proto::ScoreResponse> {
+        self.reply(request).await
+    }
+
+    async fn list_chains(
+        &self,
+        request: Request<proto::ListChainsRequest>,
+    ) -> Reply<proto::ListChainsResponse> {
+        self.reply(request).await
+    }
+
+    async fn ask_batch(
+        &self,
+        request: Request<proto::AskBatchRequest>,
+    ) -> Reply<proto::AskBatchResponse> {
+        let mut questions = request.into_inner().questions.into_iter();
+        if questions.len() > self.batch_questions {
+            let message =
+                format!("{} are past the batch limit of {}", questions.len(), self.batch_questions);
+            return Err(InvalidField::new("questions", message).into());
+        }
+        let mut answers = Vec::with_capacity(questions.len());
+        while questions.len() > 0 {
+            let turn = move || {
+                let start = Instant::now();
+                while start.elapsed() < TURN
+                    && let Some(question) = questions.next()
+                {
+                    answers.push(question.answer()?);
+                }
+                Ok::<_, InvalidField>((questions, answers))
+            };
+            (questions, answers) = self.workers.run(turn).await??;
+        }
+        Ok(Response::new(proto::AskBatchResponse { answers }))
+    }
+
+    type AskStreamStream = BoxStream<'static, Result<proto::AskStreamResponse, Status>>;
+
+    async fn ask_stream(
+        &self,
+        request: Request<Streaming<proto::AskStreamRequest>>,
+    ) -> Reply<Self::AskStreamStream> {
+        let rules = self.clone();
+        // A question is read only when its answer is wanted, so a slow reader holds back its own sending.
+        let answers = request.into_inner().then(move |request| {
+            let rules = rules.clone();
+            async move {
+                let answer = rules.ask(request?.question.unwrap_or_default()).await?;
+                Ok(proto::AskStreamResponse { answer: Some(answer) })
+            }
+        });
+        Ok(Response::new(answers.boxed()))
+    }
+
+    async fn list_rule_sets(
+        &self,
+        _: Request<proto::ListRuleSetsRequest>,
+    ) -> Reply<proto::ListRuleSetsResponse> {
+        let rule_sets = Preset::all().map(|preset| (&preset.rules()).into()).collect();
+        Ok(Response::new(proto::ListRuleSetsResponse { rule_sets }))
+    }
+}

@@ -1,0 +1,78 @@
+//! What every long-running Tianyuan process has: logs, a `/metrics` endpoint, and a way to stop.
+
+use std::io::{self, IsTerminal};
+use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
+
+use metrics_exporter_prometheus::PrometheusBuilder;
+use tracing_subscriber::EnvFilter;
+
+/// From 50 µs, a legality check, to 10 s, a large batch of counts.
+const SECONDS: [f64; 12] =
+    [0.00005, 0.0001, 0.00025, 0.001, 0.0025, 0.01, 0.025, 0.1, 0.25, 1.0, 2.5, 10.0];
+
+/// The metrics endpoint could not be started.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot serve metrics on {address}: {cause}")]
+pub struct MetricsError {
+    address: SocketAddr,
+    cause: String,
+}
+
+/// Reads an address to listen on, such as `127.0.0.1:9464` or `localhost:9464`.
+pub fn resolve(address: &str) -> io::Result<SocketAddr> {
+    let explained = |error: io::Error| io::Error::other(format!("{error}: write HOST:PORT"));
+    let found = address.to_socket_addrs().map_err(explained)?.min_by_key(SocketAddr::is_ipv6);
+    found.ok_or_else(|| io::Error::other("the host has no address"))
+}
+
+/// Sends logs to standard error, as text or as one JSON object a line. `RUST_LOG` sets the level.
+pub fn start_logs(json: bool) {
+    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    let logs = tracing_subscriber::fmt()
+        .with_env_filter(filter)
+        .with_writer(io::stderr)
+        .with_target(false);
+    // A program that has set up its own logging keeps it.
+    let _ = match json {
+        true => logs.json().flatten_event(true).try_init(),
+        false => logs.with_ansi(io::stderr().is_terminal()).try_init(),
+    };
+}
+
+/// Serves this process's metrics to Prometheus, and returns the address. Port 0 picks a free one.
+pub fn start_metrics(address: SocketAddr) -> Result<SocketAddr, MetricsError> {
+    let error = |cause: &dyn ToString| MetricsError { address, cause: cause.to_string() };
+    // The exporter binds for itself and does not say where, so a port is found for it first.
+    let bound =
+        TcpListener::bind(address).and_then(|probe| probe.local_addr()).map_err(|e| error(&e))?;
+    let builder = PrometheusBuilder::new().with_http_listener(bound).set_buckets(&SECONDS);
+    builder.and_then(PrometheusBuilder::install).map_err(|e| error(&e))?;
+
+    metrics::describe_gauge!("tianyuan_build_info", "Always 1, with the version as a label.");
+    metrics::gauge!("tianyuan_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
+    Ok(bound)
+}
+
+/// Starts listening for Ctrl-C and SIGTERM at once; the future ends at the first. It must be called
+/// inside a Tokio runtime.
+pub fn stop_signal() -> io::Result<impl Future<Output = ()>> {
+    #[cfg(unix)]
+    {
+        use tokio::signal::unix::{SignalKind, signal};
+        let (mut interrupt, mut terminate) =
+            (signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?);
+        Ok(async move {
+            tokio::select! {
+                _ = interrupt.recv() => {}
+                _ = terminate.recv() => {}
+            }
+        })
+    }
+    #[cfg(not(unix))]
+    {
+        let mut interrupt = tokio::signal::windows::ctrl_c()?;
+        Ok(async move {
+            interrupt.recv().await;
+        })
+    }
+}

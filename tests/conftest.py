@@ -1,0 +1,71 @@
+"""End-to-end tests: the release binaries, driven by clients that are not ours.
+
+With TIANYUAN_FAIL_ON_SKIP=1, a test that would be skipped fails instead.
+"""
+
+import contextlib
+import importlib
+import itertools
+import os
+import sys
+from types import SimpleNamespace
+
+import pytest
+
+pytest.register_assert_rewrite("programs", "record_sets", "scraping", "serving")
+
+from programs import ROOT, run  # noqa: E402
+from serving import FLAGS, Server  # noqa: E402
+
+
+def fail_if_skipped(report):
+    is_skip = report.skipped and not hasattr(report, "wasxfail")
+    if is_skip and os.environ.get("TIANYUAN_FAIL_ON_SKIP") == "1":
+        report.outcome = "failed"
+        report.longrepr = f"{report.longrepr[2]} (TIANYUAN_FAIL_ON_SKIP=1 allows no skip)"
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped((yield))
+
+
+@pytest.fixture(scope="session")
+def protos(tmp_path_factory):
+    """Every message, enum value and stub of `proto/`, compiled by protoc: `protos.GameChunk`."""
+    source, out = ROOT / "proto", tmp_path_factory.mktemp("protos")
+    flags = [f"-I{source}", f"--python_out={out}", f"--grpc_python_out={out}"]
+    run(sys.executable, "-m", "grpc_tools.protoc", *flags, *source.rglob("*.proto"))
+    names = {}
+    with pytest.MonkeyPatch.context() as patch:
+        patch.syspath_prepend(out)
+        for file in sorted(out.rglob("*.py")):
+            module = importlib.import_module(".".join(file.relative_to(out).with_suffix("").parts))
+            names |= {name: value for name, value in vars(module).items() if name[0].isupper()}
+    return SimpleNamespace(**names)
+
+
+@pytest.fixture(scope="session")
+def server(protos, tmp_path_factory):
+    """One service with the default settings, shared by the tests that only ask it questions."""
+    with Server(protos, tmp_path_factory.mktemp("server") / "log") as shared:
+        yield shared
+
+
+@pytest.fixture
+def start_server(protos, tmp_path):
+    """Starts a service for this test alone. Extra flags follow `base`, which picks free ports."""
+    numbers = itertools.count()
+    with contextlib.ExitStack() as started:
+
+        def start(*flags, env=None, base=FLAGS):
+            log = tmp_path / f"server-{next(numbers)}.log"
+            return started.enter_context(Server(protos, log, [*base, *flags], env))
+
+        yield start

@@ -1,0 +1,128 @@
+"""The service's metrics, read by Prometheus's own tools."""
+
+import json
+import re
+import urllib.error
+import urllib.parse
+
+import grpc
+import pytest
+import yaml
+
+from programs import PATIENCE, Background, need, wait_for
+from scraping import Scrape, check_with_promtool, fetch
+from serving import SERVICE
+
+GAME = {"size": 9, "moves": ["C3", "G7", "E5"]}
+QUESTION = {"check_game": {"game": GAME}}
+
+
+def scrape_after(server, calls):
+    """The page once that many calls are counted, which may be just after their answers arrive."""
+
+    def counted():
+        page = Scrape(server.metrics_url)
+        return page.total("grpc_server_handling_seconds_count") >= calls and page
+
+    return wait_for(counted, f"{calls} calls to be counted")
+
+
+@pytest.fixture
+def used_server(start_server):
+    """A service that has had six calls, of every kind, holding eleven questions."""
+    server = start_server()
+    for _ in range(3):
+        server.call("CheckGame", game=GAME)
+    with pytest.raises(grpc.RpcError):
+        server.call("CheckGame", game={"size": 99})
+    server.call("AskBatch", questions=[QUESTION] * 5)
+    with server.stream() as stream:
+        stream.ask(**QUESTION)
+        stream.ask(**QUESTION)
+        stream.finish()
+    return server
+
+
+def test_promtool_passes_before_any_call(start_server):
+    check_with_promtool(Scrape(start_server().metrics_url).text)
+
+
+def test_promtool_passes_after_calls(used_server):
+    check_with_promtool(scrape_after(used_server, 6).text)
+
+
+def test_counters_count_what_was_sent(used_server):
+    page = scrape_after(used_server, 6)
+    assert all(family.name.startswith(("grpc_server_", "tianyuan_")) for family in page.families)
+    assert page.total("tianyuan_build_info") == 1
+    assert page.total("tianyuan_rules_questions_total") == 11
+    assert page.total("tianyuan_rules_moves_total") == 10 * 3
+
+    unary = {"grpc_service": SERVICE, "grpc_method": "CheckGame", "grpc_type": "unary"}
+    assert page.total("grpc_server_started_total", **unary) == 4
+    assert page.total("grpc_server_handled_total", grpc_code="OK", **unary) == 3
+    assert page.total("grpc_server_handled_total", grpc_code="InvalidArgument", **unary) == 1
+    assert page.total("grpc_server_msg_received_total", **unary) == 4
+    assert page.total("grpc_server_msg_sent_total", **unary) == 3
+    assert page.total("grpc_server_handling_seconds_bucket", le="+Inf", **unary) == 4
+
+    stream = {"grpc_method": "AskStream", "grpc_type": "bidi_stream"}
+    assert page.total("grpc_server_handled_total", grpc_code="OK", **stream) == 1
+    assert page.total("grpc_server_msg_received_total", **stream) == 2
+    assert page.total("grpc_server_msg_sent_total", **stream) == 2
+
+
+def test_a_stream_that_its_caller_leaves_is_counted_as_ended(start_server):
+    server = start_server()
+    with server.stream() as stream:
+        stream.ask(**QUESTION)
+        stream.responses.cancel()
+    assert scrape_after(server, 1).total("grpc_server_handled_total", grpc_method="AskStream") == 1
+
+
+def test_no_label_takes_a_callers_value(start_server):
+    server = start_server()
+    for path in ["/canary.Service/Call", f"/{SERVICE}/Canary"]:
+        with pytest.raises(grpc.RpcError) as refusal:
+            server.channel.unary_unary(path)(b"", timeout=PATIENCE, metadata=[("who", "canary")])
+        assert refusal.value.code() == grpc.StatusCode.UNIMPLEMENTED
+    with pytest.raises(grpc.RpcError):
+        server.call("Score", game={"rules": "canary"})
+    question = {"id": "canary", "check_game": {"game": {"sgf": "(;RU[canary]PB[canary])"}}}
+    server.call("AskBatch", questions=[question])
+
+    page = scrape_after(server, 4)
+    assert "canary" not in page.text.lower()
+    assert page.total("grpc_server_handled_total", grpc_code="Unimplemented") == 2
+
+
+def test_prometheus_scrapes_the_service(used_server, tmp_path):
+    target = urllib.parse.urlsplit(used_server.metrics_url).netloc
+    config = {
+        "global": {"scrape_interval": "1s"},
+        "scrape_configs": [{"job_name": "tianyuan", "static_configs": [{"targets": [target]}]}],
+    }
+    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(config))
+    command = [
+        need("prometheus"),
+        f"--config.file={tmp_path / 'prometheus.yml'}",
+        f"--storage.tsdb.path={tmp_path / 'series'}",
+        "--web.listen-address=127.0.0.1:0",
+    ]
+    with Background(command, tmp_path / "prometheus.log") as prometheus:
+        address = prometheus.wait_for_output(re.compile(r"Listening on.*(127\.0\.0\.1:\d+)"))[1]
+
+        def query(expression):
+            try:
+                page = fetch(
+                    f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"
+                )
+            except urllib.error.HTTPError as error:
+                if error.code != 503:  # It is still starting.
+                    raise
+                return []
+            return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
+
+        assert wait_for(lambda: query("up"), "the first scrape") == [1]
+        assert query("tianyuan_rules_questions_total") == [11]
+        assert query('sum(grpc_server_started_total{grpc_method="CheckGame"})') == [4]

@@ -1,0 +1,141 @@
+"""The command line against real records, whose answers come from other programs."""
+
+import json
+import shlex
+
+import pytest
+
+from programs import tianyuan, verdict, verdicts
+from record_sets import each_row, rows
+from resaving import copies
+from sample_games import points
+
+
+def sides(row, black, white):
+    return {"black": int(row[black]), "white": int(row[white])}
+
+
+def assert_replayed(game, row):
+    assert game["illegal"] is None
+    for column in ["width", "height", "moves"]:
+        assert game[column] == int(row[column]), column
+    assert game["stones"] == sides(row, "black_stones", "white_stones")
+
+
+@each_row("perft.tsv", "size", "depth", "ko", "suicide")
+def test_perft(row):
+    flags = ["--size", row["size"], "--depth", row["depth"], "--ko", row["ko"]]
+    flags += ["--suicide"] if row["suicide"] == "yes" else []
+    assert tianyuan("perft", *flags).stdout.splitlines()[-1] == row["count"]
+
+
+@each_row("games")
+def test_games_replay_to_the_same_stones_and_captures(row):
+    game = verdict("check", row["path"])
+    assert_replayed(game, row)
+    assert game["captured_by"] == sides(row, "captured_by_black", "captured_by_white")
+
+
+@each_row("cases", "file", "arguments")
+def test_faults_reported_of_other_programs(row):
+    found = verdict(*shlex.split(row["arguments"]), row["path"], status=None)
+    for key in row["field"].split("."):
+        found = found[key]
+    assert (found if isinstance(found, str) else json.dumps(found)) == row["expected"], row["about"]
+
+
+@each_row("sgf-odd")
+def test_files_as_servers_save_them(row):
+    if row["moves"] == "error":
+        assert verdict("check", row["path"], status=2)["error"].startswith("line ")
+        return
+    games = verdicts("check", row["path"])
+    assert [game["game"] for game in games] == list(range(1, int(row["games"]) + 1))
+    assert_replayed(games[0], row)
+    if row["komi"]:
+        assert games[0]["komi"] == float(row["komi"])
+
+
+@each_row("territory")
+def test_territory_with_seki_and_false_eyes(row):
+    count = verdict("score", "--dead", row["dead"] or "none", row["path"])
+    assert count["territory"] == sides(row, "black_territory", "white_territory")
+
+    # The table shows territory only, where our map also gives each living stone to its side.
+    owner = count["owner"]
+    living = {
+        stone: chain["color"][0].upper()
+        for chain in count["chains"]
+        if chain["status"] != "dead"
+        for stone in chain["stones"]
+    }
+    territory = dict(
+        zip(points(len(owner[0]), len(owner)), row["owner"].replace("/", ""), strict=True)
+    )
+    assert all(territory[stone] == "." for stone in living)
+    assert "".join(owner) == "".join((territory | living).values())
+
+
+@each_row("counted")
+def test_recorded_result_with_the_dead_stones_given(row):
+    count = verdict("score", "--dead", row["dead"] or "none", row["path"])
+    assert count["result"] == row["result"]
+    assert set(count["dead"]) == set(row["dead"].split())
+
+
+def estimated(name):
+    table = rows(name)
+    counts = verdicts("score", "--dead", "auto", *(row["path"] for row in table))
+    return list(zip(table, counts, strict=True))
+
+
+def test_estimate_gives_85_of_86_recorded_results():
+    games = estimated("counted")
+    wrong = [row["file"] for row, count in games if count["result"] != row["result"]]
+    assert len(games) == 86
+    assert len(wrong) <= 1, wrong
+
+
+def test_estimate_finds_14_of_16_lists_of_dead_stones():
+    def is_right(row, count):
+        owner = row["owner"].split("/")
+        marks = zip(points(len(owner[0]), len(owner)), "".join(owner), strict=True)
+        unjudged = {point for point, mark in marks if mark == "*"}
+        return set(count["dead"]) - unjudged == set(row["dead"].split()) - unjudged
+
+    games = estimated("autoscore")
+    wrong = [row["file"] for row, count in games if not is_right(row, count)]
+    assert len(games) == 16
+    assert len(wrong) <= 2, wrong
+
+
+def assert_copies_agree(arguments, original, text, folder):
+    for name, saved in copies(text).items():
+        (folder / f"{name}.sgf").write_bytes(saved)
+    answers = {}
+    for game in verdicts(*arguments, original, folder, status=None):
+        # An error's line moves with the line ends, and a guessed encoding adds a warning.
+        answer = "error" if "error" in game else game | {"file": None, "warnings": None}
+        answers.setdefault(game["file"], []).append(answer)
+    expected = answers.pop(str(original))
+    assert answers == {str(copy): expected for copy in folder.iterdir()}
+
+
+@each_row("sgf-odd")
+def test_odd_file_saved_again_gives_the_same_answer(row, tmp_path):
+    encodings = ["EUC-KR", "Shift_JIS", "GBK", "Latin-1", "UTF-16"]
+    encoding = next((name for name in encodings if name in row["quirk"]), "utf-8-sig")
+    text = row["path"].read_bytes().decode(encoding, errors="replace")
+    assert_copies_agree(["check"], row["path"], text, tmp_path)
+
+
+@each_row("cases", "file", "arguments")
+def test_case_saved_again_gives_the_same_answer(row, tmp_path):
+    text = row["path"].read_text(encoding="utf-8")
+    assert_copies_agree(shlex.split(row["arguments"]), row["path"], text, tmp_path)
+
+
+@pytest.mark.parametrize("rules", ["chinese", "japanese", "aga", "new-zealand", "ing", "stone"])
+def test_ordinary_games_are_legal_under_any_rules(rules):
+    table = rows("games")
+    assert len(verdicts("check", "--rules", rules, table[0]["path"].parent)) == len(table)

@@ -1,6 +1,6 @@
 //! A rule set: independent options.
 
-use crate::{Color, Outcome, Points, Preset, Victory};
+use crate::{Color, Outcome, Points, Preset, Size, Victory};
 
 /// A rule set. Start from a [`Preset`] and change any option.
 ///
@@ -112,6 +112,22 @@ impl Rules {
     /// The komi of a game with so many handicap stones, where none is given.
     pub fn default_komi(&self, handicap: usize) -> Points {
         if handicap == 0 { self.komi } else { self.handicap_komi }
+    }
+
+    /// What White gets for so many handicap stones.
+    pub fn compensation_for(&self, handicap: usize) -> Points {
+        let handicap = handicap.min(Size::MAX * Size::MAX);
+        Points::whole(match self.compensation {
+            // It makes up for stones that an area count gives Black, as pass stones already do.
+            _ if handicap < 2 || self.uses_pass_stones() => 0,
+            Compensation::None => 0,
+            Compensation::EveryStone => handicap,
+            Compensation::AllButOne => handicap - 1,
+        })
+    }
+
+    pub(crate) fn uses_pass_stones(&self) -> bool {
+        self.counting == Counting::Territory && self.pass_stones
     }
 
     /// The result of a count in which Black leads by `lead`, komi included.

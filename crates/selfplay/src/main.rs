@@ -1,2 +1,64 @@
-//! x
-fn main() {}
+//! The `tianyuan-selfplay` command.
+
+mod arena;
+mod config;
+mod gtp;
+mod learner;
+mod net;
+mod player;
+mod run;
+mod search;
+mod train;
+mod worker;
+
+use std::process::ExitCode;
+
+use clap::{Parser, Subcommand};
+
+/// The generator behind every seed. It gives the same numbers on every platform.
+type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// Teaches a net to play Go (weiqi) by self-play, and plays with it.
+#[derive(Parser)]
+#[command(name = "tianyuan-selfplay", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a net by self-play, or go on with a run
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay train --run runs/first --minutes 5 --set net.channels=48"
+    )]
+    Train(train::Train),
+    /// Play as a GTP engine on standard input and output
+    #[command(after_help = "Example:\n  tianyuan-selfplay gtp --model runs/first --visits 800")]
+    Gtp(gtp::Gtp),
+    /// Play two players against each other, and rate the first
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
+    )]
+    Match(arena::Match),
+}
+
+fn main() -> ExitCode {
+    let ended = match Cli::parse().command {
+        Command::Train(command) => command.run(),
+        Command::Gtp(command) => command.run(),
+        Command::Match(command) => command.run(),
+    };
+    ended.map_or_else(
+        |error| {
+            eprintln!("error: {error:#}");
+            ExitCode::from(2)
+        },
+        |()| ExitCode::SUCCESS,
+    )
+}
+
+/// The number of threads to use: those asked for, or one a core.
+fn threads(asked: Option<u16>) -> usize {
+    asked.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
+}

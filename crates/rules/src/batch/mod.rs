@@ -91,8 +91,19 @@ impl Batch {
     /// # Panics
     /// If there is no such game.
     pub fn reset_game(&mut self, game: usize) {
-        let (_, rest) = self.shard(None, Buffers::default()).split_at(game);
-        rest.split_at(1).0.run();
+        self.shard(None, Buffers::default()).only(game).run();
+    }
+
+    /// Plays an action in one game, for callers whose games do not move in step. It starts again
+    /// when [`Reset`] says, counting only its own steps.
+    ///
+    /// # Panics
+    /// If there is no such game.
+    pub fn step_game(&mut self, game: usize, action: u16) -> Result<(), BatchError> {
+        self.check_action(game, action)?;
+        let actions = [action];
+        Shard { actions: Some(&actions), ..self.shard(None, Buffers::default()).only(game) }.run();
+        Ok(())
     }
 
     /// Plays one action in every game. If any is illegal, no game changes.
@@ -123,15 +134,15 @@ impl Batch {
 
     fn check_actions(&self, actions: &[u16]) -> Result<(), BatchError> {
         check_length("actions", actions.len(), self.games.len())?;
-        let masks = self.masks.chunks_exact(self.config.mask_words());
-        for (game, (&action, mask)) in actions.iter().zip(masks).enumerate() {
-            let action = usize::from(action);
-            let allowed = mask.get(action / 64).is_some_and(|word| word >> (action % 64) & 1 != 0);
-            if !allowed && !self.ended[game] {
-                return Err(self.refusal(game, action));
-            }
-        }
-        Ok(())
+        actions.iter().enumerate().try_for_each(|(game, &action)| self.check_action(game, action))
+    }
+
+    #[inline(always)]
+    fn check_action(&self, game: usize, action: u16) -> Result<(), BatchError> {
+        let (action, words) = (usize::from(action), self.config.mask_words());
+        let allowed =
+            action < 64 * words && self.masks[game * words + action / 64] >> (action % 64) & 1 != 0;
+        if allowed || self.ended[game] { Ok(()) } else { Err(self.refusal(game, action)) }
     }
 
     #[cold]

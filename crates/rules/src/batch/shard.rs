@@ -53,7 +53,11 @@ impl<'a> Shard<'a> {
         }
     }
 
-    pub fn split_at(mut self, games: usize) -> (Shard<'a>, Shard<'a>) {
+    pub fn only(self, game: usize) -> Shard<'a> {
+        self.split_at(game).1.split_at(1).0
+    }
+
+    fn split_at(mut self, games: usize) -> (Shard<'a>, Shard<'a>) {
         fn front<'a, T>(slice: &mut Option<&'a mut [T]>, length: usize) -> Option<&'a mut [T]> {
             slice.as_mut()?.split_off_mut(..length)
         }

@@ -5,9 +5,7 @@ pub(crate) mod territory;
 
 use crate::board::{Bits, Grid, Wide};
 use crate::life::{self, ChainStatus};
-use crate::{
-    ByColor, Color, Compensation, Counting, Game, Outcome, Point, PointSet, Points, Position, Rules,
-};
+use crate::{ByColor, Color, Counting, Game, Outcome, Point, PointSet, Points, Position, Rules};
 
 /// Which stones are dead.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -88,8 +86,8 @@ impl Game {
             ByColor::from_fn(|color| area[color] - living[color])
         };
 
-        let with_pass_stones = by_territory && rules.pass_stones;
-        let pass_stones = if with_pass_stones { self.pass_stones() } else { ByColor::default() };
+        let pass_stones =
+            if rules.uses_pass_stones() { self.pass_stones() } else { ByColor::default() };
         let prisoners = ByColor::from_fn(|color| {
             let dead = position.stones[color.opponent()] & life.dead;
             self.captured_by()[color] + dead.len() + pass_stones[color.opponent()]
@@ -97,14 +95,7 @@ impl Game {
         let group_tax = ByColor::from_fn(|color| {
             Points::whole(if rules.group_tax { 2 * grid.parts(area[color]).count() } else { 0 })
         });
-        let handicap = handicap.min(size.points());
-        let compensation = Points::whole(match rules.compensation {
-            // Compensation makes up for stones that an area count gives Black; pass stones do not.
-            _ if handicap < 2 || with_pass_stones => 0,
-            Compensation::None => 0,
-            Compensation::EveryStone => handicap,
-            Compensation::AllButOne => handicap - 1,
-        });
+        let compensation = rules.compensation_for(handicap);
         let mut totals = ByColor::from_fn(|color| {
             let points = if by_territory {
                 territory[color].len() + prisoners[color]

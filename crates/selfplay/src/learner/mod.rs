@@ -1,0 +1,207 @@
+//! Trains the net on the games that self-play sends.
+
+mod loss;
+mod optimizer;
+mod replay;
+
+pub use loss::LOSS_NAMES;
+pub use replay::Replay;
+
+use anyhow::{Context, ensure};
+use prost::Message;
+use tch::Tensor;
+use tianyuan_service::proto::LearnerState;
+
+use crate::Random;
+use crate::config::Config;
+use crate::net::{Archive, Backend, Model, forward, to_array, to_tensor};
+use optimizer::{Trained, Update};
+
+const FORMAT: &str = "tianyuan-checkpoint";
+const WARM_UP_STEPS: f64 = 20.0;
+
+pub struct Learner {
+    config: Config,
+    backend: Backend,
+    parameters: Vec<Trained>,
+    pub state: LearnerState,
+}
+
+impl Learner {
+    /// Starts from a model's weights, which must have the config's shape.
+    pub fn new(config: &Config, backend: Backend, model: &Model) -> Learner {
+        let parameters =
+            model.shape.parameters().into_iter().zip(&model.arrays).map(|(parameter, array)| {
+                let value = to_tensor(array, backend.device);
+                Trained {
+                    role: parameter.role,
+                    average: value.copy(),
+                    momentum: value.zeros_like(),
+                    square: value.zeros_like(),
+                    value: value.detach().set_requires_grad(true),
+                }
+            });
+        Learner {
+            config: config.clone(),
+            backend,
+            parameters: parameters.collect(),
+            state: LearnerState::default(),
+        }
+    }
+
+    /// The rate when `progress`, from 0 to 1, of the schedule has passed.
+    pub fn rate(&self, progress: f64) -> f64 {
+        let config = &self.config.learner;
+        let warm = ((self.state.steps + 1) as f64 / WARM_UP_STEPS).min(1.0);
+        warm * (config.rate + (config.final_rate - config.rate) * progress)
+    }
+
+    /// Trains on one batch and returns the losses. If they are not finite, nothing changes.
+    pub fn step(
+        &mut self,
+        replay: &Replay,
+        rate: f64,
+        rng: &mut Random,
+    ) -> anyhow::Result<Vec<f32>> {
+        let batch = replay.draw(rng);
+        let values: Vec<&Tensor> =
+            self.parameters.iter().map(|parameter| &parameter.value).collect();
+        let working: Vec<Tensor> =
+            values.iter().map(|value| value.to_kind(self.backend.kind)).collect();
+        let outputs = forward(
+            self.config.shape(),
+            &working,
+            self.backend,
+            self.config.game.size,
+            &batch.planes,
+        );
+        let terms = loss::losses(&outputs, &batch);
+        let total =
+            terms.dot(&Tensor::from_slice(&loss::LOSS_WEIGHTS).to_device(self.backend.device));
+        let losses = to_array(&terms).values;
+        let step = self.state.steps + 1;
+        ensure!(
+            losses.iter().all(|loss| loss.is_finite()),
+            "the loss is not finite at step {step}: try a lower learner.rate"
+        );
+
+        let gradients = Tensor::f_run_backward(&[total], &values, false, false)?;
+        let config = &self.config.learner;
+        let update =
+            Update { step, rate, weight_decay: config.weight_decay, average: config.average };
+        tch::no_grad(|| {
+            for (parameter, gradient) in self.parameters.iter_mut().zip(&gradients) {
+                parameter.update(gradient, &update);
+            }
+        });
+        self.state.steps = step;
+        self.state.samples_trained += config.batch as u64;
+        Ok(losses)
+    }
+
+    /// The averaged weights.
+    pub fn model(&self) -> Model {
+        let arrays = self.parameters.iter().map(|parameter| to_array(&parameter.average)).collect();
+        Model {
+            shape: self.config.shape(),
+            game: self.config.game,
+            steps: self.state.steps,
+            arrays,
+        }
+    }
+
+    /// The model, with the live weights, the optimiser and the counters beside it.
+    pub fn checkpoint(&self) -> anyhow::Result<Vec<u8>> {
+        let mut archive = self.model().to_archive();
+        for (parameter, trained) in
+            self.config.shape().parameters().into_iter().zip(&self.parameters)
+        {
+            for (part, tensor) in [
+                ("value", &trained.value),
+                ("momentum", &trained.momentum),
+                ("square", &trained.square),
+            ] {
+                archive.arrays.insert(format!("{}.{part}", parameter.name), to_array(tensor));
+            }
+        }
+        archive.blobs.insert("state".into(), self.state.encode_to_vec());
+        archive.encode(FORMAT)
+    }
+
+    pub fn restore(
+        config: &Config,
+        backend: Backend,
+        checkpoint: &[u8],
+    ) -> anyhow::Result<Learner> {
+        let mut archive = Archive::decode(checkpoint, FORMAT)?;
+        let model = Model::take_from(&mut archive)?;
+        ensure!(model.shape == config.shape(), "its net has another shape than the run's config");
+        let mut learner = Learner::new(config, backend, &model);
+        learner.state = LearnerState::decode(
+            archive.blobs.get("state").context("it has no state")?.as_slice(),
+        )?;
+        for (parameter, trained) in
+            model.shape.parameters().into_iter().zip(&mut learner.parameters)
+        {
+            for (part, tensor) in [
+                ("value", &mut trained.value),
+                ("momentum", &mut trained.momentum),
+                ("square", &mut trained.square),
+            ] {
+                let array =
+                    archive.take(&format!("{}.{part}", parameter.name), &parameter.shape)?;
+                tch::no_grad(|| tensor.copy_(&to_tensor(&array, backend.device)));
+            }
+        }
+        Ok(learner)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+
+    use super::*;
+    use crate::net::{DeviceChoice, TorchEvaluator, use_threads};
+    use crate::worker::Worker;
+
+    #[test]
+    fn a_restored_learner_takes_the_very_same_steps() {
+        use_threads(1);
+        let config = Config::with(&[
+            "game.size=5",
+            "net.channels=8",
+            "net.precision=fp32",
+            "learner.batch=32",
+        ])
+        .unwrap();
+        let backend = Backend::choose(DeviceChoice::Cpu, config.net.precision).unwrap();
+        let mut rng = Random::seed_from_u64(1);
+        let model = Model::random(config.shape(), config.game, &mut rng);
+        let (mut worker, mut evaluator) =
+            (Worker::new(&config, 1).unwrap(), TorchEvaluator::new(&model, backend, 1));
+        let mut replay = Replay::new(&config);
+        while replay.len() < 64 {
+            worker
+                .round(&mut evaluator)
+                .unwrap()
+                .finished
+                .iter()
+                .for_each(|game| replay.add(game).unwrap());
+        }
+        let train = |learner: &mut Learner, mut rng: Random| {
+            (0..20)
+                .map(|_| learner.step(&replay, 0.01, &mut rng).unwrap().iter().sum())
+                .collect::<Vec<f32>>()
+        };
+
+        let mut learner = Learner::new(&config, backend, &model);
+        let first = train(&mut learner, Random::seed_from_u64(2));
+        let mut restored =
+            Learner::restore(&config, backend, &learner.checkpoint().unwrap()).unwrap();
+        let later = train(&mut learner, rng.clone());
+        assert_eq!(train(&mut restored, rng), later);
+        assert_eq!(restored.model(), learner.model());
+        assert!(later[19] < first[0] - 0.5, "{first:?} {later:?}");
+    }
+}

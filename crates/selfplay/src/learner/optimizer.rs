@@ -1,0 +1,79 @@
+//! Muon for the convolutions and Adam for the rest. It is written here because tch has no Muon, and
+//! cannot save an optimiser.
+
+use tch::Tensor;
+
+use crate::net::Role;
+
+const MOMENTUM: f64 = 0.9;
+const ADAM_SECOND: f64 = 0.99;
+/// Adam's rate, as a share of Muon's.
+const ADAM_RATE: f64 = 0.5;
+
+/// One parameter, with all that training keeps about it.
+pub struct Trained {
+    pub role: Role,
+    pub value: Tensor,
+    /// The moving average of `value`, which plays the games.
+    pub average: Tensor,
+    pub momentum: Tensor,
+    /// Adam's mean square of the gradient; it stays zero under Muon.
+    pub square: Tensor,
+}
+
+pub struct Update {
+    /// From 1.
+    pub step: u64,
+    pub rate: f64,
+    pub weight_decay: f64,
+    pub average: f64,
+}
+
+impl Trained {
+    /// Must run without gradient tracking.
+    pub fn update(&mut self, gradient: &Tensor, update: &Update) {
+        let _ = self.momentum.lerp_(gradient, 1.0 - MOMENTUM);
+        let direction = if self.role == Role::Convolution {
+            let nesterov = gradient.lerp(&self.momentum, MOMENTUM).flatten(1, -1);
+            // This gives each entry the size of a typical step of Adam's.
+            let scale = 0.2 * (nesterov.size().into_iter().max().unwrap_or(1) as f64).sqrt();
+            (orthogonalize(&nesterov) * scale).reshape_as(&self.value)
+        } else {
+            let _ = self.square.lerp_(&gradient.square(), 1.0 - ADAM_SECOND);
+            let unbiased = |decay: f64| 1.0 - decay.powf(update.step as f64);
+            let spread = (&self.square / unbiased(ADAM_SECOND)).sqrt() + 1e-8;
+            &self.momentum * (ADAM_RATE / unbiased(MOMENTUM)) / spread
+        };
+        if self.role != Role::Bias {
+            self.value *= 1.0 - update.rate * update.weight_decay;
+        }
+        self.value -= direction * update.rate;
+        // A young average forgets faster, or the random start would linger in it.
+        let kept = update.average.min(update.step as f64 / (update.step + 9) as f64);
+        let _ = self.average.lerp_(&self.value, 1.0 - kept);
+    }
+}
+
+/// Brings every singular value near 1, by five Newton–Schulz steps (Jordan et al. 2024).
+fn orthogonalize(matrix: &Tensor) -> Tensor {
+    (0..5).fold(matrix / (matrix.norm() + 1e-12), |x, _| {
+        let gram = x.matmul(&x.tr());
+        (gram.matmul(&gram) * 2.0315 - gram * 4.775).matmul(&x) + x * 3.4445
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn strong_and_weak_directions_come_out_alike() {
+        let matrix = Tensor::from_slice2(&[[30.0f32, 0.0, 0.0], [0.0, 0.0, -1.0]]);
+        let values = crate::net::to_array(&orthogonalize(&matrix)).values;
+        assert!(
+            (0.6..1.25).contains(&values[0]) && (0.6..1.25).contains(&-values[5]),
+            "{values:?}"
+        );
+        assert_eq!(values[1..5], [0.0; 4]);
+    }
+}

@@ -1,0 +1,177 @@
+//! A run's folder: `config.toml`, and the files under `games/`, `models/` and `checkpoints/`.
+
+mod chunk;
+mod store;
+
+pub use chunk::ChunkName;
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail, ensure};
+use tianyuan_service::proto::SelfPlayGame;
+use toml::Table;
+
+use crate::config::{Config, GameConfig, parse_toml};
+use crate::net::Model;
+use store::Store;
+
+const CONFIG: &str = "config.toml";
+const FORMAT_VERSION: i64 = 1;
+/// The newest, and one to fall back on.
+const CHECKPOINTS_KEPT: usize = 2;
+
+pub struct Run {
+    store: Store,
+    /// Held by the one process that trains. The system lets go of it however that process ends.
+    _lock: Option<File>,
+}
+
+/// Reads a folder, or a `file://` URL.
+pub fn location(text: &str) -> anyhow::Result<PathBuf> {
+    ensure!(!text.is_empty(), "it is empty");
+    match text.split_once("://") {
+        None => Ok(text.into()),
+        Some(("file", path)) => Ok(path.into()),
+        Some((scheme, _)) => bail!("a run must be a folder: {scheme}:// is not supported"),
+    }
+}
+
+/// Takes the version out of a run's config, which may also be given as a preset.
+pub fn without_version(mut config: Table) -> anyhow::Result<Table> {
+    if let Some(version) = config.remove("format_version") {
+        ensure!(
+            version.as_integer() == Some(FORMAT_VERSION),
+            "it has format version {version}, which needs a newer Tianyuan"
+        );
+    }
+    Ok(config)
+}
+
+impl Run {
+    /// Opens a run to read.
+    pub fn open(folder: &Path) -> anyhow::Result<Run> {
+        Ok(Run { store: Store::open(folder)?, _lock: None })
+    }
+
+    /// The stored settings, or none where there is no run yet. It writes nothing.
+    pub fn settings(folder: &Path) -> anyhow::Result<Option<Table>> {
+        if !folder.exists() {
+            return Ok(None);
+        }
+        let entries = fs::read_dir(folder)
+            .with_context(|| format!("cannot open the run {}", folder.display()))?;
+        let Some(bytes) = Store::open(folder)?.get(CONFIG)? else {
+            // A first start that was killed leaves at most its lock and an unfinished config.
+            let is_foreign = |name: &str| {
+                !name.starts_with('.') && !name.starts_with(CONFIG) && name != "lost+found"
+            };
+            let in_use =
+                entries.flatten().any(|entry| is_foreign(&entry.file_name().to_string_lossy()));
+            ensure!(
+                !in_use,
+                "{} is not empty and is not a run: it has no {CONFIG}",
+                folder.display()
+            );
+            return Ok(None);
+        };
+        let read = || {
+            let settings = parse_toml(&bytes)?;
+            ensure!(
+                settings.contains_key("format_version"),
+                "it has no format_version, so this is not a run"
+            );
+            without_version(settings)
+        };
+        read().map(Some).with_context(|| format!("cannot read {}", folder.join(CONFIG).display()))
+    }
+
+    /// Opens a run to train, making it if need be, and stores its config.
+    pub fn claim(folder: &Path, config: &Config) -> anyhow::Result<Run> {
+        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
+        let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("another process is training the run {}", folder.display());
+        }
+        let run = Run { store: Store::open(folder)?, _lock: Some(lock) };
+        let text = format!("format_version = {FORMAT_VERSION}\n{}", toml::to_string(config)?);
+        run.store.put(CONFIG, text.into())?;
+        Ok(run)
+    }
+
+    pub fn folder(&self) -> &Path {
+        &self.store.folder
+    }
+
+    pub fn write_games(&self, game: GameConfig, games: &[SelfPlayGame]) -> anyhow::Result<()> {
+        let (name, bytes) = chunk::encode(game, games);
+        self.store.put(&format!("games/{name}"), bytes)
+    }
+
+    /// Oldest first.
+    pub fn chunks(&self) -> anyhow::Result<Vec<ChunkName>> {
+        Ok(self.store.list("games")?.into_iter().filter_map(ChunkName::parse).collect())
+    }
+
+    pub fn read_games(&self, chunk: &ChunkName) -> anyhow::Result<Vec<SelfPlayGame>> {
+        chunk::decode(&self.read(&format!("games/{}", chunk.file))?)
+    }
+
+    /// Writes a model, unless there is one of that step: models never change.
+    pub fn write_model(&self, model: &Model) -> anyhow::Result<PathBuf> {
+        let key = numbered("models", model.steps);
+        if self.store.get(&key)?.is_none() {
+            self.store.put(&key, model.encode()?)?;
+        }
+        Ok(self.folder().join(key))
+    }
+
+    pub fn newest_model(&self) -> anyhow::Result<Model> {
+        let steps = self.steps_in("models")?.pop().context("it holds no model")?;
+        Model::decode(&self.read(&numbered("models", steps))?)
+    }
+
+    pub fn write_checkpoint(&self, steps: u64, bytes: Vec<u8>) -> anyhow::Result<()> {
+        self.store.put(&numbered("checkpoints", steps), bytes)?;
+        let older = self.steps_in("checkpoints")?.into_iter().rev().filter(|&other| other <= steps);
+        older
+            .skip(CHECKPOINTS_KEPT)
+            .try_for_each(|old| self.store.delete(&numbered("checkpoints", old)))
+    }
+
+    /// What `restore` makes of the newest checkpoint that it accepts, or none if the run has none.
+    pub fn restore<T>(
+        &self,
+        restore: impl Fn(&[u8]) -> anyhow::Result<T>,
+    ) -> anyhow::Result<Option<T>> {
+        let stored = self.steps_in("checkpoints")?;
+        for key in stored.iter().rev().map(|&steps| numbered("checkpoints", steps)) {
+            match restore(&self.read(&key)?) {
+                Ok(restored) => return Ok(Some(restored)),
+                Err(error) => tracing::warn!("cannot use {key}: {error:#}"),
+            }
+        }
+        ensure!(
+            stored.is_empty(),
+            "no checkpoint of {} can be read; --init starts a new run from its newest model",
+            self.folder().display()
+        );
+        Ok(None)
+    }
+
+    fn steps_in(&self, prefix: &str) -> anyhow::Result<Vec<u64>> {
+        let names = self.store.list(prefix)?;
+        Ok(names
+            .iter()
+            .filter_map(|name| name.strip_suffix(".safetensors")?.parse().ok())
+            .collect())
+    }
+
+    fn read(&self, key: &str) -> anyhow::Result<Vec<u8>> {
+        self.store.get(key)?.with_context(|| format!("{key} is gone"))
+    }
+}
+
+fn numbered(prefix: &str, steps: u64) -> String {
+    format!("{prefix}/{steps:010}.safetensors")
+}

@@ -1,0 +1,112 @@
+//! The arithmetic of Gumbel search (Danihelka et al. 2022), as pure functions of one node's edges.
+
+use super::Value;
+
+/// A move from a node.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Edge {
+    pub action: u16,
+    /// The net's probability, among the moves that are searched.
+    pub prior: f32,
+    pub visits: u32,
+    /// The sum over those visits, for the side that makes the move.
+    pub total: Value,
+    /// The node that it leads to; 0, the root, until it has one.
+    pub child: u32,
+}
+
+/// Turns utilities into logits.
+#[derive(Clone, Copy)]
+pub struct Completion {
+    /// The utility of a move that has no visits.
+    unvisited: f32,
+    /// Grows with the visits, so that the search outweighs the prior as it learns more.
+    scale: f32,
+    visits: u32,
+}
+
+impl Completion {
+    /// `utility` is the net's own view of the node.
+    pub fn of(edges: &[Edge], utility: f32) -> Completion {
+        let (mut visits, mut most, mut weight, mut weighted) = (0, 0, 0.0, 0.0);
+        for edge in edges.iter().filter(|edge| edge.visits > 0) {
+            (visits, most) = (visits + edge.visits, most.max(edge.visits));
+            weight += edge.prior;
+            weighted += edge.prior * edge.total.utility / edge.visits as f32;
+        }
+        let searched = if visits > 0 { weighted / weight } else { 0.0 };
+        let unvisited = (utility + visits as f32 * searched) / (1 + visits) as f32;
+        Completion { unvisited, scale: (50 + most) as f32, visits }
+    }
+
+    /// What the search adds to a move's logit, relative to an unvisited move's.
+    pub fn bonus(&self, edge: &Edge) -> f32 {
+        match edge.visits {
+            0 => 0.0,
+            visits => self.scale * (edge.total.utility / visits as f32 - self.unvisited),
+        }
+    }
+
+    /// `softmax(logit + bonus)`, one probability for each edge.
+    pub fn improved_policy(self, edges: &[Edge]) -> impl Iterator<Item = f32> {
+        let top = edges.iter().map(|edge| self.bonus(edge)).fold(f32::MIN, f32::max);
+        let unvisited = (-top).exp();
+        let weight = move |edge: &Edge| {
+            edge.prior * if edge.visits == 0 { unvisited } else { (self.bonus(edge) - top).exp() }
+        };
+        let sum: f32 = edges.iter().map(weight).sum();
+        edges.iter().map(move |edge| weight(edge) / sum)
+    }
+
+    /// Below the root: the edge whose visits lag furthest behind the improved policy.
+    pub fn most_wanted(self, edges: &[Edge]) -> usize {
+        let per_visit = 1.0 / (1 + self.visits) as f32;
+        let lags = self
+            .improved_policy(edges)
+            .zip(edges)
+            .map(|(share, edge)| share - edge.visits as f32 * per_visit);
+        lags.enumerate()
+            .fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best })
+            .0
+    }
+}
+
+/// Sequential halving: the visits that each remaining candidate gets in one round.
+pub fn visits_in_round(simulations: u32, at_first: usize, remaining: usize) -> u32 {
+    let rounds = at_first.next_power_of_two().ilog2().max(1);
+    (simulations / (rounds * remaining as u32)).max(1)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn edge(prior: f32, visits: u32, utility: f32) -> Edge {
+        Edge {
+            prior,
+            visits,
+            total: Value { win: 0.0, utility: utility * visits as f32 },
+            ..Edge::default()
+        }
+    }
+
+    #[test]
+    fn the_improved_policy_is_the_papers_formula() {
+        let edges = [edge(0.5, 2, 0.10), edge(0.3, 1, 0.14), edge(0.2, 0, 0.0)];
+        let mixed = (0.2 + 3.0 * (0.5 * 0.10 + 0.3 * 0.14) / 0.8) / 4.0;
+        let weights = [(0.5, 0.10), (0.3, 0.14), (0.2, mixed)]
+            .map(|(prior, q): (f32, f32)| prior * (52.0 * q).exp());
+        for (found, weight) in Completion::of(&edges, 0.2).improved_policy(&edges).zip(weights) {
+            assert!((found - weight / weights.iter().sum::<f32>()).abs() < 1e-5);
+        }
+    }
+
+    #[test]
+    fn among_equal_moves_the_visits_follow_the_prior() {
+        let mut edges = [edge(0.6, 0, 0.0), edge(0.3, 0, 0.0), edge(0.1, 0, 0.0)];
+        for _ in 0..100 {
+            edges[Completion::of(&edges, 0.0).most_wanted(&edges)].visits += 1;
+        }
+        assert_eq!(edges.map(|edge| edge.visits), [60, 30, 10]);
+    }
+}

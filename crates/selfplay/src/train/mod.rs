@@ -1,0 +1,158 @@
+//! `tianyuan-selfplay train`.
+
+mod learning;
+mod limit;
+mod progress;
+mod stats;
+mod threads;
+
+use std::net::SocketAddr;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, ensure};
+use clap::builder::BoolishValueParser;
+use tianyuan_service::telemetry;
+use toml::Table;
+
+use crate::config::{Config, parse_assignment, parse_toml};
+use crate::net::{Backend, DeviceChoice, Model};
+use crate::run::{self, Run};
+use learning::Learning;
+use limit::Limit;
+use progress::Progress;
+use stats::Stats;
+use threads::Training;
+
+#[derive(clap::Args)]
+pub struct Train {
+    /// The run's folder. If it holds a run, training goes on from there
+    #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
+    run: PathBuf,
+    /// A TOML preset. What it leaves out comes from the run, or else from the 9x9 preset
+    #[arg(long, env = "TIANYUAN_CONFIG", value_name = "FILE")]
+    config: Option<PathBuf>,
+    /// Change a setting, such as net.blocks=4. Repeat it, or separate several by commas
+    #[arg(long, env = "TIANYUAN_SET", value_name = "KEY=VALUE", value_delimiter = ',', value_parser = parse_assignment)]
+    set: Vec<Table>,
+    /// Stop after so long, and fit the schedule to that. Without a limit, go on until stopped
+    #[arg(long, env = "TIANYUAN_MINUTES", value_name = "N", value_parser = minutes, allow_negative_numbers = true)]
+    minutes: Option<Duration>,
+    /// Stop after so many games. With --threads 1 and a seed, such a run repeats exactly
+    #[arg(long, env = "TIANYUAN_GAMES", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// Seeds the first weights and the games
+    #[arg(long, env = "TIANYUAN_SEED", value_name = "S")]
+    seed: Option<u32>,
+    /// Start a new run from this model, or another run's newest, and with its shape
+    #[arg(long, env = "TIANYUAN_INIT", value_name = "MODEL")]
+    init: Option<PathBuf>,
+    /// The threads to use [default: one a core]
+    #[arg(long, env = "TIANYUAN_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    threads: Option<u16>,
+    /// Where the net runs
+    #[arg(long, env = "TIANYUAN_DEVICE", default_value = "auto")]
+    device: DeviceChoice,
+    /// Where to serve /metrics
+    #[arg(long, env = "TIANYUAN_METRICS", default_value = "127.0.0.1:9465", value_parser = telemetry::resolve)]
+    metrics: SocketAddr,
+    /// Write logs and progress as one JSON object a line
+    #[arg(long, env = "TIANYUAN_LOG_JSON", value_parser = BoolishValueParser::new())]
+    log_json: bool,
+}
+
+fn minutes(text: &str) -> anyhow::Result<Duration> {
+    let time = Duration::try_from_secs_f64(60.0 * text.parse::<f64>()?).ok();
+    time.filter(|time| !time.is_zero()).context("it must be more than 0")
+}
+
+impl Train {
+    pub fn run(self) -> anyhow::Result<()> {
+        let limit = Limit { start: Instant::now(), time: self.minutes, games: self.games };
+        telemetry::start_logs(self.log_json);
+        let init = self.init.as_deref().map(|path| Model::open(Some(path))).transpose()?;
+        let config = &self.resolve_config(init.as_ref())?;
+        let backend = Backend::choose(self.device, config.net.precision)?;
+        let metrics = telemetry::start_metrics(self.metrics)
+            .map_err(|error| anyhow::anyhow!("{error}; --metrics 127.0.0.1:0 takes a free port"))?;
+        let stop = stop_flag()?;
+
+        let run = Run::claim(&self.run, config)?;
+        let mut learning = Learning::resume(&run, config, backend, init)?;
+        learning.save_all()?;
+        let threads = crate::threads(self.threads);
+        tracing::info!(
+            run = %self.run.display(),
+            board = %config.game.size,
+            net = %format_args!("{}x{}", config.net.blocks, config.net.channels),
+            device = ?backend.device,
+            precision = ?backend.kind,
+            threads,
+            metrics = %format_args!("http://{metrics}/metrics"),
+            "training"
+        );
+
+        let newest = Mutex::new(Arc::new(learning.model()));
+        let progress = Progress::new(limit, learning.games, self.log_json);
+        let training =
+            Training { config, backend, limit, stop: &stop, stats: Stats::new(), newest };
+        if let Err(error) = training.run(&mut learning, threads, progress) {
+            // The weights may be what went wrong, so only the games are kept.
+            learning
+                .save_games()
+                .unwrap_or_else(|error| tracing::warn!("the newest games are lost: {error:#}"));
+            return Err(error.context("training stopped, and will go on from its last checkpoint"));
+        }
+        let model = learning.save_all()?;
+        tracing::info!(games = learning.games, model = %model.display(), "saved");
+        Ok(())
+    }
+
+    /// Reads and checks every setting before anything is written.
+    fn resolve_config(&self, init: Option<&Model>) -> anyhow::Result<Config> {
+        let stored = Run::settings(&self.run)?;
+        let mut layers = Vec::from_iter(stored.clone());
+        if let (None, Some(Model { shape, .. })) = (&stored, init) {
+            layers.push(
+                format!("net = {{ blocks = {}, channels = {} }}", shape.blocks, shape.channels)
+                    .parse()?,
+            );
+        }
+        if let Some(path) = &self.config {
+            let read = || run::without_version(parse_toml(&std::fs::read(path)?)?);
+            layers.push(read().with_context(|| format!("cannot read {}", path.display()))?);
+        }
+        let mut config = Config::layered(layers.into_iter().chain(self.set.clone()))?;
+        config.seed = self.seed.unwrap_or(config.seed);
+        if let Some(stored) = stored {
+            config.check_continues(&Config::layered([stored])?)?;
+        }
+        if let Some(Model { shape, .. }) = init {
+            ensure!(
+                *shape == config.shape(),
+                "--init needs net.blocks = {} and net.channels = {}",
+                shape.blocks,
+                shape.channels
+            );
+        }
+        Ok(config)
+    }
+}
+
+/// A flag that Ctrl-C or SIGTERM raises.
+fn stop_flag() -> anyhow::Result<Arc<AtomicBool>> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let signal = {
+        let _inside = runtime.enter();
+        telemetry::stop_signal()?
+    };
+    let stop = Arc::new(AtomicBool::new(false));
+    let raised = stop.clone();
+    std::thread::spawn(move || {
+        runtime.block_on(signal);
+        raised.store(true, Ordering::Relaxed);
+    });
+    Ok(stop)
+}

@@ -149,3 +149,15 @@ fn a_batch_needs_a_game_and_a_move_cap_within_the_limit() {
         assert_eq!(Batch::new(config).unwrap_err(), BatchError::MaxMoves(max_moves));
     }
 }
+
+#[test]
+fn one_game_can_be_stepped_alone() {
+    let mut batch = Batch::new(small(3)).unwrap();
+    batch.step_game(1, 4).unwrap();
+    assert_eq!(move_counts(&batch), [0, 1, 0]);
+    let cause = IllegalMove::Occupied { by: Color::Black };
+    assert_eq!(batch.step_game(1, 4), Err(BatchError::Illegal { game: 1, action: 4, cause }));
+    batch.step(&[4, PASS, 4], Buffers::default()).unwrap();
+    batch.step_game(1, PASS).unwrap();
+    assert_eq!(move_counts(&batch), [1, 0, 1]);
+}

@@ -14,6 +14,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 VERSION = "2.13.0"  # The one that the tch in crates/selfplay/Cargo.toml is written for.
+RATTLER = "py-rattler==0.30.0"
 ASK_PYTORCH = "import torch; print(torch.__version__); print(torch.__path__[0])"
 
 
@@ -40,26 +41,35 @@ def pytorch_of(python: str | Path) -> Path:
 
 
 def users_pytorch(_: Path) -> Path:
-    return pytorch_of(os.environ.get("PYTHON", "python3"))
+    return pytorch_of(sys.executable)
+
+
+def pip_install(environment: Path, *arguments: str | Path) -> Path:
+    """Installs with the pip of a virtual environment, and returns that one's interpreter."""
+    python = environment / "bin" / "python"
+    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+    pip: list[str | Path] = [python, "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    subprocess.run([*pip, "install", *arguments], check=True)
+    return python
 
 
 def pypi(tools: Path) -> Path:
-    environment = tools / "pytorch"
-    python = environment / "bin" / "python"
-    subprocess.run([sys.executable, "-m", "venv", environment], check=True)
-    subprocess.run([python, "-m", "pip", "install", "--quiet", f"torch=={VERSION}"], check=True)
-    return pytorch_of(python)
+    return pytorch_of(pip_install(tools / "pytorch", f"torch=={VERSION}"))
 
 
 def cuda(tools: Path) -> Path:
     smi = shutil.which("nvidia-smi")
-    if not smi or b"GPU" not in subprocess.run([smi, "-L"], capture_output=True, check=False).stdout:
+    gpus = subprocess.run([smi, "-L"], capture_output=True, check=False).stdout if smi else b""
+    if not gpus.startswith(b"GPU"):
         raise UnavailableError("no NVIDIA GPU")
     return pypi(tools)  # On Linux, PyPI's wheel is the CUDA build.
 
 
 def conda_forge(tools: Path) -> Path:
-    import rattler  # noqa: PLC0415 (only this source needs it)
+    packages = tools / "rattler" / "packages"
+    pip_install(packages.parent, "--upgrade", "--target", packages, RATTLER)
+    sys.path.insert(0, str(packages))
+    import rattler  # noqa: PLC0415 (it has only now been installed)
 
     prefix = tools / "conda"
     build = "cpu_mkl*" if platform.machine() == "x86_64" else "cpu_generic*"

@@ -1,8 +1,10 @@
 """Finds and runs our binaries, and the outside programs that judge them."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
 import subprocess
 import time
 from pathlib import Path
@@ -81,7 +83,7 @@ def wait_for(probe, what, timeout=PATIENCE):
 
 
 class Background:
-    """A long-running process whose output goes to a file. Leaving the `with` kills it."""
+    """A long-running process whose output goes to a file. Leaving the `with` kills its group."""
 
     def __init__(self, command, log, env=None):
         self._log = log
@@ -92,13 +94,15 @@ class Background:
                 stdout=output,
                 stderr=output,
                 env=environment(**(env or {})),
+                start_new_session=True,
             )
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
-        self.process.kill()
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(self.process.pid, signal.SIGKILL)
         self.process.wait()
 
     def output(self):

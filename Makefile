@@ -1,0 +1,51 @@
+PYTHON ?= python3
+VENV := .tools/venv
+
+# Settings of `make run`, such as: make run RUN=runs/second TRAIN="--minutes 5"
+RUN ?= runs/9x9
+LISTEN ?= 127.0.0.1:50051
+SERVICE_METRICS ?= 127.0.0.1:9464
+TRAIN_METRICS ?= 127.0.0.1:9465
+TRAIN ?=
+
+.PHONY: build run test test-release lint format libtorch
+
+build: libtorch
+	cargo build --release --workspace --locked
+
+run: build
+	@exec $(PYTHON) scripts/run.py --run "$(RUN)" --listen "$(LISTEN)" \
+		--service-metrics "$(SERVICE_METRICS)" --train-metrics "$(TRAIN_METRICS)" -- $(TRAIN)
+
+test: build $(VENV)/ready
+	cargo test --release --workspace --locked
+	$(VENV)/bin/pytest
+
+test-release: build $(VENV)/ready
+	$(VENV)/bin/pytest -m release
+
+lint: libtorch $(VENV)/ready
+	cargo fmt --all --check
+	cargo clippy --release --workspace --all-targets --locked -- -D warnings
+	cargo clippy --release -p tianyuan-service --no-default-features --locked -- -D warnings
+	cargo fmt --check --manifest-path crates/rules/fuzz/Cargo.toml
+	cargo clippy --locked --manifest-path crates/rules/fuzz/Cargo.toml -- -D warnings
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/mypy
+	$(VENV)/bin/buf format --diff --exit-code
+	$(VENV)/bin/buf lint
+
+format: $(VENV)/ready
+	cargo fmt --all
+	cargo fmt --manifest-path crates/rules/fuzz/Cargo.toml
+	$(VENV)/bin/ruff format
+	$(VENV)/bin/buf format --write
+
+libtorch:
+	@$(PYTHON) scripts/libtorch.py .tools/libtorch
+
+$(VENV)/ready: requirements-dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(VENV)/bin/pip install --quiet --disable-pip-version-check -r requirements-dev.txt
+	@touch $@

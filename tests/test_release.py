@@ -1,0 +1,69 @@
+"""What is shipped: `make run`, the packaged crates and the compose file."""
+
+import os
+import re
+import shutil
+import signal
+import tarfile
+
+import pytest
+import yaml
+
+from programs import ROOT, Background, need, run, wait_for
+from scraping import Scrape
+from training import METRICS_URL, TINY
+
+pytestmark = pytest.mark.release
+
+
+def test_make_run_serves_and_trains_and_goes_on_after_ctrl_c(tmp_path):
+    ports = [f"{name}=127.0.0.1:0" for name in ("LISTEN", "SERVICE_METRICS", "TRAIN_METRICS")]
+    make = ["make", "-C", ROOT, "run", f"RUN={tmp_path / 'run'}", f"TRAIN=--set {TINY}", *ports]
+    for first_words in ("training", r"resuming games=[1-9]"):
+        with Background(make, tmp_path / "log") as both:
+            both.wait_for_output(re.compile(first_words))
+            service, trainer = (
+                both.wait_for_output(re.compile(f"INFO {word} .*({METRICS_URL.pattern})"))[1]
+                for word in ("serving", "training")
+            )
+            assert "grpc_server_started_total" in Scrape(service).text
+            wait_for(lambda url=trainer: Scrape(url).total("tianyuan_train_steps_total"), "a step")
+            # As a terminal does, to the whole group.
+            os.killpg(both.process.pid, signal.SIGINT)
+            both.exit_status()
+            assert "INFO stopped" in both.output()
+            assert "INFO saved" in both.output()
+
+
+def test_each_packaged_crate_holds_the_files_that_it_builds_from(tmp_path):
+    flags = ["--workspace", "--no-verify", "--allow-dirty", "--target-dir", tmp_path]
+    run("cargo", "package", *flags, cwd=ROOT, timeout=300)
+    linked = {
+        "rules": ["README.md"],
+        "service": [str(file.relative_to(ROOT)) for file in ROOT.glob("proto/**/*.proto")],
+        "selfplay": ["training/presets/9x9.toml", "training/models/9x9.safetensors"],
+    }
+    for crate, files in linked.items():
+        (package,) = tmp_path.glob(f"package/tianyuan-{crate}-*.crate")
+        with tarfile.open(package) as archive:
+            for file in files:
+                packed = archive.extractfile(f"{package.stem}/{file.removeprefix('training/')}")
+                assert packed.read() == (ROOT / file).read_bytes()
+
+
+def test_compose_accepts_its_file_and_prometheus_scrapes_the_ports_of_the_images():
+    compose = ["docker-compose"] if shutil.which("docker-compose") else [need("docker"), "compose"]
+    services = yaml.safe_load(run(*compose, "config", cwd=ROOT).stdout)["services"]
+    config = ROOT / "deploy" / "prometheus.yml"
+    run(need("promtool"), "check", "config", config)
+
+    stages = (ROOT / "deploy" / "Dockerfile").read_text().split("\nFROM ")
+    ports = {
+        stage.split()[2]: port[1]
+        for stage in stages
+        if (port := re.search(r"TIANYUAN_METRICS=0\.0\.0\.0:(\d+)", stage))
+    }
+    built = {name: s["build"]["target"] for name, s in services.items() if "build" in s}
+    jobs = yaml.safe_load(config.read_text())["scrape_configs"]
+    scraped = {target for job in jobs for target in job["static_configs"][0]["targets"]}
+    assert scraped == {f"{name}:{ports[stage]}" for name, stage in built.items()}

@@ -1,0 +1,119 @@
+"""`tianyuan-selfplay gtp` and `match`, with the built-in model."""
+
+import json
+import shlex
+
+import pytest
+from sgfmill import sgf
+
+from gtp_client import GtpClient, GtpError
+from programs import binary, need, verdicts
+from training import selfplay
+
+
+@pytest.fixture
+def engine():
+    with GtpClient(binary("tianyuan-selfplay"), "gtp", "--visits", 16) as client:
+        yield client
+
+
+def gnugo(level):
+    rules = ["--chinese-rules", "--positional-superko", "--capture-all-dead"]
+    return [need("gnugo"), "--mode", "gtp", "--level", str(level), *rules]
+
+
+def test_framing_follows_the_standard():
+    commands = "7 protocol_version\r\n\n# a remark\n\tname # another\n8 fly\nplay b\nquit\nname\n"
+    replies = "=7 2\n\n= Tianyuan\n\n?8 unknown command\n\n? syntax error\n\n= \n\n"
+    assert selfplay("gtp", stdin=commands).stdout == replies
+
+
+def test_every_required_command_is_known(engine):
+    required = "protocol_version name version known_command list_commands quit boardsize"
+    required += " clear_board komi play genmove"
+    assert set(required.split()) <= set(engine.send("list_commands").split())
+    assert [engine.send(f"known_command {name}") for name in ("undo", "fly")] == ["true", "false"]
+
+
+@pytest.mark.parametrize(
+    ("commands", "failure"),
+    [
+        (["boardsize 26"], "unacceptable size"),
+        (["play b e5", "play w E5"], "illegal move"),
+        (["play b t19"], "illegal move"),
+        (["undo"], "cannot undo"),
+        (["play b e5", "fixed_handicap 2"], "board not empty"),
+        (["fixed_handicap 10"], "invalid number of stones"),
+        (["set_free_handicap a1 a1"], "bad vertex list"),
+        (["komi much"], "syntax error"),
+        (["loadsgf /nonexistent.sgf"], "cannot load file"),
+    ],
+)
+def test_failures_are_worded_as_in_the_standard(engine, commands, failure):
+    for command in commands[:-1]:
+        engine.send(command)
+    with pytest.raises(GtpError, match=failure):
+        engine.send(commands[-1])
+
+
+def test_an_undo_takes_its_position_out_of_the_history(engine):
+    engine.send("play b e5")
+    before = engine.send("showboard")
+    engine.send("play w c3")
+    engine.send("undo")
+    assert engine.send("showboard") == before
+    engine.send("play w c3")
+
+
+def test_fixed_handicaps_are_gnu_gos(engine):
+    def placed(client, size, stones):
+        client.send(f"boardsize {size}")
+        client.send("clear_board")
+        try:
+            return set(client.send(f"fixed_handicap {stones}").split())
+        except GtpError:
+            return None
+
+    with GtpClient(*gnugo(0)) as peer:
+        for size in range(7, 20):
+            for stones in range(2, 11):
+                assert placed(engine, size, stones) == placed(peer, size, stones), (size, stones)
+
+
+def test_it_plays_on_any_board_and_out_of_turn_and_with_no_time(engine):
+    engine.send("boardsize 13")
+    engine.send("time_settings 1 0 0")
+    stones = engine.send("place_free_handicap 11").split()
+    stones += [engine.send("genmove w"), engine.send("genmove w")]
+    assert len(set(stones) - {"pass"}) == 13
+
+
+def test_it_counts_a_loaded_game(engine, tmp_path):
+    file = tmp_path / "game.sgf"
+    file.write_text("(;SZ[7]KM[0.5]AB[da:dg]AW[ea:eg];B[];W[bd];B[];W[])")
+    engine.send(f"loadsgf {file}")
+    assert (engine.send("final_status_list dead"), engine.send("final_score")) == ("B4", "B+6.5")
+
+
+def test_a_file_that_is_no_model_is_refused(tmp_path):
+    file = tmp_path / "model.safetensors"
+    file.write_text("not a model")
+    assert "not a whole safetensors file" in selfplay("gtp", "--model", file, status=2).stderr
+
+
+def test_whole_games_over_gtp_against_gnu_go_pass_its_judge(tmp_path):
+    ours = shlex.join([str(binary("tianyuan-selfplay")), "gtp", "--visits", "16"])
+    peer = shlex.join(gnugo(0))
+    flags = ["--games", 2, "--judge", peer, "--sgf", tmp_path, "--json"]
+    rating = json.loads(selfplay("match", f"gtp:{ours}", f"gtp:{peer}", *flags).stdout)
+
+    games = [sgf.Sgf_game.from_bytes(file.read_bytes()) for file in sorted(tmp_path.iterdir())]
+    assert [game.get_player_name("b") for game in games] == [f"gtp:{ours}", f"gtp:{peer}"]
+    won = [game.get_winner() == colour for game, colour in zip(games, "bw", strict=True)]
+    assert rating["wins"] == sum(won)
+    assert all(line["moves"] > 20 for line in verdicts("check", tmp_path))
+
+
+def test_the_built_in_model_beats_random_play_without_searching():
+    rating = json.loads(selfplay("match", "built-in@1", "random", "--games", 20, "--json").stdout)
+    assert rating["wins"] >= 19

@@ -158,9 +158,8 @@ def assert_request_limit(server, limit):
     assert server.call("CheckGame", game=game(limit - 100)).legal
     with pytest.raises(grpc.RpcError) as refusal:
         server.call("CheckGame", game=game(limit))
-    # tonic says OUT_OF_RANGE where other gRPC servers say RESOURCE_EXHAUSTED.
-    assert refusal.value.code().name in {"OUT_OF_RANGE", "RESOURCE_EXHAUSTED"}
-    assert "limit" in refusal.value.details()
+    assert refusal.value.code().name == "RESOURCE_EXHAUSTED"
+    assert "request limit" in refusal.value.details()
     assert str(limit) in refusal.value.details()
     assert server.call("CheckGame", game=NINE).legal
 

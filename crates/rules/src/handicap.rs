@@ -2,12 +2,12 @@
 
 use crate::{Point, Size};
 
-/// More fixed handicap stones than the board has star points for.
+/// A handicap of fewer than two stones, or of more than the board has places for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("a {size} board has no fixed places for {stones} handicap stones")]
+#[error("a {size} board has no places for {stones} handicap stones")]
 pub struct HandicapError {
-    size: Size,
-    stones: usize,
+    pub(crate) size: Size,
+    pub(crate) stones: usize,
 }
 
 /// The near, middle and far star lines along a side.

@@ -30,7 +30,7 @@ pub enum Planes {
     /// | 9, 10 | the last move, and the one before |
     /// | 11, 12 | own and enemy pass-alive area |
     /// | 13, 14 | ones if Black is to move; ones if White is |
-    /// | 15 | ones if the last move was a pass |
+    /// | 15 | ones if a pass would end play |
     Tactical,
 }
 

@@ -46,8 +46,9 @@ impl fmt::Display for Point {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let row = i32::from(self.row) + 1;
         match COLUMNS.get(self.column as usize) {
-            Some(&letter) => write!(f, "{}{row}", char::from(letter)),
-            None => write!(f, "({},{row})", i32::from(self.column) + 1),
+            Some(&letter) if row > 0 => write!(f, "{}{row}", char::from(letter)),
+            // GTP has no name for it: it is off every board.
+            _ => write!(f, "({},{row})", i32::from(self.column) + 1),
         }
     }
 }

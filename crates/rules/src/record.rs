@@ -89,6 +89,9 @@ impl Record {
     /// An empty board with a handicap of two or more stones. Under fixed placement they are put on
     /// the star points; under free placement they are Black's first moves.
     pub fn with_handicap(size: Size, rules: Rules, stones: usize) -> Result<Record, HandicapError> {
+        if !(2..size.points()).contains(&stones) {
+            return Err(HandicapError { size, stones });
+        }
         let mut record =
             Record { rules: Some(rules), handicap: stones, ..Record::new(Position::new(size)) };
         if rules.placement == Placement::Fixed {

@@ -71,7 +71,10 @@ impl Record {
                 set_up.apply(&mut position);
                 let to_move = next.map(|&(color, _)| color).or(set_up.to_move);
                 game.set_up(&position, to_move.unwrap_or(game.to_move()));
-            } else if index > 0 && self.is_placing_handicap(index) {
+            } else if index > 0
+                && self.is_placing_handicap(index)
+                && !self.passes_for_handicap(next)
+            {
                 game.set_up(&game.position(), Color::Black);
             }
             let Some(&(color, mv)) = next else { break };
@@ -84,6 +87,11 @@ impl Record {
             game.play_freely(color, mv).map_err(offense)?;
         }
         Ok(())
+    }
+
+    /// Some servers write a pass by White between the handicap stones.
+    fn passes_for_handicap(&self, next: Option<&(Color, Move)>) -> bool {
+        self.turns == Turns::Free && next == Some(&(Color::White, Move::Pass))
     }
 
     fn marked_dead(&self, game: &Game) -> Dead {

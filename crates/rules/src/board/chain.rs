@@ -20,6 +20,18 @@ impl<const W: usize> Board<W> {
         self.tally(self.labels[stone]).stones()
     }
 
+    /// Whether the chain through a stone has one liberty, or none.
+    #[inline(always)]
+    pub fn is_in_atari(&self, stone: usize) -> bool {
+        self.tally(self.labels[stone]).is_short()
+    }
+
+    /// A quick bound on the liberties of the chain through a stone: each counts one to four times.
+    #[inline(always)]
+    pub fn contacts(&self, stone: usize) -> usize {
+        self.tally(self.labels[stone]).contacts() as usize
+    }
+
     /// The chains that have a stone in the set.
     #[inline(always)]
     pub fn chains(&self, mut stones: Bits<W>) -> impl Iterator<Item = Bits<W>> {

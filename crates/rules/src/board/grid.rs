@@ -88,6 +88,13 @@ impl Grid {
         right | left | set.lowered(width) | (set.raised(width) & self.all())
     }
 
+    /// The points diagonally next to a point of the set.
+    #[inline(always)]
+    pub fn diagonal<const W: usize>(&self, set: Bits<W>) -> Bits<W> {
+        let ([right, left], width) = (self.sideways(set), self.size.width());
+        ((right | left).raised(width) | (right | left).lowered(width)) & self.all()
+    }
+
     /// The seeds, and all that they reach by stepping on points of `through`.
     #[inline(always)]
     pub fn flood<const W: usize>(&self, mut seeds: Bits<W>, through: Bits<W>) -> Bits<W> {

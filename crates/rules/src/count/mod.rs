@@ -4,7 +4,7 @@ mod sum;
 pub(crate) mod territory;
 
 use crate::board::{Bits, Grid, Wide};
-use crate::life::{self, ChainStatus};
+use crate::life::{ChainStatus, Verdict};
 use crate::{ByColor, Color, Counting, Game, Outcome, Point, PointSet, Points, Position, Rules};
 
 /// Which stones are dead.
@@ -56,6 +56,8 @@ pub struct Count {
     pub chains: Vec<ChainStatus>,
     /// The living stones and the territory, as a position of their owner's colour.
     pub owners: Position,
+    /// Where the caller's wishes went against the rules.
+    pub warnings: Vec<String>,
 }
 
 impl Count {
@@ -72,9 +74,9 @@ impl Game {
         let (rules, position) = (*self.rules(), self.position());
         let (size, grid) = (position.size(), Grid::of(position.size()));
         let life = match dead {
-            Dead::Auto if rules.remove_dead => life::estimate(self),
-            Dead::Auto => life::as_given(&position, Wide::EMPTY),
-            Dead::Chains(stones) => life::as_given(&position, chains_through(&position, stones)?),
+            Dead::Auto if rules.remove_dead => Verdict::estimated(&position, rules.suicide),
+            Dead::Auto => Verdict::given(&position, Wide::EMPTY),
+            Dead::Chains(stones) => Verdict::given(&position, chains_through(&position, stones)?),
         };
 
         let living = ByColor::from_fn(|color| position.stones[color] - life.dead);
@@ -108,7 +110,11 @@ impl Game {
 
         let counted = rules.outcome(totals[Color::Black] - totals[Color::White]);
         let sets = |bits: ByColor<Wide>| ByColor::from_fn(|color| PointSet::of(size, bits[color]));
+        let is_overruled = !rules.remove_dead && !life.dead.is_empty();
+        let warning =
+            "these rules count the board as it stands, but the dead stones given were taken off";
         Ok(Count {
+            warnings: is_overruled.then(|| warning.into()).into_iter().collect(),
             outcome: self.outcome_without_count().unwrap_or(counted),
             rules,
             dead: PointSet::of(size, life.dead),

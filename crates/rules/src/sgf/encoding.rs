@@ -17,11 +17,8 @@ pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<String>) {
         let (text, damaged) = encoding.decode_without_bom_handling(&bytes[mark..]);
         return (text, damaged.then(|| damage(encoding)));
     }
-    // Text in another encoding is almost never valid UTF-8, and editors that convert a file leave
-    // its CA as it was.
     if let Ok(text) = std::str::from_utf8(bytes) {
-        let escaped = memchr::memchr(0x1b, bytes).and_then(|_| declared(bytes));
-        return (escaped.map_or(text.into(), |jis| jis.decode_without_bom_handling(bytes).0), None);
+        return (only_looks_like_utf8(text).unwrap_or(text.into()), None);
     }
 
     let declared = declared(bytes);
@@ -49,19 +46,31 @@ pub(super) fn decode(bytes: &[u8]) -> (Cow<'_, str>, Option<String>) {
     )
 }
 
+/// Valid UTF-8 is taken as that whatever `CA` says, since editors that convert a file leave `CA` as
+/// it was. The exceptions are ISO-2022-JP, and a short East Asian name whose bytes happen to spell
+/// two-byte letters.
+fn only_looks_like_utf8(text: &str) -> Option<Cow<'_, str>> {
+    let is_escaped = memchr::memchr(0x1b, text.as_bytes()).is_some();
+    if !is_escaped && (text.is_ascii() || text.chars().any(|c| c.len_utf8() > 2)) {
+        return None;
+    }
+    let encoding = declared(text.as_bytes()).filter(|encoding| !encoding.is_single_byte())?;
+    encoding.decode_without_bom_handling_and_without_replacement(text.as_bytes())
+}
+
 fn damage(encoding: &'static Encoding) -> String {
     format!("some text is not valid {}, and was replaced", encoding.name())
 }
 
-/// UTF-16 without a byte-order mark: SGF's ASCII leaves every other byte zero.
+/// UTF-16 without a byte-order mark: SGF's brackets each come with a zero byte.
 fn unmarked_utf16(bytes: &[u8]) -> Option<(&'static Encoding, usize)> {
-    let pairs = bytes[..bytes.len().min(64)].as_chunks::<2>().0;
-    let mostly_zero =
-        |side: usize| 2 * pairs.iter().filter(|pair| pair[side] == 0).count() > pairs.len();
-    [(UTF_16BE, 0), (UTF_16LE, 1)]
-        .into_iter()
-        .find(|&(_, side)| mostly_zero(side))
-        .map(|(encoding, _)| (encoding, 0))
+    memchr::memchr(0, bytes)?;
+    let pairs = bytes[..bytes.len().min(SAMPLE)].as_chunks::<2>().0;
+    let has = |symbol: [u8; 2]| pairs.contains(&symbol);
+    let orders = [(UTF_16LE, u16::to_le_bytes as fn(u16) -> [u8; 2]), (UTF_16BE, u16::to_be_bytes)];
+    let found =
+        orders.into_iter().find(|(_, unit)| b"([]".iter().all(|&ascii| has(unit(ascii.into()))));
+    found.map(|(encoding, _)| (encoding, 0))
 }
 
 /// The encoding that the first `CA` names.
@@ -103,19 +112,19 @@ fn guess(bytes: &[u8]) -> &'static Encoding {
     detector.guess(None, Utf8Detection::Deny)
 }
 
-/// Counts `[` inside a value and `]` outside one. A wrong encoding adds some by splitting a
-/// character, or by swallowing a closing bracket.
+/// Counts the signs of a wrong encoding, which splits a character or swallows a closing bracket: a `]`
+/// outside a value, and a value that runs on into another property.
 fn misplaced_brackets(text: &str) -> usize {
-    let (mut inside, mut faults, mut bytes) = (false, 0, text.bytes());
+    let (mut inside, mut faults, mut before, mut bytes) = (false, 0, 0u8, text.bytes());
     while let Some(byte) = bytes.next() {
         match byte {
             b'\\' if inside => drop(bytes.next()),
-            b'[' | b']' => {
-                faults += usize::from(inside == (byte == b'['));
-                inside = byte == b'[';
-            }
+            b'[' if inside => faults += usize::from(before.is_ascii_uppercase()),
+            b'[' => inside = true,
+            b']' => faults += usize::from(!std::mem::take(&mut inside)),
             _ => {}
         }
+        before = byte;
     }
     faults + usize::from(inside)
 }

@@ -27,6 +27,8 @@ pub(super) fn settle(
         Some(stones @ 2..) if !only_black => stones,
         Some(stones @ 2..) => match set_up + opening_black_stones(record, true) {
             found if found == stones || set_up == stones => stones,
+            // The record stops while the stones are being placed.
+            found if set_up == 0 && found < stones && found == record.moves.len() => stones,
             found @ ..2 => {
                 record
                     .warnings

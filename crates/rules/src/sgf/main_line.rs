@@ -23,8 +23,9 @@ pub(super) struct MainLine<'a> {
     /// The set-up values that reach furthest right and furthest down.
     furthest: [Option<(u8, Located<'a>)>; 2],
     territory: ByColor<Wide>,
-    /// The number of moves before the territory was marked.
+    /// The number of moves up to the end of the last node that marks territory.
     marked_after: usize,
+    node_has_marks: bool,
     warnings: Vec<String>,
     fault: Option<Fault>,
 }
@@ -32,6 +33,7 @@ pub(super) struct MainLine<'a> {
 impl<'a> MainLine<'a> {
     pub fn start_node(&mut self) {
         self.moves_before_node = self.moves.len();
+        self.node_has_marks = false;
     }
 
     pub fn warn(&mut self, warning: &str) {
@@ -70,6 +72,7 @@ impl<'a> MainLine<'a> {
             self.warn("a node holds more than one move: they were played in the order written");
         }
         self.moves.push((color, point));
+        self.marked_after += usize::from(self.node_has_marks);
         Ok(())
     }
 
@@ -92,9 +95,10 @@ impl<'a> MainLine<'a> {
     }
 
     fn take_territory(&mut self, color: Color, raw: &str) -> Result<(), String> {
-        if self.marked_after != self.moves_before_node {
-            (self.marked_after, self.territory) = (self.moves_before_node, ByColor::default());
+        if !self.node_has_marks && self.marked_after != self.moves.len() {
+            self.territory = ByColor::default();
         }
+        (self.node_has_marks, self.marked_after) = (true, self.moves.len());
         if let Some((points, _)) = points(raw)? {
             self.territory[color] |= points;
         }
@@ -173,7 +177,7 @@ impl<'a> MainLine<'a> {
         self.describe(&mut record)?;
 
         // Marks describe the end only if no stone is played in a later node.
-        if record.moves.iter().skip(self.marked_after + 1).all(|&(_, mv)| mv == Move::Pass) {
+        if record.moves.iter().skip(self.marked_after).all(|&(_, mv)| mv == Move::Pass) {
             let marks =
                 |color| PointSet::of(size, renumber(self.territory[color], size)).iter().collect();
             record.marked_territory = ByColor::from_fn(marks);
@@ -224,7 +228,9 @@ impl<'a> MainLine<'a> {
         if let Some((name, _)) = self.word(Info::Rules) {
             record.rules = name.parse().ok();
             if record.rules.is_none() {
-                record.warnings.push(format!("the rules {} are not known", quote(&name)));
+                record
+                    .warnings
+                    .push(format!("RU {} names no known rules, and was ignored", quote(&name)));
             }
         }
         if let Some((komi, offset)) = self.word(Info::Komi) {

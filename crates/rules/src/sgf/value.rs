@@ -106,6 +106,8 @@ pub(super) fn result(word: &str) -> Option<Outcome> {
         find(&["b+", "black win", "black won", "黑", "黒", "흑"]).map(|at| (at, Color::Black));
     let white = find(&["w+", "white win", "white won", "白", "백"]).map(|at| (at, Color::White));
     let ((at, winner), None) = (black.or(white)?, black.and(white)) else { return None };
+    // In words, the side named is the winner only if the text says so: "黑认输" is Black's loss.
+    find(&["+", "win", "won", "胜", "勝", "승"])?;
     if find(&["负", "負", "패"]).is_some() {
         return None;
     }
@@ -120,7 +122,8 @@ pub(super) fn result(word: &str) -> Option<Outcome> {
         } else {
             is_points.then_some(number + half)?
         };
-        Points::try_from(points).ok()
+        // A margin in quarters can only be in stones.
+        Points::try_from(points).or(Points::try_from(2.0 * points)).ok()
     };
     let victory = if find(&["resign", "中盘", "中盤", "中押", "불계"]).is_some() {
         Victory::Resignation

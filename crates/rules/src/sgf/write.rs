@@ -8,8 +8,8 @@ use crate::{
 
 const MOVES_PER_LINE: usize = 12;
 
-/// The record as SGF text, which [`read`](super::read) turns back into the same record. Of custom
-/// rules, only the options that KataGo's form can name are kept.
+/// The record as SGF text, which [`read`](super::read) turns back into the same record. SGF has no place
+/// for [`Record::captured_by`], nor for options of custom rules that KataGo's form cannot name.
 pub fn write(record: &Record) -> String {
     let size = record.start.size();
     let mut sgf = Writer { size, text: String::from("(;FF[4]GM[1]CA[UTF-8]") };
@@ -28,7 +28,8 @@ pub fn write(record: &Record) -> String {
         sgf.property(&format!("P{}", color.letter()), &record.players[color]);
     }
     record.result.iter().for_each(|result| sgf.property("RE", result));
-    let is_plain = record.start.occupied().is_empty() && record.first == Color::Black;
+    let is_plain =
+        record.start.occupied().is_empty() && record.first == Color::Black && record.handicap == 0;
     let to_move = (!is_plain).then_some(record.first);
     sgf.set_up(&SetUp { after: 0, added: record.start.stones, cleared: Wide::EMPTY, to_move });
 
@@ -81,6 +82,9 @@ impl Writer {
         let row = self.size.height() as i32 - 1 - i32::from(point.row());
         // What SGF cannot name is off every board, and so is "z".
         let letter = |n: i32| char::from(b'a' + u8::try_from(n).map_or(25, |n| n.min(25)));
+        let is_taken_for_pass =
+            (point.column(), row) == (19, 19) && self.size.index(point).is_none();
+        let row = if is_taken_for_pass { 25 } else { row };
         self.text.extend(['[', letter(point.column().into()), letter(row), ']']);
     }
 }

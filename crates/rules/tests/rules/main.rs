@@ -9,6 +9,7 @@ mod batch;
 mod capture;
 mod count;
 mod ending;
+mod estimate;
 mod game;
 mod handicap;
 mod ladder;

@@ -3,6 +3,7 @@
 mod grpc_metrics;
 mod questions;
 mod rules_service;
+mod status;
 mod workers;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ use tokio::sync::oneshot;
 use tonic::transport::Server;
 use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
+use tower::util::MapResponseLayer;
 
 use crate::proto::rules_service_server::{RulesServiceServer, SERVICE_NAME};
 use grpc_metrics::GrpcMetrics;
@@ -23,7 +25,7 @@ const DESCRIPTORS: [&[u8]; 2] = [
 ];
 
 /// The limits that an operator can set.
-#[derive(Clone, Debug)]
+#[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Limits {
     /// The largest request, in bytes.
@@ -63,6 +65,7 @@ pub async fn serve(
         .max_decoding_message_size(limits.request_bytes);
     let router = Server::builder()
         .layer(GrpcMetrics::new(&DESCRIPTORS))
+        .layer(MapResponseLayer::new(move |response| status::clarify_response(response, &limits)))
         .add_service(rules)
         .add_service(health_service)
         .add_service(reflection().build_v1().map_err(|error| ServeError(error.into()))?)

@@ -177,6 +177,7 @@ impl Question for proto::ScoreRequest {
             .count(komi, record.handicap, &dead)
             .map_err(|error| InvalidField::new("dead", error))?;
         let svg = if self.svg { svg(&game.position(), Some(&count)) } else { String::new() };
+        let warnings = [&warnings[..], &count.warnings].concat();
         Ok(Self::Answer { terms, warnings, svg, ..(&count).into() })
     }
 }

@@ -1,14 +1,14 @@
-//! `RulesService`'s calls: where each question runs, and how a fault becomes a status.
+//! `RulesService`'s calls: where each question runs.
 
 use std::time::{Duration, Instant};
 
 use futures::stream::{BoxStream, StreamExt};
 use tianyuan_rules::Preset;
-use tonic::{Code, Request, Response, Status, Streaming};
-use tonic_types::{ErrorDetails, StatusExt};
+use tonic::{Request, Response, Status, Streaming};
 
 use super::Limits;
 use super::questions::{Question, describe_metrics};
+use super::status::clarified;
 use super::workers::Workers;
 use crate::InvalidField;
 use crate::proto::{self, rules_service_server::RulesService};
@@ -18,17 +18,10 @@ const INLINE_BYTES: usize = 8 << 10;
 /// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
 const TURN: Duration = Duration::from_millis(10);
 
-impl From<InvalidField> for Status {
-    fn from(error: InvalidField) -> Status {
-        let details = ErrorDetails::with_bad_request_violation(error.field(), error.message());
-        Status::with_error_details(Code::InvalidArgument, error.to_string(), details)
-    }
-}
-
 #[derive(Clone)]
 pub(super) struct Rules {
     workers: Workers,
-    batch_questions: usize,
+    limits: Limits,
 }
 
 type Reply<T> = Result<Response<T>, Status>;
@@ -36,7 +29,7 @@ type Reply<T> = Result<Response<T>, Status>;
 impl Rules {
     pub fn new(limits: &Limits) -> Rules {
         describe_metrics();
-        Rules { workers: Workers::one_per_core(), batch_questions: limits.batch_questions }
+        Rules { workers: Workers::one_per_core(), limits: *limits }
     }
 
     async fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, Status> {
@@ -91,9 +84,12 @@ impl RulesService for Rules {
         request: Request<proto::AskBatchRequest>,
     ) -> Reply<proto::AskBatchResponse> {
         let mut questions = request.into_inner().questions.into_iter();
-        if questions.len() > self.batch_questions {
-            let message =
-                format!("{} are past the batch limit of {}", questions.len(), self.batch_questions);
+        if questions.len() > self.limits.batch_questions {
+            let message = format!(
+                "{} are past the batch limit of {}",
+                questions.len(),
+                self.limits.batch_questions
+            );
             return Err(InvalidField::new("questions", message).into());
         }
         let mut answers = Vec::with_capacity(questions.len());
@@ -123,7 +119,9 @@ impl RulesService for Rules {
         let answers = request.into_inner().then(move |request| {
             let rules = rules.clone();
             async move {
-                let answer = rules.ask(request?.question.unwrap_or_default()).await?;
+                let request = request
+                    .map_err(|status| clarified(&status, &rules.limits).unwrap_or(status))?;
+                let answer = rules.ask(request.question.unwrap_or_default()).await?;
                 Ok(proto::AskStreamResponse { answer: Some(answer) })
             }
         });

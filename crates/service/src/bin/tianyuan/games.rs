@@ -60,7 +60,7 @@ impl Games {
                 let is_alone = game == 1 && games.peek().is_none();
                 worst = worst.max(match read {
                     Ok(mut record) => {
-                        record.rules = self.rules.over(record.rules);
+                        self.rules.apply(&mut record);
                         judge(&mut output, Source { file, game, is_alone }, record)?
                     }
                     Err(error) => output.unreadable(file, (!is_alone).then_some(game), &error)?,

@@ -1,7 +1,7 @@
 //! The flags that choose a rule set and change its options.
 
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
-use tianyuan_rules::{Compensation, Counting, LongCycle, Repetition, Rules};
+use tianyuan_rules::{Compensation, Counting, LongCycle, Record, Repetition, Rules};
 
 fn choice<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
@@ -39,12 +39,15 @@ macro_rules! rule_flags {
         }
 
         impl RuleFlags {
-            /// The rules to judge by, unless neither the flags nor the file say anything.
-            pub fn over(&self, from_file: Option<Rules>) -> Option<Rules> {
-                let mut rules = self.rules.or(from_file);
+            pub fn apply(&self, record: &mut Record) {
+                let named = self.rules.or(record.rules);
+                let mut rules = named;
                 $(self.$choice.into_iter().for_each(|value| rules.get_or_insert_default().$choice = value);)*
                 $(self.$switch.into_iter().for_each(|value| rules.get_or_insert_default().$switch = value);)*
-                rules
+                if named.is_none() && rules.is_some() {
+                    record.warnings.push(format!("no rules given: the options change {}", Rules::default().name()));
+                }
+                record.rules = rules;
             }
         }
     };

@@ -38,7 +38,7 @@ impl Score {
     pub fn run(self) -> anyhow::Result<Exit> {
         self.games.judge_each(|output, source, mut record| {
             record.komi = self.komi.or(record.komi);
-            let replay = record.replay();
+            let mut replay = record.replay();
             if replay.illegal.is_some() {
                 return check::report(output, source, &record, &replay);
             }
@@ -48,6 +48,7 @@ impl Score {
                 self.dead.as_ref().unwrap_or(&replay.dead),
             ) {
                 Ok(count) => {
+                    replay.warnings.extend_from_slice(&count.warnings);
                     output.write(&Counted { source, record, replay, count }).map(|()| Exit::Success)
                 }
                 Err(error) => output.unreadable(

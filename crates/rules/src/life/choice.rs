@@ -1,6 +1,7 @@
 //! Decides the doubtful chains as players do who think that their game is over.
 
 use super::estimate::Prospects;
+use super::shape::is_killing;
 use crate::board::{Grid, Wide};
 use crate::count::territory::{Ending, groups};
 use crate::{ByColor, Position};
@@ -58,6 +59,10 @@ fn is_locked(position: &Position, chain: &Prospects) -> bool {
 
     let room = room_of(chain.stones);
     let enemy_room = room_of(facing(room, position.stones[chain.color.opponent()]));
+    // Stones that fill a dead eye shape are a nakade, not one side of a standoff.
+    if is_killing(grid, grid.flood(room, grid.all() - position.stones[chain.color])) {
+        return false;
+    }
     let shared = room_of(facing(enemy_room, position.stones[chain.color]));
     !room.is_empty()
         && room.is_within(enemy_room)

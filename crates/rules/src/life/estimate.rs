@@ -18,6 +18,8 @@ const TRIALS: usize = 96;
 const DOUBTFUL: Range<f32> = -0.7..0.6;
 /// A chain in a race is read out unless it did even worse than this.
 const HOPELESS: f32 = -0.95;
+/// A large chain with few liberties is read out unless it did this well: playouts flatter its owner.
+const SAFE: f32 = 0.8;
 /// A point is part of a fight if neither side's share of it is this large.
 const CONTESTED: f32 = 0.8;
 /// The moves for reading one fight with one side first: so many a point, and so many for all fights.
@@ -70,8 +72,10 @@ fn judge<const W: usize>(board: &Board<W>, suicide: bool) -> Vec<Prospects> {
                 true => -1.0,
                 false => ownership.share(color, chain),
             };
+            let is_cramped = || chain.len() >= 4 && board.liberties(chain).len() <= 5;
             if DOUBTFUL.contains(&share)
                 || (HOPELESS..0.0).contains(&share) && is_in_race(board, color, chain)
+                || (0.0..SAFE).contains(&share) && is_cramped()
             {
                 doubtful |= chain;
             }

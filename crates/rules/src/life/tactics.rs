@@ -27,7 +27,7 @@ enum Urge {
 const URGES: [(Urge, u32); 6] = [
     (Urge::Rescue, 95),
     (Urge::Capture, 90),
-    (Urge::Eye, 90),
+    (Urge::Eye, 98),
     (Urge::Race, 80),
     (Urge::Block, 70),
     (Urge::Anything, 100),
@@ -128,10 +128,9 @@ impl<'a, const W: usize> Turn<'a, W> {
     #[inline(always)]
     fn eye_points(&self, last: usize) -> Bits<W> {
         let (grid, empty) = (self.board.grid, self.board.empty());
-        if let Some(space) = self.small_space(last, grid.all() - self.own()) {
-            return vital_points(grid, space, empty);
-        }
-        let (mut moves, mut seen) = (Bits::EMPTY, Bits::<W>::EMPTY);
+        let entered = self.small_space(last, grid.all() - self.own());
+        let mut moves = entered.map_or(Bits::EMPTY, |space| vital_points(grid, space, empty));
+        let mut seen = Bits::<W>::EMPTY;
         for point in grid.around(last) {
             if self.board.is_empty(point)
                 && !seen.contains(point)

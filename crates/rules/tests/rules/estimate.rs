@@ -38,8 +38,8 @@ fn a_lone_invader_is_dead() {
     let rows = "
         . . . X O . .
         . O . X O . X
-        . . . X O . .
-        . . X X O O .
+        X X . X O O .
+        . X X X O . O
         . . . X O . .";
     let statuses = [("B4", Status::Dead), ("G4", Status::Dead), ("D1", Status::Alive)];
     assert_judged(rows, &statuses, true);
@@ -68,9 +68,9 @@ fn three_in_a_row_with_the_middle_taken_is_dead() {
 #[test]
 fn a_bulky_five_with_its_vital_point_taken_is_dead() {
     let rows = "
-        . X . O X . . . .
-        . . O O X . . . .
-        O O O X X . . . .
+        . X . O X . X . .
+        . . O O X . X . .
+        O O O X X X X . .
         X X X X . . . . .";
     assert_judged(rows, &[("A2", Status::Dead)], true);
 }
@@ -78,9 +78,9 @@ fn a_bulky_five_with_its_vital_point_taken_is_dead() {
 #[test]
 fn a_square_four_is_dead_as_it_stands() {
     let rows = "
-        . . O X . . . .
-        . . O X . . . .
-        O O O X . . . .
+        . . O X . X . .
+        . . O X . X . .
+        O O O X X X . .
         X X X X . . . .";
     assert_judged(rows, &[("A2", Status::Dead)], true);
 }
@@ -113,8 +113,8 @@ fn an_eye_each_and_a_shared_liberty_are_seki() {
         X X X O O O X . .
         O O O X X X X . .
         . . O O X . . . .
-        . . . O X . . . .
-        . . . O X . . . .";
+        O O . O X . . . .
+        . O . O X . . . .";
     let statuses = [("B6", Status::Seki), ("D6", Status::Seki), ("A4", Status::Alive)];
     assert_judged(rows, &statuses, true);
 }
@@ -155,9 +155,9 @@ fn a_game_that_has_hardly_begun_is_not_settled() {
 fn only_a_proof_gives_full_confidence() {
     let count = estimate(&position(
         "
-        . X . X O . . . .
-        X X X X O . . X .
-        . O X O O . . . .",
+        . X . X O . O . . . .
+        X X X X O . O X . O .
+        . O X O O . O . . O .",
     ));
     let confidence = |stone| {
         count.chains.iter().find(|it| it.chain.stones.contains(point(stone))).unwrap().confidence

@@ -198,3 +198,13 @@ def test_svg_into_a_missing_folder_is_an_error(tmp_path):
     picture = tmp_path / "absent" / "out.svg"
     done = tianyuan("score", "--svg", picture, "-", stdin=finished(), status=2)
     assert f"cannot write {picture}" in done.stderr
+
+
+def test_the_handicap_can_be_overridden():
+    count = score(finished("RU[Chinese]KM[0]"), "--handicap", 3)
+    assert (count["compensation"], count["result"]) == (3, "B+2")
+
+
+def test_a_record_that_states_another_count_gets_a_warning():
+    assert score(finished("RU[Chinese]KM[7.5]RE[B+1.5]"))["warnings"] == ["the record says B+1.5"]
+    assert score(finished("RU[Chinese]KM[7.5]RE[W+2.5]"))["warnings"] == []

@@ -182,3 +182,11 @@ def test_an_operator_sets_the_limits(start_server, flags, env):
     server = start_server(*flags, env=env)
     assert_batch_limit(server, 3)
     assert_request_limit(server, 1000)
+
+
+def test_text_that_is_not_utf8_is_malformed_too(server):
+    call = server.channel.unary_unary("/tianyuan.v1.RulesService/CheckGame")
+    with pytest.raises(grpc.RpcError) as refusal:
+        call(b"\x0a\x03\x0a\x01\xff")
+    assert refusal.value.code().name == "INVALID_ARGUMENT"
+    assert "sgf" in refusal.value.details()

@@ -32,12 +32,16 @@ pub enum Preset {
 const NAMES: [(Preset, &str, &str); 9] = [
     (Preset::Chinese, "chinese", "chinese china cn zh chn chinesekgs chineseogs 中国 中國"),
     (Preset::ChineseTournament, "chinese-tournament", "chinesetournament"),
-    (Preset::Japanese, "japanese", "japanese japan jp ja jpn nihonkiin 日本 日韩 日韓"),
+    (
+        Preset::Japanese,
+        "japanese",
+        "japanese japanese1949 japanese1989 japan jp ja jpn nihonkiin 日本 日韩 日韓",
+    ),
     (Preset::Korean, "korean", "korean korea ko kr kor 韩国 韓國 韓国 한국"),
     (Preset::Aga, "aga", "aga us usa american bga british french ffg"),
     (Preset::NewZealand, "new-zealand", "newzealand nz"),
     (Preset::TrompTaylor, "tromp-taylor", "tromptaylor tt"),
-    (Preset::Ing, "ing", "ing ings goe inggoe ingsst sst 应氏 應氏"),
+    (Preset::Ing, "ing", "ing ings simplifieding goe inggoe ingsst sst 应氏 應氏"),
     (Preset::Stone, "stone", "stone stonescoring ancient ancientarea"),
 ];
 
@@ -160,6 +164,9 @@ fn katago_form(mut rest: &str) -> Option<Rules> {
     let mut rules = Rules { repetition, ..like.rules() };
     if let Some(tax) = take(rest, &taxes) {
         (rules.territory_in_seki, rules.group_tax) = tax;
+    }
+    if rules.counting == Counting::Area && !rules.territory_in_seki {
+        return None;
     }
     rules.suicide = take(rest, &[("sui0", false), ("sui1", true)])?;
     take(rest, &[("button0", ())]);

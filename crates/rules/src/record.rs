@@ -24,7 +24,7 @@ pub struct Record {
     pub rules: Option<Rules>,
     /// The komi, if the source gives it.
     pub komi: Option<Points>,
-    /// The number of handicap stones: 0, or 2 and more.
+    /// The number of handicap stones. 1 only means that Black moves first without the usual komi.
     pub handicap: usize,
     /// The points that the source marks as each side's territory at the end.
     pub marked_territory: ByColor<Vec<Point>>,

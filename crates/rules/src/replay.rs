@@ -1,6 +1,8 @@
 //! Judging a record by playing it out.
 
-use crate::{Color, Dead, Game, IllegalMove, MAX_MOVES, Move, Points, Record, Rules, Turns};
+use crate::{
+    Color, Dead, Game, IllegalMove, MAX_MOVES, Move, Outcome, Points, Record, Rules, Turns, Victory,
+};
 
 /// A record, played out as far as it is legal.
 #[derive(Clone, Debug)]
@@ -49,6 +51,12 @@ impl Record {
         let mut game = Game::from_position(&self.start, self.first, rules);
         game.add_prisoners(self.captured_by);
         game.reserve(self.moves.len().min(MAX_MOVES));
+        if self.set_ups.iter().any(|set_up| {
+            !set_up.cleared.is_within(set_up.added[Color::Black] | set_up.added[Color::White])
+        }) {
+            warnings
+                .push("stones that the record clears with AE are not counted as prisoners".into());
+        }
         let mut twice = Vec::new();
         let illegal = self.play_into(&mut game, &mut twice).err();
         warnings.extend(twice.split_first().map(|(&index, others)| {
@@ -60,6 +68,14 @@ impl Record {
             }
         }));
         Replay { dead: self.marked_dead(&game), game, illegal, komi, warnings }
+    }
+
+    /// A warning if the record states another counted result than this one.
+    pub fn disagreement_with(&self, counted: Outcome) -> Option<String> {
+        let stated = self.result.filter(|stated| {
+            matches!(stated, Outcome::Win(_, Victory::Count(_)) | Outcome::Draw)
+        })?;
+        (stated != counted).then(|| format!("the record says {stated}"))
     }
 
     fn play_into(&self, game: &mut Game, twice: &mut Vec<usize>) -> Result<(), Offense> {

@@ -40,7 +40,7 @@ pub struct Rules {
     pub placement: Placement,
     /// The komi of an even game, where none is given.
     pub komi: Points,
-    /// The komi of a game with handicap stones, where none is given.
+    /// The komi of a handicap game, where none is given.
     pub handicap_komi: Points,
     /// Tells apart presets that share all their options.
     pub(crate) origin: Preset,

@@ -11,12 +11,15 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         assert_eq!((&again.start, &again.moves), (&record.start, &record.moves));
         assert_eq!((again.komi, again.result), (record.komi, record.result));
         for color in Color::BOTH {
- assert_eq!(again.players[color].trim(), record.players[color].trim());
-}
+            assert_eq!(again.players[color].trim(), record.players[color].trim());
+        }
 
         // The estimate takes milliseconds, so it gets only the smallest boards.
         if replay.dead != Dead::Auto || record.start.size().points() <= 16 {
-            replay.game.count(replay.komi, record.handicap, &replay.dead).expect("marks are on stones");
+            replay
+                .game
+                .count(replay.komi, record.handicap, &replay.dead)
+                .expect("marks are on stones");
         }
     }
 });

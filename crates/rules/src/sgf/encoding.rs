@@ -55,7 +55,10 @@ fn only_looks_like_utf8(text: &str) -> Option<Cow<'_, str>> {
         return None;
     }
     let encoding = declared(text.as_bytes()).filter(|encoding| !encoding.is_single_byte())?;
-    encoding.decode_without_bom_handling_and_without_replacement(text.as_bytes())
+    let decoded = encoding.decode_without_bom_handling_and_without_replacement(text.as_bytes())?;
+    // A letter such as "ß" may join with the bracket after it, but only in the wrong encoding.
+    let brackets = |text: &str| text.matches(']').count();
+    (is_escaped || brackets(&decoded) == brackets(text)).then_some(decoded)
 }
 
 fn damage(encoding: &'static Encoding) -> String {

@@ -54,11 +54,11 @@ pub(super) fn settle(
                     .push(format!("Black starts with {found} stones: read as a handicap"));
                 found
             }
-            _ => 0,
+            _ => usize::from(stated == Some(1)),
         },
     };
     let has_stones =
-        record.handicap > 0 && only_black && !record.start.stones(Color::Black).is_empty();
+        record.handicap > 1 && only_black && !record.start.stones(Color::Black).is_empty();
     record.first = first.unwrap_or(if has_stones { Color::White } else { Color::Black });
     Ok(())
 }

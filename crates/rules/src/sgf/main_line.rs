@@ -2,20 +2,18 @@
 //!
 //! The board's size may come after stones, so points are kept as coordinates until the end.
 
+use super::game_info::GameInfo;
 use super::property::{Info, Property};
-use super::value::{self, Coordinates};
+use super::value::{self, Coordinates, Located};
 use super::{Fault, handicap};
 use crate::board::Wide;
 use crate::record::SetUp;
 use crate::text::quote;
 use crate::{ByColor, Color, MAX_MOVES, Move, PointSet, Position, Record, Size, Turns};
 
-/// A value, and where it stands.
-type Located<'a> = (&'a str, usize);
-
 #[derive(Default)]
 pub(super) struct MainLine<'a> {
-    info: [Option<Located<'a>>; Info::COUNT],
+    info: GameInfo<'a>,
     moves: Vec<(Color, Option<Coordinates>)>,
     moves_before_node: usize,
     /// These sets, and the territory, are numbered as on the largest board.
@@ -121,24 +119,7 @@ impl<'a> MainLine<'a> {
     }
 
     fn take_info(&mut self, info: Info, value: Located<'a>) -> Result<(), String> {
-        let Some((first, _)) = self.info[info as usize] else {
-            self.info[info as usize] = Some(value).filter(|(raw, _)| !raw.trim().is_empty());
-            return Ok(());
-        };
-        // The length is compared first, so that one long value is not read again for each repeat.
-        let same = value.0.trim().is_empty()
-            || first.len() <= value.0.len() + 8 && first.trim() == value.0.trim();
-        match info {
-            _ if same => {}
-            Info::Application if is_fox(value.0) => self.info[info as usize] = Some(value),
-            Info::Size => {
-                return Err(format!("two board sizes: {} and {}", quote(first), quote(value.0)));
-            }
-            Info::Komi => self.warn("the komi is given twice: the first was used"),
-            Info::Handicap => self.warn("the handicap is given twice: the first was used"),
-            Info::Rules => self.warn("the rules are given twice: the first were used"),
-            _ => {}
-        }
+        self.info.take(info, value)?.into_iter().for_each(|warning| self.warn(warning));
         Ok(())
     }
 
@@ -151,20 +132,8 @@ impl<'a> MainLine<'a> {
         self.set_ups.last_mut().expect("one was just pushed")
     }
 
-    fn word(&self, info: Info) -> Option<(String, usize)> {
-        self.info[info as usize].map(|(raw, offset)| (value::word(raw), offset))
-    }
-
     pub fn finish(mut self) -> Result<Record, Fault> {
-        if let Some((game, offset)) = self.word(Info::Game)
-            && game != "1"
-            && !game.eq_ignore_ascii_case("go")
-        {
-            return Err(Fault::at(
-                offset,
-                format!("GM is {}: this is not a game of Go", quote(&game)),
-            ));
-        }
+        self.info.check_is_go()?;
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
@@ -174,7 +143,7 @@ impl<'a> MainLine<'a> {
         record.warnings = std::mem::take(&mut self.warnings);
         record.moves =
             self.moves.iter().map(|&(color, point)| (color, to_move(size, point))).collect();
-        self.describe(&mut record)?;
+        self.info.describe(&mut record)?;
 
         // Marks describe the end only if no stone is played in a later node.
         if record.moves.iter().skip(self.marked_after).all(|&(_, mv)| mv == Move::Pass) {
@@ -200,17 +169,12 @@ impl<'a> MainLine<'a> {
                 .push(format!("set-up stones without a liberty were left on: {airless}"));
         }
         let first = record.moves.first().map(|&(color, _)| color).or(stated_first);
-        handicap::settle(&mut record, self.word(Info::Handicap), first)?;
+        handicap::settle(&mut record, self.info.word(Info::Handicap), first)?;
         Ok(record)
     }
 
     fn size(&self) -> Result<Size, Fault> {
-        let size = match self.word(Info::Size) {
-            Some((word, offset)) => {
-                word.parse().map_err(|error| Fault::at(offset, format!("SZ: {error}")))?
-            }
-            None => Size::STANDARD,
-        };
+        let size = self.info.size()?;
         for (furthest, side) in self.furthest.into_iter().zip([size.width(), size.height()]) {
             if let Some((_, (raw, offset))) =
                 furthest.filter(|&(reach, _)| usize::from(reach) >= side)
@@ -223,35 +187,6 @@ impl<'a> MainLine<'a> {
         }
         Ok(size)
     }
-
-    fn describe(&self, record: &mut Record) -> Result<(), Fault> {
-        if let Some((name, _)) = self.word(Info::Rules) {
-            record.rules = name.parse().ok();
-            if record.rules.is_none() {
-                record
-                    .warnings
-                    .push(format!("RU {} names no known rules, and was ignored", quote(&name)));
-            }
-        }
-        if let Some((komi, offset)) = self.word(Info::Komi) {
-            let from_fox =
-                self.info[Info::Application as usize].is_some_and(|(name, _)| is_fox(name));
-            let (komi, warning) = value::komi(&komi, record.rules, from_fox)
-                .map_err(|cause| Fault::at(offset, cause))?;
-            record.komi = Some(komi);
-            record.warnings.extend(warning);
-        }
-        record.result = self.word(Info::Result).and_then(|(result, _)| value::result(&result));
-        let name = |info: Info| {
-            self.info[info as usize].map(|(raw, _)| value::text(raw)).unwrap_or_default()
-        };
-        record.players = ByColor::new(name(Info::BlackName), name(Info::WhiteName));
-        Ok(())
-    }
-}
-
-fn is_fox(application: &str) -> bool {
-    application.trim_start().get(..3).is_some_and(|start| start.eq_ignore_ascii_case("fox"))
 }
 
 /// The points of a value as on the largest board, and its bottom right corner.

@@ -4,7 +4,9 @@
 //! ambiguous or broken is an [`SgfError`] with its line.
 
 mod encoding;
+mod game_info;
 mod handicap;
+mod komi;
 mod main_line;
 mod property;
 mod scan;

@@ -26,6 +26,8 @@ pub(super) enum Info {
     Result,
     BlackName,
     WhiteName,
+    User,
+    TygemKomi,
     Application,
 }
 
@@ -34,7 +36,7 @@ impl Info {
 }
 
 /// FF\[4\]'s name, FF\[1\]'s long one, and the meaning.
-const NAMES: [(&str, &str, Property); 21] = [
+const NAMES: [(&str, &str, Property); 23] = [
     ("B", "Black", Property::Move(Black)),
     ("W", "White", Property::Move(White)),
     ("C", "Comment", Property::Comment),
@@ -53,6 +55,8 @@ const NAMES: [(&str, &str, Property); 21] = [
     ("PB", "PlayerBlack", Property::Info(Info::BlackName)),
     ("PW", "PlayerWhite", Property::Info(Info::WhiteName)),
     ("AP", "Application", Property::Info(Info::Application)),
+    ("US", "User", Property::Info(Info::User)),
+    ("KO", "KO", Property::Info(Info::TygemKomi)),
     ("GC", "GameComment", Property::Comment),
     ("GN", "GameName", Property::Comment),
     ("EV", "Event", Property::Comment),

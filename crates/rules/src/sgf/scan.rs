@@ -5,6 +5,9 @@ use super::main_line::MainLine;
 use super::property::Property;
 use crate::text::quote;
 
+/// What padding, DOS's end of file, joined files and web pages leave between the tokens.
+const INVISIBLE: [char; 4] = ['\0', '\u{1a}', '\u{feff}', '\u{200b}'];
+
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
@@ -153,9 +156,7 @@ impl<'a> Scanner<'a> {
         match *self.rest().first()? {
             byte @ b'!'..=b'~' => Some(byte),
             _ => {
-                let is_spacing = |c: char| {
-                    c.is_whitespace() || c.is_control() || matches!(c, '\u{feff}' | '\u{200b}')
-                };
+                let is_spacing = |c: char| c.is_whitespace() || INVISIBLE.contains(&c);
                 self.at =
                     self.text.len() - self.text[self.at..].trim_start_matches(is_spacing).len();
                 self.rest().first().copied()

@@ -1,7 +1,9 @@
 //! The values of properties, in each server's way of writing them.
 
-use crate::text::quote;
-use crate::{Color, Counting, Outcome, Points, Rules, Victory};
+use crate::{Color, Outcome, Points, Victory};
+
+/// A value, and where it stands.
+pub(super) type Located<'a> = (&'a str, usize);
 
 /// A column and a row from the top left.
 pub(super) type Coordinates = (u8, u8);
@@ -49,44 +51,24 @@ pub(super) fn word(raw: &str) -> String {
     text(raw).trim().chars().map(narrow).collect()
 }
 
-/// A number, perhaps with a decimal comma, and the unit after it in lower case.
-fn amount(word: &str) -> Option<(f64, String)> {
-    let end = word.find(|c: char| !c.is_ascii_digit() && !"+-.,".contains(c)).unwrap_or(word.len());
-    Some((word[..end].replacen(',', ".", 1).parse().ok()?, word[end..].trim().to_lowercase()))
-}
-
-/// The komi in points, and a warning if it was written in another unit.
-pub(super) fn komi(
-    word: &str,
-    rules: Option<Rules>,
-    from_fox: bool,
-) -> Result<(Points, Option<String>), String> {
-    let error =
-        || format!("komi {} is not a whole or half number of points, such as 6.5", quote(word));
-    let (number, unit) = amount(word).ok_or_else(error)?;
-    let is_quarter = |stones: f64| (stones * 4.0).rem_euclid(2.0) == 1.0;
-    let in_hundredths = !word.contains(['.', ','])
-        && number % 25.0 == 0.0
-        && number.abs() >= if from_fox { 25.0 } else { 225.0 };
-    let (points, unit) = match unit.as_str() {
-        "目半" | "집반" | "집 반" => (number + 0.5, None),
-        "子" => (number * 2.0, Some("stones")),
-        "" if in_hundredths => {
-            let by_area = rules.is_some_and(|rules| rules.counting == Counting::Area);
-            // Nobody gives five stones, so KM[750] is in points under any rules.
-            match number / 100.0 {
-                stones if is_quarter(stones) || by_area && stones.abs() < 5.0 => {
-                    (stones * 2.0, Some("hundredths of a stone"))
-                }
-                points => (points, Some("hundredths of a point")),
-            }
-        }
-        "" if is_quarter(number) => (number * 2.0, Some("stones")),
-        "" | "points" | "point" | "pts" | "moku" | "目" | "点" | "點" | "집" => (number, None),
-        _ => return Err(error()),
+/// A number, perhaps with a decimal comma or a fraction, and the unit after it in lower case.
+pub(super) fn amount(word: &str) -> Option<(f64, String)> {
+    const FRACTIONS: [(&str, &str, f64); 3] =
+        [("¼", "1/4", 0.25), ("½", "1/2", 0.5), ("¾", "3/4", 0.75)];
+    let fraction = |text| {
+        FRACTIONS.iter().find_map(|&(sign, slashed, value)| {
+            Some((value, str::strip_prefix(text, sign).or(str::strip_prefix(text, slashed))?))
+        })
     };
-    let points = Points::try_from(points).map_err(|_| error())?;
-    Ok((points, unit.map(|unit| format!("komi {word} was read as {unit}: {points} points"))))
+    let (number, unit) = fraction(word).or_else(|| {
+        let end =
+            word.find(|c: char| !c.is_ascii_digit() && !"+-.,".contains(c)).unwrap_or(word.len());
+        let whole: f64 = word[..end].replacen(',', ".", 1).parse().ok()?;
+        let (part, unit) =
+            fraction(word[end..].trim_start_matches([' ', '又'])).unwrap_or((0.0, &word[end..]));
+        Some((whole + part.copysign(whole), unit))
+    })?;
+    Some((number, unit.trim().to_lowercase()))
 }
 
 /// A result in SGF's form, or in English, Chinese, Japanese or Korean words.

@@ -19,8 +19,7 @@ pub fn write(record: &Record) -> String {
         (width, height) => sgf.property("SZ", format_args!("{width}:{height}")),
     }
     record.rules.iter().for_each(|rules| sgf.property("RU", rules_name(rules)));
-    // Always with a decimal point, so that no reader takes a large komi for hundredths.
-    record.komi.iter().for_each(|komi| sgf.property("KM", format_args!("{:.1}", komi.to_f64())));
+    record.komi.iter().for_each(|komi| sgf.property("KM", komi));
     if record.handicap > 0 {
         sgf.property("HA", record.handicap);
     }
@@ -29,7 +28,7 @@ pub fn write(record: &Record) -> String {
     }
     record.result.iter().for_each(|result| sgf.property("RE", result));
     let is_plain =
-        record.start.occupied().is_empty() && record.first == Color::Black && record.handicap == 0;
+        record.start.occupied().is_empty() && record.first == Color::Black && record.handicap < 2;
     let to_move = (!is_plain).then_some(record.first);
     sgf.set_up(&SetUp { after: 0, added: record.start.stones, cleared: Wide::EMPTY, to_move });
 
@@ -107,7 +106,7 @@ fn katago_form(rules: &Rules) -> String {
         Repetition::Situational => "SITUATIONAL",
     };
     let score = if rules.counting == Counting::Area { "AREA" } else { "TERRITORY" };
-    let tax = match (rules.group_tax, rules.territory_in_seki) {
+    let tax = match (rules.group_tax, rules.territory_in_seki || rules.counting == Counting::Area) {
         (true, _) => "ALL",
         (false, true) => "NONE",
         (false, false) => "SEKI",

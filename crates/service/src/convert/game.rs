@@ -61,8 +61,6 @@ fn handicap(game: &proto::Game, size: Size) -> Result<Option<usize>, InvalidFiel
         Some(stones) if stones >= size.points() => {
             Err(InvalidField::new("handicap", format!("{stones} stones do not fit a {size} board")))
         }
-        // One stone only means that Black moves first.
-        Some(1) => Ok(Some(0)),
         stones => Ok(stones),
     }
 }
@@ -100,7 +98,7 @@ fn read_fields(game: &proto::Game, rules: Rules) -> Result<Record, InvalidField>
         None => {
             let size = given_size.unwrap_or(Size::STANDARD);
             match handicap(game, size)? {
-                None | Some(0) => Record::new(Position::new(size)),
+                None | Some(..2) => Record::new(Position::new(size)),
                 Some(stones) => Record::with_handicap(size, rules, stones)
                     .map_err(|error| InvalidField::new("handicap", error))?,
             }

@@ -177,7 +177,8 @@ impl Question for proto::ScoreRequest {
             .count(komi, record.handicap, &dead)
             .map_err(|error| InvalidField::new("dead", error))?;
         let svg = if self.svg { svg(&game.position(), Some(&count)) } else { String::new() };
-        let warnings = [&warnings[..], &count.warnings].concat();
+        let warnings = warnings.into_iter().chain(count.warnings.clone());
+        let warnings = warnings.chain(record.disagreement_with(count.outcome)).collect();
         Ok(Self::Answer { terms, warnings, svg, ..(&count).into() })
     }
 }

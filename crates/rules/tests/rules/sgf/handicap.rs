@@ -49,9 +49,10 @@ fn six_stones_go_on_the_top_and_bottom_if_the_game_needs_the_sides() {
 }
 
 #[test]
-fn a_handicap_of_one_is_an_even_game() {
+fn a_handicap_of_one_is_the_first_move_without_komi() {
     let record = read("(;HA[1];B[dp];W[dd])");
-    assert_eq!((record.handicap, stones(&record, Black).as_str()), (0, ""));
+    assert_eq!((record.handicap, stones(&record, Black).as_str()), (1, ""));
+    assert_eq!(record.replay().komi.halves(), 0);
 }
 
 #[test]

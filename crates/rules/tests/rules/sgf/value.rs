@@ -13,8 +13,8 @@ fn komi_in_points_needs_no_warning() {
         ("6,5", 6.5),
         ("0", 0.0),
         ("-5", -5.0),
-        ("100", 100.0),
-        ("375.0", 375.0),
+        ("6½", 6.5),
+        ("6 1/2", 6.5),
         ("６．５", 6.5),
         ("6目半", 6.5),
         ("7.5 points", 7.5),
@@ -26,12 +26,16 @@ fn komi_in_points_needs_no_warning() {
 }
 
 #[test]
-fn komi_in_stones_or_in_hundredths_is_turned_into_points_with_a_warning() {
+fn komi_that_may_be_in_another_unit_comes_with_a_warning() {
     for (root, komi) in [
         ("RU[Chinese]KM[3.75]", 7.5),
         ("RU[Chinese]KM[2.75子]", 5.5),
         ("RU[Chinese]KM[375]", 7.5),
         ("KM[375]", 7.5),
+        ("KM[375.00]", 7.5),
+        ("KM[3¾]", 7.5),
+        ("KM[3又3/4子]", 7.5),
+        ("KM[100]", 100.0),
         ("AP[foxwq]RU[Chinese]KM[350]", 7.0),
         ("AP[foxwq]RU[Chinese]KM[750]", 7.5),
         ("RU[Japanese]KM[650]", 6.5),
@@ -121,4 +125,25 @@ fn a_name_loses_its_escapes_and_line_breaks() {
     let record = read("(;PB[a\\]b\\\\c\\:d]PW[one\\\r\nword\r\nand\ttwo])");
     assert_eq!(record.players[Black], r"a]b\c:d");
     assert_eq!(record.players[White], "oneword and two");
+}
+
+#[test]
+fn a_server_may_have_its_own_way_to_give_rules_and_komi() {
+    let record = read("(;US[Brought to you by IGS PANDANET]KM[?];B[aa])");
+    assert_eq!((record.rules.unwrap().name(), record.komi), ("japanese", None));
+    assert_eq!(read("(KO[黒6目半];B[aa])").komi, Some(amount(6.5)));
+}
+
+#[test]
+fn an_option_of_katagos_that_is_not_counted_leaves_the_others_in_force() {
+    for options in ["taxNONEsui1button1", "taxSEKIsui1"] {
+        let record = read(format!("(;RU[koSIMPLEscoreAREA{options}])"));
+        assert!(record.rules.unwrap().suicide && mentions(&record.warnings, "not counted"));
+    }
+}
+
+#[test]
+fn a_stale_encoding_swallows_no_property_of_a_file_saved_again_as_utf8() {
+    let record = read("(;CA[Shift_JIS]PB[Weiß]KM[6.5])");
+    assert_eq!((record.players[Black].as_str(), record.komi), ("Weiß", Some(amount(6.5))));
 }

@@ -14,6 +14,9 @@ pub struct Score {
     /// Instead of the file's
     #[arg(long, value_name = "K", allow_negative_numbers = true)]
     komi: Option<Points>,
+    /// The number of handicap stones to count with, instead of the file's
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u16).range(..625))]
+    handicap: Option<u16>,
     /// The dead stones; one stone marks its chain. By default those marked in the file, else auto
     #[arg(long, value_name = "auto|none|POINTS", value_parser = dead)]
     dead: Option<Dead>,
@@ -38,6 +41,7 @@ impl Score {
     pub fn run(self) -> anyhow::Result<Exit> {
         self.games.judge_each(|output, source, mut record| {
             record.komi = self.komi.or(record.komi);
+            record.handicap = self.handicap.map_or(record.handicap, usize::from);
             let mut replay = record.replay();
             if replay.illegal.is_some() {
                 return check::report(output, source, &record, &replay);
@@ -49,6 +53,7 @@ impl Score {
             ) {
                 Ok(count) => {
                     replay.warnings.extend_from_slice(&count.warnings);
+                    replay.warnings.extend(record.disagreement_with(count.outcome));
                     output.write(&Counted { source, record, replay, count }).map(|()| Exit::Success)
                 }
                 Err(error) => output.unreadable(

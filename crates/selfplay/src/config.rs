@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use tianyuan_rules::{Points, Rules, Size};
 use toml::{Table, Value};
 
-use crate::net::{Precision, Shape};
+use crate::net::{Inference, Precision, Shape};
 
 const DEFAULT_PRESET: &str = include_str!("../presets/9x9.toml");
 
@@ -41,6 +41,7 @@ pub struct NetConfig {
     pub blocks: usize,
     pub channels: usize,
     pub precision: Precision,
+    pub inference: Inference,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]

@@ -1,6 +1,7 @@
 //! The `tianyuan-selfplay` command.
 
 mod arena;
+mod bench;
 mod config;
 mod gtp;
 mod learner;
@@ -41,6 +42,8 @@ enum Command {
         after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
     )]
     Match(arena::Match),
+    /// Measure the evaluations a second of each kind of inference, on one thread
+    Bench(bench::Bench),
 }
 
 fn main() -> ExitCode {
@@ -48,6 +51,7 @@ fn main() -> ExitCode {
         Command::Train(command) => command.run(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
+        Command::Bench(command) => command.run(),
     };
     ended.map_or_else(
         |error| {

@@ -4,20 +4,20 @@ use rand::SeedableRng;
 use tianyuan_rules::{Color, Game, Move, Points};
 
 use crate::Random;
-use crate::net::{Backend, Model, PLANES, TorchEvaluator};
+use crate::net::{Backend, Model, NetEvaluator, PLANES};
 use crate::search::{Budget, Evaluation, Evaluator, Need, Search};
 
 pub const DEFAULT_VISITS: u32 = 400;
 
 pub struct ModelPlayer {
-    evaluator: TorchEvaluator,
+    evaluator: NetEvaluator,
     trained_komi: Points,
     rng: Random,
 }
 
 impl ModelPlayer {
     pub fn new(model: &Model, backend: Backend, seed: u64) -> ModelPlayer {
-        let evaluator = TorchEvaluator::new(model, backend, seed);
+        let evaluator = NetEvaluator::new(model, backend, seed);
         ModelPlayer { evaluator, trained_komi: model.game.komi, rng: Random::seed_from_u64(seed) }
     }
 

@@ -18,7 +18,7 @@ use tianyuan_rules::{
 };
 
 use crate::Random;
-use crate::net::{Backend, DeviceChoice, Precision, use_threads};
+use crate::net::{Backend, DeviceChoice, Inference, Precision, use_threads};
 use crate::player::DEFAULT_VISITS;
 use entrant::{Entrant, Seated};
 use program::Program;
@@ -62,6 +62,9 @@ pub struct Match {
     /// Where the nets run
     #[arg(long, env = "TIANYUAN_DEVICE", default_value = "cpu")]
     device: DeviceChoice,
+    /// What runs them
+    #[arg(long, env = "TIANYUAN_INFERENCE", default_value = "auto")]
+    inference: Inference,
     /// Print the result as one line of JSON
     #[arg(long, env = "TIANYUAN_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     json: bool,
@@ -71,7 +74,7 @@ impl Match {
     pub fn run(self) -> anyhow::Result<()> {
         let entrants =
             [Entrant::named(&self.first, self.visits)?, Entrant::named(&self.second, self.visits)?];
-        let backend = Backend::choose(self.device, Precision::Fp32)?;
+        let backend = Backend::choose(self.device, Precision::Fp32, self.inference)?;
         if let Some(folder) = &self.sgf {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 
 use tianyuan_rules::Rules;
 
-use crate::net::{Backend, DeviceChoice, Model, Precision, use_threads};
+use crate::net::{Backend, DeviceChoice, Inference, Model, Precision, use_threads};
 use crate::player::{DEFAULT_VISITS, ModelPlayer};
 use engine::Engine;
 
@@ -33,14 +33,20 @@ pub struct Gtp {
     /// Where the net runs
     #[arg(long, env = "TIANYUAN_DEVICE", default_value = "cpu")]
     device: DeviceChoice,
+    /// What runs it
+    #[arg(long, env = "TIANYUAN_INFERENCE", default_value = "auto")]
+    inference: Inference,
 }
 
 impl Gtp {
     pub fn run(self) -> anyhow::Result<()> {
         use_threads(1);
         let model = Model::open(self.model.as_deref())?;
-        let player =
-            ModelPlayer::new(&model, Backend::choose(self.device, Precision::Fp32)?, self.seed);
+        let player = ModelPlayer::new(
+            &model,
+            Backend::choose(self.device, Precision::Fp32, self.inference)?,
+            self.seed,
+        );
         let game = model.game;
         let mut engine = Engine::new(
             player,

@@ -162,7 +162,7 @@ mod tests {
     use rand::SeedableRng;
 
     use super::*;
-    use crate::net::{DeviceChoice, TorchEvaluator, use_threads};
+    use crate::net::{DeviceChoice, NetEvaluator, use_threads};
     use crate::worker::Worker;
 
     #[test]
@@ -175,11 +175,12 @@ mod tests {
             "learner.batch=32",
         ])
         .unwrap();
-        let backend = Backend::choose(DeviceChoice::Cpu, config.net.precision).unwrap();
+        let backend =
+            Backend::choose(DeviceChoice::Cpu, config.net.precision, config.net.inference).unwrap();
         let mut rng = Random::seed_from_u64(1);
         let model = Model::random(config.shape(), config.game, &mut rng);
         let (mut worker, mut evaluator) =
-            (Worker::new(&config, 1).unwrap(), TorchEvaluator::new(&model, backend, 1));
+            (Worker::new(&config, 1).unwrap(), NetEvaluator::new(&model, backend, 1));
         let mut replay = Replay::new(&config);
         while replay.len() < 64 {
             worker

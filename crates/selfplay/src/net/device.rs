@@ -4,6 +4,8 @@ use anyhow::ensure;
 use serde::{Deserialize, Serialize};
 use tch::{Cuda, Device, Kind};
 
+use super::int8::Int8Network;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
 pub enum DeviceChoice {
     /// CUDA if it is there, else the CPU
@@ -23,14 +25,30 @@ pub enum Precision {
     Bf16,
 }
 
+/// What runs the net for a search. Training always goes through tch.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum Inference {
+    /// int8 on a CPU with AVX2 or AVX-512, else tch
+    Auto,
+    Tch,
+    /// Always on the CPU
+    Int8,
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Backend {
+    pub int8: bool,
     pub device: Device,
     pub kind: Kind,
 }
 
 impl Backend {
-    pub fn choose(choice: DeviceChoice, precision: Precision) -> anyhow::Result<Backend> {
+    pub fn choose(
+        choice: DeviceChoice,
+        precision: Precision,
+        inference: Inference,
+    ) -> anyhow::Result<Backend> {
         let device = match choice {
             DeviceChoice::Auto => Device::cuda_if_available(),
             DeviceChoice::Cpu => Device::Cpu,
@@ -54,7 +72,12 @@ impl Backend {
             Precision::Fp32 => false,
             Precision::Bf16 => true,
         };
-        Ok(Backend { device, kind: if bf16 { Kind::BFloat16 } else { Kind::Float } })
+        let int8 = match inference {
+            Inference::Auto => device == Device::Cpu && Int8Network::is_quick_here(),
+            Inference::Tch => false,
+            Inference::Int8 => true,
+        };
+        Ok(Backend { int8, device, kind: if bf16 { Kind::BFloat16 } else { Kind::Float } })
     }
 }
 

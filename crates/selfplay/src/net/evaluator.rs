@@ -1,50 +1,55 @@
-//! The search's evaluator, on tch.
+//! The search's evaluator: a random symmetry around either kind of inference.
 
 use rand::SeedableRng;
-use tch::Tensor;
 use tianyuan_rules::Size;
 
-use super::{Backend, Model, PLANES, Shape, Unpacker, forward, lead_unit, to_array, to_tensor};
+use super::int8::Int8Network;
+use super::torch::TorchNetwork;
+use super::{Backend, Model, PLANES, Unpacker, lead_unit};
 use crate::Random;
 use crate::search::{Evaluation, Evaluator};
 
-pub struct TorchEvaluator {
+pub(super) trait Network {
+    /// `planes` are `[position][row][column][plane]`. Each position's row is every action's logit,
+    /// the logit of winning, and the lead.
+    fn run(&mut self, size: Size, planes: &[u8], rows: &mut Vec<f32>);
+}
+
+fn network(model: &Model, backend: Backend) -> Box<dyn Network> {
+    if backend.int8 {
+        Box::new(Int8Network::new(model))
+    } else {
+        Box::new(TorchNetwork::new(model, backend))
+    }
+}
+
+pub struct NetEvaluator {
     backend: Backend,
-    shape: Shape,
-    parameters: Vec<Tensor>,
+    network: Box<dyn Network>,
     unpacker: Unpacker,
     planes: Vec<u8>,
+    rows: Vec<f32>,
     rng: Random,
 }
 
-impl TorchEvaluator {
-    pub fn new(model: &Model, backend: Backend, seed: u64) -> TorchEvaluator {
-        let mut evaluator = TorchEvaluator {
+impl NetEvaluator {
+    pub fn new(model: &Model, backend: Backend, seed: u64) -> NetEvaluator {
+        NetEvaluator {
             backend,
-            shape: model.shape,
-            parameters: Vec::new(),
+            network: network(model, backend),
             unpacker: Unpacker::new(model.game.size),
             planes: Vec::new(),
+            rows: Vec::new(),
             rng: Random::seed_from_u64(seed),
-        };
-        evaluator.load(model);
-        evaluator
+        }
     }
 
     pub fn load(&mut self, model: &Model) {
-        let tensors = model
-            .arrays
-            .iter()
-            .map(|array| to_tensor(array, self.backend.device).to_kind(self.backend.kind));
-        let channels_last = |tensor: Tensor| match tensor.dim() {
-            4 => tensor.permute([0, 2, 3, 1]).contiguous().permute([0, 3, 1, 2]),
-            _ => tensor,
-        };
-        (self.shape, self.parameters) = (model.shape, tensors.map(channels_last).collect());
+        self.network = network(model, self.backend);
     }
 }
 
-impl Evaluator for TorchEvaluator {
+impl Evaluator for NetEvaluator {
     fn evaluate(&mut self, size: Size, packed: &[u64], evaluations: &mut [Evaluation]) {
         if self.unpacker.size() != size {
             self.unpacker = Unpacker::new(size);
@@ -54,20 +59,63 @@ impl Evaluator for TorchEvaluator {
         let turns: Vec<_> = positions
             .map(|packed| self.unpacker.unpack(packed, &mut self.rng, &mut self.planes))
             .collect();
-        let rows = tch::no_grad(|| {
-            let outputs = forward(self.shape, &self.parameters, self.backend, size, &self.planes);
-            to_array(&Tensor::cat(
-                &[outputs.policy, outputs.win.unsqueeze(1), outputs.lead.unsqueeze(1)],
-                1,
-            ))
-        });
+        self.network.run(size, &self.planes, &mut self.rows);
         for ((evaluation, turn), row) in
-            evaluations.iter_mut().zip(turns).zip(rows.values.chunks(size.actions() + 2))
+            evaluations.iter_mut().zip(turns).zip(self.rows.chunks(size.actions() + 2))
         {
             evaluation.logits.clear();
             evaluation.logits.extend(turn.iter().map(|&turned| row[usize::from(turned)]));
             evaluation.win = (row[size.actions()] / 2.0).tanh();
             evaluation.lead = row[size.actions() + 1] * lead_unit(size);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::bench::positions;
+    use crate::config::Config;
+    use crate::net::{DeviceChoice, Inference, Precision};
+
+    /// The mean differences between the two paths, as shares of the spread of tch's outputs.
+    fn errors(model: &Model, size: Size) -> [f32; 3] {
+        let packed = positions(size, 64);
+        let [reference, quick] = [Inference::Tch, Inference::Int8].map(|inference| {
+            let backend = Backend::choose(DeviceChoice::Cpu, Precision::Fp32, inference).unwrap();
+            let mut evaluations = vec![Evaluation::default(); 64];
+            NetEvaluator::new(model, backend, 1).evaluate(size, &packed, &mut evaluations);
+            evaluations
+        });
+        let parts: [fn(&Evaluation) -> Vec<f32>; 3] =
+            [|it| it.logits.clone(), |it| vec![it.win], |it| vec![it.lead]];
+        parts.map(|part| {
+            let [reference, quick] =
+                [&reference, &quick].map(|all| all.iter().flat_map(part).collect::<Vec<_>>());
+            let mean = reference.iter().sum::<f32>() / reference.len() as f32;
+            let spread: f32 = reference.iter().map(|value| (value - mean).abs()).sum();
+            reference.iter().zip(&quick).map(|(a, b)| (a - b).abs()).sum::<f32>() / spread
+        })
+    }
+
+    #[test]
+    fn int8_gives_the_outputs_of_tch_for_the_trained_net() {
+        let model = Model::open(None).unwrap();
+        for size in ["9", "13x7", "2"] {
+            let errors = errors(&model, size.parse().unwrap());
+            assert!(errors.iter().all(|&error| error < 0.06), "{size}: {errors:?}");
+        }
+    }
+
+    #[test]
+    fn and_for_widths_that_are_not_whole_lanes() {
+        for channels in ["net.channels=5", "net.channels=24"] {
+            let config = Config::with(&[channels]).unwrap();
+            let errors = errors(
+                &Model::random(config.shape(), config.game, &mut Random::seed_from_u64(1)),
+                config.game.size,
+            );
+            assert!(errors.iter().all(|&error| error < 0.06), "{channels}: {errors:?}");
         }
     }
 }

@@ -74,7 +74,7 @@ impl Train {
         telemetry::start_logs(self.log_json);
         let init = self.init.as_deref().map(|path| Model::open(Some(path))).transpose()?;
         let config = &self.resolve_config(init.as_ref())?;
-        let backend = Backend::choose(self.device, config.net.precision)?;
+        let backend = Backend::choose(self.device, config.net.precision, config.net.inference)?;
         let metrics = telemetry::start_metrics(self.metrics)
             .map_err(|error| anyhow::anyhow!("{error}; --metrics 127.0.0.1:0 takes a free port"))?;
         let stop = stop_flag()?;
@@ -89,6 +89,7 @@ impl Train {
             net = %format_args!("{}x{}", config.net.blocks, config.net.channels),
             device = ?backend.device,
             precision = ?backend.kind,
+            int8 = backend.int8,
             threads,
             metrics = %format_args!("http://{metrics}/metrics"),
             "training"

@@ -14,7 +14,7 @@ use super::limit::Limit;
 use super::progress::Progress;
 use super::stats::Stats;
 use crate::config::Config;
-use crate::net::{Backend, Model, TorchEvaluator, use_threads};
+use crate::net::{Backend, Model, NetEvaluator, use_threads};
 use crate::worker::Worker;
 
 /// Steps between the models that self-play gets.
@@ -126,7 +126,7 @@ impl Training<'_> {
 /// One thread's worker, with its copy of the net.
 struct SelfPlay {
     worker: Worker,
-    evaluator: TorchEvaluator,
+    evaluator: NetEvaluator,
     model_steps: u64,
     sender: Sender<SelfPlayGame>,
 }
@@ -138,7 +138,7 @@ impl SelfPlay {
         sender: Sender<SelfPlayGame>,
     ) -> anyhow::Result<SelfPlay> {
         let model = training.newest().clone();
-        let evaluator = TorchEvaluator::new(&model, training.backend, !seed);
+        let evaluator = NetEvaluator::new(&model, training.backend, !seed);
         Ok(SelfPlay {
             worker: Worker::new(training.config, seed)?,
             evaluator,

@@ -1,0 +1,105 @@
+//! A model's layers, laid out for the int8 path. Channels are padded with zeros to whole lanes.
+
+use super::kernel::{LANES, Taps};
+use crate::net::{Array, Model, Shape};
+
+pub type Lanes = [f32; LANES];
+
+/// [`LANES`] output channels of a convolution, each with its own scale.
+pub struct Filter {
+    pub taps: Vec<Taps>,
+    pub scale: Lanes,
+    pub bias: Lanes,
+}
+
+/// A dense layer. These are too small to be worth quantising.
+pub struct Linear {
+    /// `[in][out]`.
+    weights: Vec<f32>,
+    bias: Vec<f32>,
+}
+
+pub struct Block {
+    pub first: Vec<Filter>,
+    pub pool: Option<Linear>,
+    pub second: Vec<Filter>,
+}
+
+pub struct Layers {
+    pub stem: Vec<Filter>,
+    pub blocks: Vec<Block>,
+    /// The weights and the bias of a point's policy logit.
+    pub policy: (Vec<Lanes>, f32),
+    pub hidden: Linear,
+    pub scalars: Linear,
+}
+
+impl Layers {
+    pub fn of(model: &Model) -> Layers {
+        let mut layers = model.arrays.as_chunks::<2>().0.iter();
+        let mut next = || layers.next().expect("the shape lists every layer");
+        let stem = filters(next());
+        let block = |block| Block {
+            first: filters(next()),
+            pool: Shape::is_pooled(block).then(|| Linear::of(next())),
+            second: filters(next()),
+        };
+        let blocks = (0..model.shape.blocks).map(block).collect();
+        let [weight, bias] = next();
+        let policy = (
+            weight.values[..model.shape.channels].chunks(LANES).map(padded).collect(),
+            bias.values[0],
+        );
+        Layers { stem, blocks, policy, hidden: Linear::of(next()), scalars: Linear::of(next()) }
+    }
+}
+
+fn padded(values: &[f32]) -> Lanes {
+    std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))
+}
+
+fn filters([weight, bias]: &[Array; 2]) -> Vec<Filter> {
+    let inputs = weight.shape[1];
+    let quads = inputs.next_multiple_of(LANES) / 4;
+    let filter = |(channels, bias): (&[f32], &[f32])| {
+        let mut filter = Filter {
+            taps: vec![Taps([0; 4 * LANES]); 9 * quads],
+            scale: [0.0; LANES],
+            bias: padded(bias),
+        };
+        for (lane, weights) in channels.chunks(9 * inputs).enumerate() {
+            let scale =
+                weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()))
+                    / 127.0;
+            filter.scale[lane] = scale;
+            for (index, weight) in weights.iter().enumerate() {
+                let (input, place) = (index / 9, index % 9);
+                filter.taps[place * quads + input / 4].0[4 * lane + input % 4] =
+                    (weight / scale).round() as i8;
+            }
+        }
+        filter
+    };
+    weight.values.chunks(LANES * 9 * inputs).zip(bias.values.chunks(LANES)).map(filter).collect()
+}
+
+impl Linear {
+    fn of([weight, bias]: &[Array; 2]) -> Linear {
+        let (outputs, inputs) = (weight.shape[0], weight.shape[1]);
+        let weights = (0..inputs * outputs)
+            .map(|at| weight.values[at % outputs * inputs + at / outputs])
+            .collect();
+        Linear { weights, bias: bias.values.clone() }
+    }
+
+    /// `input` may be longer than the layer is wide.
+    #[inline(always)]
+    pub fn apply(&self, input: &[f32], output: &mut Vec<f32>) {
+        output.clone_from(&self.bias);
+        for (value, weights) in input.iter().zip(self.weights.chunks_exact(self.bias.len())) {
+            for (sum, weight) in output.iter_mut().zip(weights) {
+                *sum += value * weight;
+            }
+        }
+    }
+}

@@ -190,3 +190,11 @@ def test_text_that_is_not_utf8_is_malformed_too(server):
         call(b"\x0a\x03\x0a\x01\xff")
     assert refusal.value.code().name == "INVALID_ARGUMENT"
     assert "sgf" in refusal.value.details()
+
+
+def test_a_question_that_cannot_be_decoded_fails_alone(server, protos):
+    good = protos.AskBatchRequest(questions=[{"check_game": {"game": NINE}}]).SerializeToString()
+    call = server.channel.unary_unary("/tianyuan.v1.RulesService/AskBatch")
+    bad, after = protos.AskBatchResponse.FromString(call(b"\x0a\x03\x0a\x01\xff" + good)).answers
+    assert "Question.id" in bad.invalid_argument.message
+    assert after.check_game.legal

@@ -15,9 +15,15 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(files, ["proto"])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
+    tonic_prost_build::configure().build_server(false).compile_fds(descriptors.clone())?;
+
+    // The server's stubs are private, and take a batch with its questions still encoded.
+    fs::create_dir_all(out.join("server"))?;
     tonic_prost_build::configure()
-        .build_server(env::var_os("CARGO_FEATURE_SERVER").is_some())
-        .build_transport(true)
+        .build_client(false)
+        .out_dir(out.join("server"))
+        .extern_path(".tianyuan.v1", "crate::proto")
+        .extern_path(".tianyuan.v1.AskBatchRequest", "crate::server::batch::EncodedBatch")
         .compile_fds(descriptors)?;
     Ok(())
 }

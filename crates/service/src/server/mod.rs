@@ -1,5 +1,6 @@
 //! The gRPC server: `RulesService`, health and reflection.
 
+mod batch;
 mod grpc_metrics;
 mod questions;
 mod rules_service;
@@ -15,9 +16,13 @@ use tonic::transport::server::TcpIncoming;
 use tonic_health::ServingStatus;
 use tower::util::MapResponseLayer;
 
-use crate::proto::rules_service_server::{RulesServiceServer, SERVICE_NAME};
 use grpc_metrics::GrpcMetrics;
 use rules_service::Rules;
+use stubs::rules_service_server::{RulesServiceServer, SERVICE_NAME};
+
+mod stubs {
+    include!(concat!(env!("OUT_DIR"), "/server/tianyuan.v1.rs"));
+}
 
 const DESCRIPTORS: [&[u8]; 2] = [
     include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin")),

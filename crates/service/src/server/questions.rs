@@ -254,10 +254,14 @@ impl Question for proto::Question {
             }
             None => Err(InvalidField::new("kind", "is missing: the question asks nothing")),
         };
-        let kind = answered.unwrap_or_else(|error| {
-            let (field, message) = (error.field().into(), error.message().into());
-            answer::Kind::InvalidArgument(proto::InvalidArgument { field, message })
-        });
+        let kind = answered.unwrap_or_else(Into::into);
         Ok(proto::Answer { id: self.id.clone(), kind: Some(kind) })
+    }
+}
+
+impl From<InvalidField> for answer::Kind {
+    fn from(error: InvalidField) -> Self {
+        let (field, message) = (error.field().into(), error.message().into());
+        answer::Kind::InvalidArgument(proto::InvalidArgument { field, message })
     }
 }

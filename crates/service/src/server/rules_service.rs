@@ -1,22 +1,19 @@
 //! `RulesService`'s calls: where each question runs.
 
-use std::time::{Duration, Instant};
-
 use futures::stream::{BoxStream, StreamExt};
 use tianyuan_rules::Preset;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::Limits;
+use super::batch::EncodedBatch;
 use super::questions::{Question, describe_metrics};
 use super::status::clarified;
+use super::stubs::rules_service_server::RulesService;
 use super::workers::Workers;
-use crate::InvalidField;
-use crate::proto::{self, rules_service_server::RulesService};
+use crate::proto;
 
 /// A light question up to this size takes less time than handing it to another thread would.
 const INLINE_BYTES: usize = 8 << 10;
-/// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
-const TURN: Duration = Duration::from_millis(10);
 
 #[derive(Clone)]
 pub(super) struct Rules {
@@ -79,32 +76,8 @@ impl RulesService for Rules {
         self.reply(request).await
     }
 
-    async fn ask_batch(
-        &self,
-        request: Request<proto::AskBatchRequest>,
-    ) -> Reply<proto::AskBatchResponse> {
-        let mut questions = request.into_inner().questions.into_iter();
-        if questions.len() > self.limits.batch_questions {
-            let message = format!(
-                "{} are past the batch limit of {}",
-                questions.len(),
-                self.limits.batch_questions
-            );
-            return Err(InvalidField::new("questions", message).into());
-        }
-        let mut answers = Vec::with_capacity(questions.len());
-        while questions.len() > 0 {
-            let turn = move || {
-                let start = Instant::now();
-                while start.elapsed() < TURN
-                    && let Some(question) = questions.next()
-                {
-                    answers.push(question.answer()?);
-                }
-                Ok::<_, InvalidField>((questions, answers))
-            };
-            (questions, answers) = self.workers.run(turn).await??;
-        }
+    async fn ask_batch(&self, request: Request<EncodedBatch>) -> Reply<proto::AskBatchResponse> {
+        let answers = request.into_inner().answer(&self.workers, &self.limits).await?;
         Ok(Response::new(proto::AskBatchResponse { answers }))
     }
 

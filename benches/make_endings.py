@@ -35,7 +35,8 @@ class Piped:
         )
 
     def ask(self, line: str) -> str:
-        assert self.process.stdin and self.process.stdout
+        assert self.process.stdin
+        assert self.process.stdout
         print(line, file=self.process.stdin, flush=True)
         return next(answer for answer in self.process.stdout if answer.strip())
 

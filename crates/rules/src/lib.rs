@@ -48,7 +48,7 @@ pub use game::{Effect, Game, IllegalMove, MAX_MOVES, perft};
 pub use handicap::HandicapError;
 pub use life::{ChainStatus, Ladder, Status};
 pub use outcome::{Outcome, Victory};
-pub use picture::svg;
+pub use picture::{svg, svg_with_ownership};
 pub use planes::Planes;
 pub use playout::Playout;
 pub use point::{Move, Point};

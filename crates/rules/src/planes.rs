@@ -2,9 +2,9 @@
 
 use fearless_simd::Simd;
 
-use crate::board::Bits;
+use crate::board::{Bits, Board};
 use crate::game::{State, with_state};
-use crate::life::pass_alive;
+use crate::life::{pass_alive, quick_ladder};
 use crate::simd::{expand, vectorized};
 use crate::{Color, Game, Size};
 
@@ -17,7 +17,7 @@ pub enum Planes {
     /// ones if Black is to move.
     #[default]
     AlphaGoZero,
-    /// 16 planes, which the self-play trainer uses:
+    /// 24 planes, which the self-play trainer uses:
     ///
     /// | plane | holds |
     /// |---|---|
@@ -31,6 +31,12 @@ pub enum Planes {
     /// | 11, 12 | own and enemy pass-alive area |
     /// | 13, 14 | ones if Black is to move; ones if White is |
     /// | 15 | ones if a pass would end play |
+    /// | 16 | chains that a ladder captures, as [`Game::ladder`] reads it but up to 150 positions |
+    /// | 17 | an atari that starts such a ladder, for each enemy chain that has one |
+    /// | 18, 19 | empty points where an own, or an enemy, stone would have one liberty or none |
+    /// | 20, 21 | the same with two liberties |
+    /// | 22 | chains of four stones or more |
+    /// | 23 | chains beside a one-point eye of theirs that is not false |
     Tactical,
 }
 
@@ -39,7 +45,7 @@ impl Planes {
     pub const fn count(self) -> usize {
         match self {
             Planes::AlphaGoZero => 17,
-            Planes::Tactical => 16,
+            Planes::Tactical => 24,
         }
     }
 
@@ -96,11 +102,26 @@ fn alphago_zero<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &B
 fn tactical<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &Bits<W>)) {
     let (board, mover) = (&state.board, state.to_move());
     let (own, enemy) = (board.stones[mover], board.stones[mover.opponent()]);
+    let eyes = board.grid.touching(board.eyes(Color::Black) | board.eyes(Color::White));
     let mut by_liberties = [Bits::EMPTY; 5];
-    for chain in board.chains(board.occupied()) {
-        by_liberties[board.liberties(chain).len().min(4)] |= chain;
+    let [mut laddered, mut ladder_starts, mut large, mut eyed] = [Bits::EMPTY; 4];
+    for color in Color::BOTH {
+        for chain in board.chains(board.stones[color]) {
+            let liberties = board.liberties(chain).len();
+            by_liberties[liberties.min(4)] |= chain;
+            large |= if chain.len() >= 4 { chain } else { Bits::EMPTY };
+            eyed |= if chain.meets(eyes) { chain } else { Bits::EMPTY };
+            if liberties <= 2
+                && let Some(first) = chain.first().and_then(|at| quick_ladder(board, color, at))
+            {
+                laddered |= chain;
+                ladder_starts.insert_if(color != mover && liberties == 2, first);
+            }
+        }
     }
-    let [_, one, two, three, _] = by_liberties;
+    let [_, one, two, three, more] = by_liberties;
+    let [own_one, own_two] = short_of_liberties(board, mover, more);
+    let [enemy_one, enemy_two] = short_of_liberties(board, mover.opponent(), more);
     let played = |age: usize| {
         let ply = &state.history.plies[state.moves().saturating_sub(age)];
         Bits::single(ply.action.into()) & board.grid.all()
@@ -122,10 +143,37 @@ fn tactical<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &Bits<
         ones_if(mover == Color::Black, state),
         ones_if(mover == Color::White, state),
         ones_if(state.passes > 0, state),
+        laddered,
+        ladder_starts,
+        own_one,
+        enemy_one,
+        own_two,
+        enemy_two,
+        large,
+        eyed,
     ];
     for (plane, bits) in planes.iter().enumerate() {
         emit(plane, bits);
     }
+}
+
+/// The empty points where a stone would have at most one liberty, and those where it would have two.
+/// `roomy` are the chains with four or more.
+#[inline(always)]
+fn short_of_liberties<const W: usize>(
+    board: &Board<W>,
+    color: Color,
+    roomy: Bits<W>,
+) -> [Bits<W>; 2] {
+    let (grid, empty) = (board.grid, board.empty());
+    let [mut one, mut two] = [Bits::EMPTY; 2];
+    let tight = empty - grid.touching_three(empty) - grid.touching(roomy & board.stones[color]);
+    for point in tight.iter() {
+        let liberties = board.liberties_after(color, point).len();
+        one.insert_if(liberties <= 1, point);
+        two.insert_if(liberties == 2, point);
+    }
+    [one, two]
 }
 
 impl Game {

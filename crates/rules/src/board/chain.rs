@@ -47,6 +47,20 @@ impl<const W: usize> Board<W> {
         self.grid.touching(chain) & self.empty()
     }
 
+    /// The liberties that a stone on this empty point would have, once its captures are off.
+    #[inline(always)]
+    pub fn liberties_after(&self, color: Color, point: usize) -> Bits<W> {
+        let (mut joined, mut open) = (Bits::single(point), self.empty());
+        for stone in self.grid.around(point) {
+            if self.holds(color, stone) && !joined.contains(stone) {
+                joined |= self.chain(stone);
+            } else if self.holds(color.opponent(), stone) && self.atari.contains(stone) {
+                open |= self.chain(stone);
+            }
+        }
+        (self.grid.touching(joined) & open) - joined
+    }
+
     /// The stones of each colour that a stone on this empty point would take off, itself included.
     pub fn removed_by(&self, color: Color, point: usize) -> ByColor<Bits<W>> {
         let loser = if self.breathes(color, point) { color.opponent() } else { color };

@@ -88,6 +88,14 @@ impl Grid {
         right | left | set.lowered(width) | (set.raised(width) & self.all())
     }
 
+    /// The points that touch three or four points of the set.
+    #[inline(always)]
+    pub fn touching_three<const W: usize>(&self, set: Bits<W>) -> Bits<W> {
+        let ([right, left], width) = (self.sideways(set), self.size.width());
+        let (up, down) = (set.lowered(width), set.raised(width));
+        (right & left & (up | down)) | (up & down & (right | left))
+    }
+
     /// The points diagonally next to a point of the set.
     #[inline(always)]
     pub fn diagonal<const W: usize>(&self, set: Bits<W>) -> Bits<W> {

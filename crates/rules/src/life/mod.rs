@@ -12,5 +12,6 @@ mod verdict;
 
 pub(crate) use benson::pass_alive;
 pub use ladder::Ladder;
+pub(crate) use ladder::quick_ladder;
 pub(crate) use verdict::Verdict;
 pub use verdict::{ChainStatus, Status};

@@ -2,7 +2,7 @@
 
 mod svg;
 
-pub use svg::svg;
+pub use svg::{svg, svg_with_ownership};
 
 use std::fmt;
 

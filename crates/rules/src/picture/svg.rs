@@ -10,6 +10,16 @@ const CAPTION: usize = 26;
 /// Draws a position, and a count of it if one is given: dead stones are faded, territory has a small
 /// square of its owner's colour, unsettled points have a red ring, and the result stands below.
 pub fn svg(position: &Position, count: Option<&Count>) -> String {
+    draw(position, count, &[])
+}
+
+/// Draws a position under a guess at who will own each point, in reading order: from 1 for Black to
+/// −1 for White. The surer the guess, the larger the point's square.
+pub fn svg_with_ownership(position: &Position, ownership: &[f32]) -> String {
+    draw(position, None, ownership)
+}
+
+fn draw(position: &Position, count: Option<&Count>, ownership: &[f32]) -> String {
     let size = position.size();
     let (right, bottom) = (MARGIN + STEP * (size.width() - 1), MARGIN + STEP * (size.height() - 1));
     let (width, height) = (right + MARGIN, bottom + MARGIN + count.map_or(0, |_| CAPTION));
@@ -66,6 +76,17 @@ pub fn svg(position: &Position, count: Option<&Count>) -> String {
         }
         if count.unsettled.contains(point) {
             parts.push(format!(r##"<circle class="unsettled" cx="{x}" cy="{y}" r="8" fill="none" stroke="#d11" stroke-width="2"/>"##));
+        }
+    }
+    for (point, &share) in size.iter().zip(ownership) {
+        let owner = if share > 0.0 { Color::Black } else { Color::White };
+        let half = (8.0 * share.abs()).min(8.0) as usize;
+        if half > 0 && position.get(point) != Some(owner) {
+            let ((x, y), side, fill) = (centre(point), 2 * half, paint(owner));
+            let (x, y) = (x - half, y - half);
+            parts.push(format!(
+                r#"<rect class="ownership" x="{x}" y="{y}" width="{side}" height="{side}" fill="{fill}"/>"#
+            ));
         }
     }
     if let Some(count) = count {

@@ -91,6 +91,7 @@ fn compare_last_position(game: &Game, model: &Model) {
     for planes in [Planes::AlphaGoZero, Planes::Tactical] {
         let mut bytes = vec![9; planes.values(size)];
         game.write_planes(planes, &mut bytes);
+        let bytes = crate::model::without_ladders(planes, &bytes);
         assert!(bytes == model.planes(planes), "{planes:?}, {:?}, {game:?}", game.rules());
     }
 }

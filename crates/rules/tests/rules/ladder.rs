@@ -2,7 +2,7 @@
 
 use tianyuan_rules::Color::{Black, White};
 use tianyuan_rules::Preset::Chinese;
-use tianyuan_rules::{Game, Ladder, Position};
+use tianyuan_rules::{Game, Ladder, Planes, Position};
 
 use crate::diagram::{diagram, point, size};
 
@@ -102,4 +102,24 @@ fn a_ladder_across_the_largest_board_is_read_to_its_end() {
         board.set(point(name), Some(color)).unwrap();
     }
     assert!(chase(Game::from_position(&board, Black, Chinese.rules()), "C23") > 80);
+}
+
+#[test]
+fn the_planes_show_a_ladder_and_its_first_move_until_a_stone_breaks_it() {
+    let marked = |breaker: Option<&str>| {
+        let mut board = Position::new(size("9"));
+        for (name, color) in [("C7", White), ("C8", Black), ("B7", Black), ("B6", Black)] {
+            board.set(point(name), Some(color)).unwrap();
+        }
+        breaker.into_iter().for_each(|name| board.set(point(name), Some(White)).unwrap());
+        let mut bytes = vec![0; Planes::Tactical.values(board.size())];
+        Game::from_position(&board, Black, Chinese.rules())
+            .write_planes(Planes::Tactical, &mut bytes);
+        [16, 17].map(|plane| {
+            let set = board.size().iter().zip(&bytes[81 * plane..]).filter(|&(_, &bit)| bit == 1);
+            set.map(|(point, _)| point).collect::<Vec<_>>()
+        })
+    };
+    assert_eq!(marked(None), [[point("C7")], [point("D7")]]);
+    assert_eq!(marked(Some("G3")), [[], []]);
 }

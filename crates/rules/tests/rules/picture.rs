@@ -54,3 +54,13 @@ fn a_picture_of_a_count_marks_dead_stones_territory_and_the_result() {
     assert_eq!(attribute(&picture, "territory", "x").len(), 9);
     assert!(picture.contains("W+4.5"));
 }
+
+#[test]
+fn ownership_is_drawn_larger_where_it_is_surer_and_not_on_the_owners_stones() {
+    let position = "X .\nO .".parse().unwrap();
+    let picture = tianyuan_rules::svg_with_ownership(&position, &[1.0, -0.5, 1.0, 0.0]);
+    let squares: Vec<_> = picture.lines().filter(|line| line.contains("ownership")).collect();
+    assert_eq!(squares.len(), 2);
+    assert!(squares[0].contains(r##"width="8" height="8" fill="#fafafa""##), "{squares:?}");
+    assert!(squares[1].contains(r##"width="16" height="16" fill="#111""##), "{squares:?}");
+}

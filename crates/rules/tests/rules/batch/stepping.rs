@@ -82,11 +82,12 @@ fn compare_view(batch: &Batch, output: &Output, index: usize, place: &Place, met
     assert_eq!(&Grid::of(&game.position()), place.model.grid(), "{config:?}");
     assert_eq!(output.legal[index * actions..][..actions], place.mask(met), "{config:?}, {game:?}");
 
-    let planes = place.model.planes(config.planes);
-    assert!(output.observations[index * values..][..values] == planes, "{config:?}, {game:?}");
+    let planes = &output.observations[index * values..][..values];
+    let known = crate::model::without_ladders(config.planes, planes);
+    assert!(known == place.model.planes(config.planes), "{config:?}, {game:?}");
     let mut words = vec![u64::MAX; config.planes.packed_words(config.size)];
     game.write_packed_planes(config.planes, &mut words);
-    assert_eq!(words, packed(&planes, config.size.points()), "{config:?}, {game:?}");
+    assert_eq!(words, packed(planes, config.size.points()), "{config:?}, {game:?}");
 }
 
 fn run(config: &BatchConfig, steps: usize, met: &mut Met) {

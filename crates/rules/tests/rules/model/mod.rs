@@ -6,6 +6,7 @@ mod grid;
 mod planes;
 
 pub use grid::Grid;
+pub use planes::without_ladders;
 
 use tianyuan_rules::{
     ByColor, Color, IllegalMove, LongCycle, Outcome, Position, Repetition, Rules,

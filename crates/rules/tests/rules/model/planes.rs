@@ -2,7 +2,16 @@
 
 use tianyuan_rules::{Color, Planes};
 
-use super::Model;
+use super::{Grid, Model};
+
+/// The ladder planes of [`Planes::Tactical`], which the model leaves empty: diagrams test those.
+pub fn without_ladders(planes: Planes, bytes: &[u8]) -> Vec<u8> {
+    let (mut bytes, points) = (bytes.to_vec(), bytes.len() / planes.count());
+    if planes == Planes::Tactical {
+        bytes[16 * points..18 * points].fill(0);
+    }
+    bytes
+}
 
 impl Model {
     /// One byte a point.
@@ -45,6 +54,13 @@ impl Model {
             let action = self.moves.iter().rev().nth(age).map(|&(_, action)| action);
             action.into_iter().filter(|&action| action != self.pass()).collect()
         };
+        let leaving = |color: Color, fits: fn(usize) -> bool| -> Vec<usize> {
+            let empty = grid.holding(None).into_iter();
+            empty.filter(|&at| fits(liberties_after(grid, color, at))).collect()
+        };
+        let where_chain = |fits: &dyn Fn(&[usize]) -> bool| -> Vec<usize> {
+            chains.iter().filter(|chain| fits(chain)).flatten().copied().collect()
+        };
         vec![
             self.ones_if(true),
             grid.holding(Some(own)),
@@ -62,6 +78,38 @@ impl Model {
             self.ones_if(own == Color::Black),
             self.ones_if(own == Color::White),
             self.ones_if(self.passes_in_a_row() > 0),
+            vec![],
+            vec![],
+            leaving(own, |liberties| liberties <= 1),
+            leaving(enemy, |liberties| liberties <= 1),
+            leaving(own, |liberties| liberties == 2),
+            leaving(enemy, |liberties| liberties == 2),
+            where_chain(&|chain| chain.len() >= 4),
+            where_chain(&|chain| {
+                grid.liberties(chain).iter().any(|&at| is_eye(grid, at, grid.stones[chain[0]]))
+            }),
         ]
     }
+}
+
+fn liberties_after(grid: &Grid, color: Color, at: usize) -> usize {
+    let mut grid = grid.clone();
+    grid.stones[at] = Some(color);
+    for neighbor in grid.neighbors(at) {
+        if grid.stones[neighbor] == Some(color.opponent()) {
+            grid.capture(neighbor);
+        }
+    }
+    grid.liberties(&grid.chain(at)).len()
+}
+
+/// One enemy stone on a diagonal makes an eye false on the edge, and two do elsewhere.
+fn is_eye(grid: &Grid, at: usize, owner: Option<Color>) -> bool {
+    let eye = grid.point(at);
+    let enemies = grid.points(&grid.holding(owner.map(Color::opponent)));
+    let diagonal = enemies.iter().filter(|stone| {
+        (stone.column() - eye.column()).abs() == 1 && (stone.row() - eye.row()).abs() == 1
+    });
+    let allowed = usize::from(grid.neighbors(at).count() == 4);
+    grid.neighbors(at).all(|stone| grid.stones[stone] == owner) && diagonal.count() <= allowed
 }

@@ -29,3 +29,7 @@ pub mod proto {
 
 /// A client of `RulesService`.
 pub type RulesClient = proto::rules_service_client::RulesServiceClient<tonic::transport::Channel>;
+
+/// A client of `EngineService`.
+pub type EngineClient =
+    proto::engine_service_client::EngineServiceClient<tonic::transport::Channel>;

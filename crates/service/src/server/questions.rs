@@ -40,15 +40,15 @@ static COUNTERS: LazyLock<(Counter, Counter)> = LazyLock::new(|| {
 });
 
 /// A request's game, played out.
-struct Judged {
-    record: Record,
-    replay: Replay,
-    terms: Option<proto::Terms>,
-    illegal: Option<proto::IllegalMove>,
+pub(super) struct Judged {
+    pub record: Record,
+    pub replay: Replay,
+    pub terms: Option<proto::Terms>,
+    pub illegal: Option<proto::IllegalMove>,
 }
 
 impl Judged {
-    fn new(given: Option<&proto::Game>) -> Result<Judged, InvalidField> {
+    pub fn new(given: Option<&proto::Game>) -> Result<Judged, InvalidField> {
         let (questions, moves) = &*COUNTERS;
         questions.increment(1);
         let given = given.ok_or_else(|| InvalidField::new("game", "is missing"))?;

@@ -6,7 +6,7 @@ use tonic::{Request, Response, Status, Streaming};
 
 use super::Limits;
 use super::batch::EncodedBatch;
-use super::questions::{Question, describe_metrics};
+use super::questions::Question;
 use super::status::clarified;
 use super::stubs::rules_service_server::RulesService;
 use super::workers::Workers;
@@ -25,7 +25,6 @@ type Reply<T> = Result<Response<T>, Status>;
 
 impl Rules {
     pub fn new(limits: &Limits) -> Rules {
-        describe_metrics();
         Rules { workers: Workers::one_per_core(), limits: *limits }
     }
 

@@ -60,8 +60,11 @@ impl Method {
         Arc::new(method)
     }
 
-    /// Every method of the encoded descriptor sets, by its HTTP path.
-    pub fn all<'a>(descriptors: impl Iterator<Item = &'a [u8]>) -> HashMap<String, Arc<Method>> {
+    /// Every method of the served services, by its HTTP path.
+    pub fn all<'a>(
+        descriptors: impl Iterator<Item = &'a [u8]>,
+        served: &[&str],
+    ) -> HashMap<String, Arc<Method>> {
         describe_counter!("grpc_server_started_total", "Calls started.");
         describe_counter!("grpc_server_handled_total", "Calls ended, by status code.");
         describe_counter!("grpc_server_msg_received_total", "Messages received.");
@@ -74,7 +77,7 @@ impl Method {
         for file in sets.flat_map(|set| set.file) {
             for service in &file.service {
                 let name = format!("{}.{}", file.package(), service.name());
-                for method in &service.method {
+                for method in service.method.iter().filter(|_| served.contains(&name.as_str())) {
                     let kind = match (method.client_streaming(), method.server_streaming()) {
                         (false, false) => "unary",
                         (true, false) => "client_stream",

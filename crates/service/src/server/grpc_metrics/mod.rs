@@ -25,14 +25,14 @@ pub(super) struct GrpcMetrics {
 }
 
 impl GrpcMetrics {
-    pub fn new(descriptors: &[&[u8]]) -> Self {
+    pub fn new(descriptors: &[&[u8]], served: &[&str]) -> Self {
         use tonic_reflection::pb::{v1, v1alpha};
         let sets = descriptors
             .iter()
             .copied()
             .chain([v1::FILE_DESCRIPTOR_SET, v1alpha::FILE_DESCRIPTOR_SET]);
         GrpcMetrics {
-            known: Arc::new(Method::all(sets)),
+            known: Arc::new(Method::all(sets, served)),
             unknown: Method::new("unary", "unknown", "unknown"),
         }
     }

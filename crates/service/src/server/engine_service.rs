@@ -1,0 +1,84 @@
+//! `EngineService`'s calls. The player behind them comes from the crate that has the net.
+
+use std::sync::Arc;
+
+use tianyuan_rules::{Game, Points, Replay};
+use tonic::{Request, Response, Status};
+
+use super::questions::Judged;
+use super::stubs::engine_service_server::EngineService;
+use super::workers::Workers;
+use crate::{InvalidField, proto};
+
+/// A player that [`serve_engine`](super::serve_engine) can offer. It is called from one thread a core.
+pub trait Engine: Send + Sync + 'static {
+    /// The most visits that a request may ask for.
+    fn visit_limit(&self) -> u32;
+
+    /// Searches a game that is not over. `komi` is all that White gets, any compensation included.
+    fn analyze(&self, game: &Game, komi: Points, visits: Option<u32>) -> proto::Analysis;
+}
+
+pub(super) struct Thinker {
+    engine: Arc<dyn Engine>,
+    workers: Workers,
+}
+
+impl Thinker {
+    pub fn new(engine: impl Engine) -> Thinker {
+        Thinker { engine: Arc::new(engine), workers: Workers::one_per_core() }
+    }
+
+    async fn think(
+        &self,
+        game: Option<proto::Game>,
+        visits: Option<u32>,
+    ) -> Result<proto::AnalyzeResponse, Status> {
+        let (engine, limit) = (self.engine.clone(), self.engine.visit_limit());
+        if let Some(visits) = visits.filter(|visits| !(1..=limit).contains(visits)) {
+            let message = format!("{visits} is not from 1 to the visit limit of {limit}");
+            return Err(InvalidField::new("visits", message).into());
+        }
+        let answer = move || -> Result<_, InvalidField> {
+            let Judged { record, replay, terms, illegal } = Judged::new(game.as_ref())?;
+            let Replay { mut game, komi, warnings, .. } = replay;
+            game.resume();
+            let komi = komi + game.rules().compensation_for(record.handicap);
+            let analysis = illegal.is_none().then(|| engine.analyze(&game, komi, visits));
+            Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
+        };
+        Ok(self.workers.run(answer).await??)
+    }
+}
+
+#[tonic::async_trait]
+impl EngineService for Thinker {
+    async fn choose_move(
+        &self,
+        request: Request<proto::ChooseMoveRequest>,
+    ) -> Result<Response<proto::ChooseMoveResponse>, Status> {
+        let proto::ChooseMoveRequest { game, visits } = request.into_inner();
+        let proto::AnalyzeResponse { analysis, illegal, terms, warnings } =
+            self.think(game, visits).await?;
+        let proto::Analysis { choice, to_move: color, resign, win_rate, lead, .. } =
+            analysis.unwrap_or_default();
+        Ok(Response::new(proto::ChooseMoveResponse {
+            r#move: choice,
+            color,
+            resign,
+            win_rate,
+            lead,
+            illegal,
+            terms,
+            warnings,
+        }))
+    }
+
+    async fn analyze(
+        &self,
+        request: Request<proto::AnalyzeRequest>,
+    ) -> Result<Response<proto::AnalyzeResponse>, Status> {
+        let proto::AnalyzeRequest { game, visits } = request.into_inner();
+        self.think(game, visits).await.map(Response::new)
+    }
+}

@@ -30,6 +30,7 @@ Tianyuan is starting. Ctrl-C stops it, and the next `make run` goes on from ther
   service metrics   http://{given.service_metrics}/metrics
   training metrics  http://{given.train_metrics}/metrics
   the run           {given.run}
+  its report        {Path(given.run).resolve().joinpath("report.html").as_uri()}
   play its net      {BINARIES / "tianyuan-selfplay"} gtp --model {given.run}
 """,
         flush=True,

@@ -1,6 +1,7 @@
 """`tianyuan-selfplay gtp` and `match`, with the built-in model."""
 
 import json
+import re
 import shlex
 
 import pytest
@@ -8,6 +9,7 @@ from sgfmill import sgf
 
 from gtp_client import GtpClient, GtpError
 from programs import binary, need, verdicts
+from scraping import Scrape
 from training import selfplay
 
 
@@ -46,6 +48,7 @@ def test_every_required_command_is_known(engine):
         (["fixed_handicap 10"], "invalid number of stones"),
         (["set_free_handicap a1 a1"], "bad vertex list"),
         (["komi much"], "syntax error"),
+        (["lz-analyze b 10 avoid b"], "syntax error"),
         (["loadsgf /nonexistent.sgf"], "cannot load file"),
     ],
 )
@@ -93,6 +96,68 @@ def test_it_counts_a_loaded_game(engine, tmp_path):
     file.write_text("(;SZ[7]KM[0.5]AB[da:dg]AW[ea:eg];B[];W[bd];B[];W[])")
     engine.send(f"loadsgf {file}")
     assert (engine.send("final_status_list dead"), engine.send("final_score")) == ("B4", "B+6.5")
+
+
+WALLS = "(;SZ[9]KM[7.5]AB[fa:fi][ca:ci]AW[ga:gi][hc:ic][hf:if]PL[W]{})"
+
+
+def test_it_passes_back_when_it_has_won(engine, tmp_path):
+    (tmp_path / "game.sgf").write_text(WALLS.format(";W[]"))
+    engine.send(f"loadsgf {tmp_path / 'game.sgf'}")
+    assert (engine.send("genmove b"), engine.send("final_score")) == ("pass", "B+19.5")
+
+
+@pytest.mark.parametrize("flags", [[], ["--no-resign"]])
+def test_it_resigns_a_lost_game_unless_told_not_to(flags, tmp_path):
+    (tmp_path / "game.sgf").write_text("(;SZ[9]KM[0.5]AB[ba:bi][da:di][fa:fi][ae:he]PL[W])")
+    with GtpClient(binary("tianyuan-selfplay"), "gtp", *flags) as engine:
+        engine.send(f"loadsgf {tmp_path / 'game.sgf'}")
+        assert (engine.send("genmove w") == "resign") == (not flags)
+
+
+def test_the_clock_cuts_a_long_search_short():
+    with GtpClient(binary("tianyuan-selfplay"), "gtp", "--visits", 1_000_000) as engine:
+        engine.send("time_settings 0 1 5")
+        infos = engine.send("lz-genmove_analyze b").split()
+    assert sum(int(infos[at + 1]) for at, word in enumerate(infos) if word == "visits") < 50_000
+
+
+def test_an_analysis_goes_on_until_the_next_command(engine):
+    engine.send("play b e5")
+    print("5 lz-analyze w 1 allow w C3,D3 1", file=engine.process.stdin, flush=True)
+    start, *reports = (engine.process.stdout.readline() for _ in range(4))
+    info = r"info move [CD]3 visits (\d+) winrate \d+ prior \d+ lcb \d+ order [01] pv [CD]3[ A-Z\d]*"
+    assert start == "=5\n"
+    assert all(re.fullmatch(f"({info})+\n", report.replace("pass", "")) for report in reports)
+    first, _, last = (sum(map(int, re.findall(info, report))) for report in reports)
+    assert first < last
+    engine.exchange("name")
+    assert engine.process.stdout.readline() == "= Tianyuan\n"
+
+
+def test_katagos_form_has_the_lead_and_the_ownership_and_can_play(engine):
+    report, played = engine.send("kata-genmove_analyze b ownership true maxmoves 1").splitlines()
+    info, ownership = (part.split() for part in report.split(" ownership "))
+    fields = dict(zip(info[1::2], info[2::2], strict=False))
+    assert played == f"play {fields['move']}"
+    assert 0 < float(fields["winrate"]) < 1
+    assert abs(float(fields["scoreLead"])) < 10
+    assert len(ownership) == 81
+    with pytest.raises(GtpError, match="illegal move"):
+        engine.send(f"play w {fields['move']}")
+
+
+def test_the_service_referees_a_match(start_server, tmp_path):
+    server = start_server()
+    flags = ["--size", 5, "--games", 4, "--rules", "japanese", "--referee", server.address]
+    selfplay("match", "built-in@1", "random", *flags, "--sgf", tmp_path / "games")
+    assert Scrape(server.metrics_url).total("tianyuan_rules_questions_total") == 4
+    for file in (tmp_path / "games").iterdir():
+        stated = sgf.Sgf_game.from_bytes(file.read_bytes()).root.get("RE")
+        assert stated == verdicts("score", file)[0]["result"]
+    server.process.kill()
+    server.exit_status()
+    assert "cannot reach the referee" in selfplay("match", "random", "random", *flags, status=2).stderr
 
 
 def test_a_file_that_is_no_model_is_refused(tmp_path):

@@ -2,13 +2,16 @@
 
 import json
 import re
+import resource
 import signal
+import struct
+import subprocess
 import zlib
 
 import pytest
 from sgfmill import boards
 
-from programs import wait_for
+from programs import PATIENCE, binary, environment, wait_for
 from scraping import Scrape, check_with_promtool
 from training import (
     METRICS_URL,
@@ -18,6 +21,7 @@ from training import (
     start_training,
     stored_games,
     train,
+    train_flags,
 )
 
 RESUMING = re.compile(r"resuming games=(\d+) steps=(\d+)")
@@ -30,6 +34,7 @@ def folder(tmp_path):
 
 def test_a_small_seeded_run_learns_to_beat_its_own_start(folder):
     settings = "game.size=7,game.komi=8.5,net.blocks=2,net.channels=16,learner.batch=64"
+    settings += ",growth=[]"
     train(folder, "--games", 500, "--threads", 1, "--seed", 1, settings=settings, timeout=300)
     first, *_, last = models(folder)
     flags = ["--size", 7, "--komi", 8.5, "--games", 40, "--visits", 8, "--json"]
@@ -55,22 +60,23 @@ def test_stored_games_are_protobuf_that_another_board_can_replay(protos, folder)
         assert chunk.checksum == zlib.crc32(file.read_bytes()[:-5])
     games = stored_games(protos, folder)
     assert len(games) >= 20
+    assert len({game.komi for game in games}) > 1
     for game in games:
         board = boards.Board(5)
         for number, action in enumerate(game.packed_moves):
             if action != 25:
                 board.play(*divmod(action, 5), "bw"[number % 2])
-        assert game.black_lead == game.owners.count(1) - game.owners.count(2) - 7.5
+        assert game.black_lead == game.owners.count(1) - game.owners.count(2) - game.komi
         assert all(0.97 < sum(target.probabilities) < 1.001 for target in game.targets)
 
 
 def test_a_model_describes_itself(folder):
     train(folder, "--games", 20)
     header, _ = safetensors(models(folder)[-1])
-    stated = {"format": "tianyuan-model", "format_version": "1", "features": "tactical-16"}
+    stated = {"format": "tianyuan-model", "format_version": "1", "features": "tactical-24"}
     stated |= {"blocks": "1", "channels": "8", "board": "5x5", "rules": "chinese", "komi": "7.5"}
     assert stated.items() <= header["__metadata__"].items()
-    assert header["stem.weight"]["shape"] == [8, 16, 3, 3]
+    assert header["stem.weight"]["shape"] == [8, 24, 3, 3]
 
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
@@ -104,6 +110,55 @@ def test_a_damaged_chunk_and_checkpoint_are_named_and_passed_over(folder):
     assert f"{chunk.name} is damaged" in log
     assert f"cannot use checkpoints/{newest.name}" in log
     assert int(RESUMING.search(log)[2]) == int(older.stem)
+
+
+def test_a_full_disk_is_named_and_costs_no_earlier_work(protos, folder):
+    train(folder, "--games", 20)
+    games, newest = stored_games(protos, folder), models(folder, "checkpoints")[-1]
+
+    def leave_no_room():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
+
+    command = [binary("tianyuan-selfplay"), *train_flags(folder, "--games", "20")]
+    options = {"capture_output": True, "text": True, "env": environment(), "timeout": PATIENCE}
+    full = subprocess.run(command, preexec_fn=leave_no_room, check=False, **options)
+    assert full.returncode == 2
+    assert f"cannot write {folder}" in full.stderr
+    log = train(folder, "--games", 1).stderr
+    assert RESUMING.search(log).groups() == (str(len(games)), str(int(newest.stem)))
+
+
+def test_a_loss_that_is_not_finite_is_named_and_the_start_stays_usable(folder, tmp_path):
+    train(tmp_path / "source", "--games", 1)
+    header, data = safetensors(models(tmp_path / "source")[0])
+    del header["__metadata__"]["crc32"]
+    text, huge = json.dumps(header).encode(), tmp_path / "huge.safetensors"
+    huge.write_bytes(struct.pack("<Q", len(text)) + text + struct.pack("<f", 1e30) * (len(data) // 4))
+    assert "not finite" in train(folder, "--init", huge, "--games", 200, status=2).stderr
+    assert [int(file.stem) for file in models(folder, "checkpoints")] == [0]
+
+
+def test_the_net_grows_by_its_stages_and_stays_grown(folder):
+    stage = "growth=[{steps=10, blocks=2, channels=16, simulations=4, batch=16}]"
+    train(folder, "--games", 100, "--set", stage)
+    assert "net=2x16" in train(folder, "--games", 1, settings=None).stderr
+    shapes = [safetensors(file)[0]["stem.weight"]["shape"][0] for file in models(folder)]
+    assert (shapes[0], shapes[-1]) == (8, 16)
+
+
+def test_games_past_the_size_are_deleted_but_still_counted(protos, folder):
+    small = "save.games_gigabytes=1e-6,learner.window=32,learner.window_growth=0"
+    for _ in range(3):
+        log = train(folder, "--games", 20, "--set", small).stderr
+    total = int(re.search(r"saved games=(\d+)", log)[1])
+    assert 0 < len(stored_games(protos, folder)) < 60 <= total
+    assert int(RESUMING.search(train(folder, "--games", 1).stderr)[1]) == total
+
+
+def test_a_built_in_preset_is_found_by_name(folder):
+    train(folder, "--config", "13x13", "--minutes", 0.001, settings=None)
+    assert safetensors(models(folder)[0])[0]["__metadata__"]["board"] == "13x13"
 
 
 def test_progress_and_metrics_show_the_throughput(folder, tmp_path):

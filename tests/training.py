@@ -6,7 +6,7 @@ import struct
 
 from programs import Background, binary, run
 
-TINY = "game.size=5,net.blocks=1,net.channels=8,selfplay.games=16,learner.batch=32"
+TINY = "game.size=5,net.blocks=1,net.channels=8,selfplay.games=16,learner.batch=32,growth=[]"
 METRICS_URL = re.compile(r"http://127\.0\.0\.1:\d+/metrics")
 
 

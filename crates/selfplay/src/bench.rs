@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 use tianyuan_rules::{Batch, BatchConfig, Rules, Size};
 
 use crate::net::{
-    Backend, DeviceChoice, Inference, Model, NetEvaluator, PLANES, Precision, use_threads,
+    Backend, DeviceChoice, Inference, Model, NetEvaluator, Precision, input_words, use_threads,
+    write_input,
 };
 use crate::search::{Evaluation, Evaluator};
 
@@ -67,18 +68,18 @@ fn rate(evaluator: &mut NetEvaluator, size: Size, batch: usize) -> f64 {
     done as f64 / start.elapsed().as_secs_f64()
 }
 
-/// The packed planes of successive positions of random games.
+/// The inputs of successive positions of random games.
 pub fn positions(size: Size, count: usize) -> Vec<u64> {
     let mut batch =
         Batch::new(BatchConfig::new(1, size, Rules::default())).expect("one game is a batch");
-    let mut packed = vec![0; count * PLANES.packed_words(size)];
-    for packed in packed.chunks_exact_mut(PLANES.packed_words(size)) {
+    let mut packed = vec![0; count * input_words(size)];
+    for packed in packed.chunks_exact_mut(input_words(size)) {
         let mut action = [0];
         batch
             .sample_actions(&mut action)
             .and_then(|()| batch.step_game(0, action[0]))
             .expect("a sampled action is legal");
-        batch.games()[0].write_packed_planes(PLANES, packed);
+        write_input(&batch.games()[0], batch.config().komi, packed);
     }
     packed
 }

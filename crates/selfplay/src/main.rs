@@ -3,12 +3,16 @@
 mod arena;
 mod bench;
 mod config;
+mod export;
 mod gtp;
 mod learner;
 mod net;
+mod opening;
 mod player;
+mod report;
 mod run;
 mod search;
+mod serve;
 mod train;
 mod worker;
 
@@ -42,15 +46,32 @@ enum Command {
         after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
     )]
     Match(arena::Match),
+    /// Draw a run as one HTML page: its rating, losses, speed and some games
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay report --run runs/first --out first.html"
+    )]
+    Report(report::Report),
+    /// Write a run's games as SGF, or its training samples as NumPy arrays
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay export --run runs/first --sgf games --last 100"
+    )]
+    Export(export::Export),
+    /// Serve a model's moves and analysis over gRPC
+    #[command(after_help = "Example:\n  tianyuan-selfplay serve --model runs/first")]
+    Serve(serve::Serve),
     /// Measure the evaluations a second of each kind of inference, on one thread
     Bench(bench::Bench),
 }
 
 fn main() -> ExitCode {
+    net::keep_freed_memory();
     let ended = match Cli::parse().command {
         Command::Train(command) => command.run(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Serve(command) => command.run(),
         Command::Bench(command) => command.run(),
     };
     ended.map_or_else(

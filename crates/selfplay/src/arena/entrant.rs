@@ -10,7 +10,7 @@ use tianyuan_rules::{Color, Game, Move, Points, Size};
 use super::program::Program;
 use crate::Random;
 use crate::net::{Backend, Model};
-use crate::player::ModelPlayer;
+use crate::player::{MOST_VISITS, ModelPlayer};
 
 /// A player as the command line names it.
 pub enum Entrant {
@@ -30,8 +30,11 @@ impl Entrant {
         let with_visits =
             name.rsplit_once('@').and_then(|(model, visits)| Some((model, visits.parse().ok()?)));
         let (model, visits) = with_visits.unwrap_or((name, default_visits));
-        ensure!((1..=1_000_000).contains(&visits), "{name}: visits must be from 1 to 1000000");
-        Ok(Entrant::Model(Model::open((model != "built-in").then_some(Path::new(model)))?, visits))
+        ensure!(
+            (1..=MOST_VISITS).contains(&visits),
+            "{name}: visits must be from 1 to {MOST_VISITS}"
+        );
+        Ok(Entrant::Model(Model::open(Some(Path::new(model)))?, visits))
     }
 
     /// A player for one thread.
@@ -84,7 +87,11 @@ impl Seated<'_> {
                     .filter(|&point| Color::BOTH.iter().all(|&side| !alive[side].contains(point)));
                 open.collect::<Vec<_>>().choose(rng).map_or(Move::Pass, |&point| point.into())
             }
-            Seated::Model { player, visits, .. } => player.choose(game, komi, *visits),
+            Seated::Model { player, visits, .. } => {
+                player.look_at(game, komi, &[]);
+                let thought = player.think(*visits, None);
+                return Ok((!thought.would_resign).then_some(thought.choice));
+            }
             Seated::Program(program) => {
                 match program.ask(&format!("genmove {}", game.to_move().letter()))? {
                     answer if answer.eq_ignore_ascii_case("resign") => return Ok(None),

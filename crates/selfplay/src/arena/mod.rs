@@ -3,6 +3,10 @@
 mod entrant;
 mod program;
 mod rating;
+mod referee;
+mod table;
+
+pub use rating::Rating;
 
 use std::io::{self, Write};
 use std::path::PathBuf;
@@ -10,19 +14,15 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use std::{fs, thread};
 
 use anyhow::{Context, anyhow};
-use rand::seq::IndexedRandom;
-use rand::{Rng, SeedableRng};
-use tianyuan_rules::{
-    ByColor, Color, Dead, Game, Move, Outcome, Point, Points, Position, Record, Rules, Size,
-    Victory, sgf,
-};
+use tianyuan_rules::{ByColor, Color, Points, Rules, Size, sgf};
 
-use crate::Random;
+use crate::config::GameConfig;
 use crate::net::{Backend, DeviceChoice, Inference, Precision, use_threads};
 use crate::player::DEFAULT_VISITS;
-use entrant::{Entrant, Seated};
+use entrant::Entrant;
 use program::Program;
-use rating::Rating;
+use referee::Referee;
+use table::Table;
 
 #[derive(clap::Args)]
 pub struct Match {
@@ -50,6 +50,9 @@ pub struct Match {
     /// A GTP program that checks every move too, and whose final_score decides
     #[arg(long, env = "TIANYUAN_JUDGE", value_name = "COMMAND")]
     judge: Option<String>,
+    /// A Tianyuan service that checks and counts each game, such as http://127.0.0.1:50051
+    #[arg(long, env = "TIANYUAN_REFEREE", value_name = "URL", conflicts_with = "judge")]
+    referee: Option<String>,
     /// Write each game into this folder
     #[arg(long, env = "TIANYUAN_SGF", value_name = "DIR")]
     sgf: Option<PathBuf>,
@@ -120,86 +123,31 @@ impl Match {
         next: &AtomicU32,
     ) -> anyhow::Result<Vec<Option<bool>>> {
         use_threads(1);
-        let (mut first, mut second) = (entrants[0].seat(backend)?, entrants[1].seat(backend)?);
-        let mut judge = self.judge.as_deref().map(Program::start).transpose()?;
+        let komi = self.komi.unwrap_or(self.rules.komi);
+        let mut table = Table {
+            terms: GameConfig { size: self.size, rules: self.rules, komi },
+            players: [entrants[0].seat(backend)?, entrants[1].seat(backend)?],
+            judge: self.judge.as_deref().map(Program::start).transpose()?,
+            referee: self.referee.as_deref().map(Referee::connect).transpose()?,
+        };
         let mut results = Vec::new();
         while let number = next.fetch_add(1, Ordering::Relaxed)
             && number < self.games
         {
-            let first_color = Color::BOTH[number as usize % 2];
-            let (players, names) = match first_color {
-                Color::Black => {
-                    (ByColor::new(&mut first, &mut second), [&self.first, &self.second])
-                }
-                Color::White => {
-                    (ByColor::new(&mut second, &mut first), [&self.second, &self.first])
-                }
-            };
-            let (mut record, outcome) = self
-                .play_game(players, judge.as_mut(), number / 2)
-                .with_context(|| format!("game {}", number + 1))?;
-            eprintln!("game {}: {outcome}, the first player being {first_color}", number + 1);
-            results.push(outcome.winner().map(|winner| winner == first_color));
+            let first = Color::BOTH[number as usize % 2];
+            let seed = u64::from(self.seed) << 32 | u64::from(number / 2);
+            let (mut record, outcome) =
+                table.play(first, seed).with_context(|| format!("game {}", number + 1))?;
+            eprintln!("game {}: {outcome}, the first player being {first}", number + 1);
+            results.push(outcome.winner().map(|winner| winner == first));
             if let Some(folder) = &self.sgf {
-                (record.players, record.result) =
-                    (ByColor::new(names[0].clone(), names[1].clone()), Some(outcome));
+                let name = |color| if color == first { &self.first } else { &self.second }.clone();
+                (record.players, record.result) = (ByColor::from_fn(name), Some(outcome));
                 let path = folder.join(format!("{:04}.sgf", number + 1));
                 fs::write(&path, sgf::write(&record))
                     .with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
         Ok(results)
-    }
-
-    fn play_game(
-        &self,
-        mut players: ByColor<&mut Seated<'_>>,
-        mut judge: Option<&mut Program>,
-        opening: u32,
-    ) -> anyhow::Result<(Record, Outcome)> {
-        let (size, komi) = (self.size, self.komi.unwrap_or(self.rules.komi));
-        let mut rng = Random::seed_from_u64(u64::from(self.seed) << 32 | u64::from(opening));
-        let mut opening = self.opening(&mut rng).into_iter();
-        Color::BOTH
-            .into_iter()
-            .try_for_each(|color| players[color].new_game(size, komi, rng.next_u64()))?;
-        judge.iter_mut().try_for_each(|judge| judge.new_game(size, komi))?;
-
-        let (mut game, mut record) =
-            (Game::new(size, self.rules), Record::new(Position::new(size)));
-        (record.rules, record.komi) = (Some(self.rules), Some(komi));
-        while !game.is_over() && game.move_count() < 4 * size.points() {
-            let color = game.to_move();
-            let chosen = match opening.next() {
-                Some(point) => {
-                    players[color].tell(color, point.into()).map(|()| Some(Move::Play(point)))?
-                }
-                None => players[color].choose(&game, komi)?,
-            };
-            let Some(mv) = chosen else {
-                return Ok((record, Outcome::Win(color.opponent(), Victory::Resignation)));
-            };
-            if let Err(cause) = game.play(color, mv) {
-                eprintln!("{color} forfeits by playing {mv}: {cause}");
-                return Ok((record, Outcome::Win(color.opponent(), Victory::Forfeit)));
-            }
-            record.moves.push((color, mv));
-            players[color.opponent()].tell(color, mv)?;
-            judge.iter_mut().try_for_each(|judge| judge.tell(color, mv))?;
-        }
-        let outcome = match judge {
-            Some(judge) => judge.ask("final_score")?.parse()?,
-            None => game.count(komi, 0, &Dead::Auto)?.outcome,
-        };
-        Ok((record, outcome))
-    }
-
-    /// Two points on or above the third line, if the board has them.
-    fn opening(&self, rng: &mut Random) -> Vec<Point> {
-        let inner = |at: i8, side: usize| (2..side as i8 - 2).contains(&at);
-        let points = self.size.iter().filter(|point| {
-            inner(point.column(), self.size.width()) && inner(point.row(), self.size.height())
-        });
-        points.collect::<Vec<_>>().sample(rng, 2).copied().collect()
     }
 }

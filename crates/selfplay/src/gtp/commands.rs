@@ -4,6 +4,7 @@ use std::str::FromStr;
 
 use tianyuan_rules::{Color, Move, Point, Position, Size, Status, sgf};
 
+use super::analysis;
 use super::clock::Clock;
 use super::engine::Engine;
 
@@ -16,15 +17,15 @@ const COMMANDS: [(&str, Handler); 22] = [
     ("protocol_version", |_, _| Ok("2".into())),
     ("name", |_, _| Ok("Tianyuan".into())),
     ("version", |_, _| Ok(env!("CARGO_PKG_VERSION").into())),
-    ("known_command", |_, words| Ok(handler(&argument::<String>(words, 0)?).is_some().to_string())),
-    ("list_commands", |_, _| Ok(COMMANDS.map(|(name, _)| name).join("\n"))),
+    ("known_command", known_command),
+    ("list_commands", |_, _| Ok(names().collect::<Vec<_>>().join("\n"))),
     ("quit", |_, _| DONE),
     ("boardsize", boardsize),
     ("clear_board", clear_board),
     ("komi", komi),
     ("play", play),
     ("genmove", genmove),
-    ("reg_genmove", |engine, words| Ok(engine.choose(argument(words, 0)?).to_string())),
+    ("reg_genmove", |engine, words| Ok(engine.think(argument(words, 0)?, &[]).choice.to_string())),
     ("undo", |engine, _| if engine.undo() { DONE } else { Err("cannot undo".into()) }),
     ("fixed_handicap", fixed_handicap),
     ("place_free_handicap", place_free_handicap),
@@ -43,6 +44,15 @@ pub fn run(engine: &mut Engine, name: &str, words: &[&str]) -> Reply {
 
 fn handler(name: &str) -> Option<Handler> {
     COMMANDS.iter().find(|(known, _)| *known == name).map(|&(_, handler)| handler)
+}
+
+fn names() -> impl Iterator<Item = &'static str> {
+    COMMANDS.map(|(name, _)| name).into_iter().chain(analysis::COMMANDS)
+}
+
+fn known_command(_: &mut Engine, words: &[&str]) -> Reply {
+    let asked = argument::<String>(words, 0)?;
+    Ok(names().any(|name| name == asked).to_string())
 }
 
 fn argument<T: FromStr>(words: &[&str], index: usize) -> Result<T, String> {
@@ -73,9 +83,8 @@ fn play(engine: &mut Engine, words: &[&str]) -> Reply {
 
 fn genmove(engine: &mut Engine, words: &[&str]) -> Reply {
     let color = argument(words, 0)?;
-    let mv = engine.choose(color);
-    engine.play(color, mv).map_err(|error| error.to_string())?;
-    Ok(mv.to_string())
+    let thought = engine.think(color, &[]);
+    engine.act(color, &thought).map_err(|error| error.to_string())
 }
 
 /// The board, which must be empty, for placing handicap stones on.
@@ -116,7 +125,7 @@ fn place_free_handicap(engine: &mut Engine, words: &[&str]) -> Reply {
     let mut stones = size.fixed_handicap(wanted.min(size.max_fixed_handicap())).unwrap_or_default();
     stones.iter().for_each(|&point| _ = engine.play(Color::Black, point.into()));
     while stones.len() < wanted
-        && let Move::Play(point) = engine.choose(Color::Black)
+        && let Move::Play(point) = engine.think(Color::Black, &[]).choice
         && engine.play(Color::Black, point.into()).is_ok()
     {
         stones.push(point);

@@ -3,17 +3,17 @@
 use std::time::Instant;
 
 use tianyuan_rules::{
-    Color, Count, Dead, Game, IllegalMove, Move, Points, Position, Record, Rules, Size, Turns,
+    Color, Count, Dead, Game, IllegalMove, Move, Points, Position, Record, Size, Turns,
 };
 
 use super::clock::Clock;
-use crate::player::ModelPlayer;
+use crate::config::GameConfig;
+use crate::player::{ModelPlayer, Thought};
 
 pub struct Engine {
-    player: ModelPlayer,
+    pub player: ModelPlayer,
     visits: u32,
-    /// As measured on the last move, to fit the visits to the clock.
-    visits_per_second: f64,
+    may_resign: bool,
     pub clock: Option<Clock>,
     pub komi: Points,
     /// The moves so far. An undo replays them, which also takes the position out of the history.
@@ -22,10 +22,10 @@ pub struct Engine {
 }
 
 impl Engine {
-    pub fn new(player: ModelPlayer, visits: u32, size: Size, rules: Rules, komi: Points) -> Engine {
+    pub fn new(player: ModelPlayer, visits: u32, may_resign: bool, terms: GameConfig) -> Engine {
+        let GameConfig { size, rules, komi } = terms;
         let (record, game) = (Record::new(Position::new(size)), Game::new(size, rules));
-        let mut engine =
-            Engine { player, visits, visits_per_second: 100.0, clock: None, komi, record, game };
+        let mut engine = Engine { player, visits, may_resign, clock: None, komi, record, game };
         engine.clear(size);
         engine
     }
@@ -70,36 +70,45 @@ impl Engine {
         record.moves.pop().is_some() && self.load(record).is_ok()
     }
 
-    /// The move that it would play for either colour.
-    pub fn choose(&mut self, color: Color) -> Move {
-        let mut game = self.game.clone();
-        let is_out_of_turn = game.to_move() != color;
-        if is_out_of_turn && game.play_freely(color.opponent(), Move::Pass).is_err() {
-            return Move::Pass;
-        }
-        if is_out_of_turn || game.is_over() {
+    /// Turns the player to the position, with either colour to move, and without some moves.
+    pub fn look(&mut self, color: Color, avoided: &[Move]) {
+        let (mut game, size) = (self.game.clone(), self.game.size());
+        let mut avoided = avoided.to_vec();
+        if game.to_move() != color {
+            // A made-up pass lifts a ko ban that the real game may still have.
+            let is_banned = |&mv: &Move| self.game.check_freely(color, mv).is_err();
+            avoided.extend(size.iter().map(Move::Play).filter(is_banned));
+            // Only the move limit refuses a pass, and then it refuses the answer too.
+            let _ = game.play_freely(color.opponent(), Move::Pass);
+            game.resume();
+        } else if game.is_over() {
             game.resume();
         }
-        let position = game.position();
-        let empty = game.size().points()
-            - Color::BOTH.map(|side| position.stones(side).len()).iter().sum::<usize>();
-        let affordable = self
-            .clock
-            .map(|clock| clock.allowance(color, empty).as_secs_f64() * self.visits_per_second);
-        let visits = affordable.map_or(self.visits, |visits| (visits as u32).clamp(1, self.visits));
+        let avoided: Vec<_> =
+            avoided.into_iter().filter_map(|mv| Some(size.action(mv)? as u16)).collect();
+        let komi = self.komi + game.rules().compensation_for(self.record.handicap);
+        self.player.look_at(&game, komi, &avoided);
+    }
 
-        let start = Instant::now();
-        let mv = self.player.choose(
-            &game,
-            self.komi + game.rules().compensation_for(self.record.handicap),
-            visits,
-        );
-        // Forced moves take no time, so the estimate may rise only by steps.
-        self.visits_per_second =
-            (f64::from(visits) / start.elapsed().as_secs_f64()).min(2.0 * self.visits_per_second);
+    /// Searches for a move, on that colour's time.
+    pub fn think(&mut self, color: Color, avoided: &[Move]) -> Thought {
+        let (start, position) = (Instant::now(), self.game.position());
+        let stones: usize = Color::BOTH.map(|side| position.stones(side).len()).iter().sum();
+        let allowance =
+            self.clock.map(|clock| clock.allowance(color, position.size().points() - stones));
+        self.look(color, avoided);
+        let deadline = allowance.and_then(|allowance| start.checked_add(allowance));
+        let thought = self.player.think(self.visits, deadline);
         self.clock.iter_mut().for_each(|clock| clock.spend(color, start.elapsed()));
-        // The pass that was made up above lifts a ko ban that the real game may still have.
-        if self.game.check_freely(color, mv).is_ok() { mv } else { Move::Pass }
+        thought
+    }
+
+    /// Plays what it has chosen, and returns that as GTP writes it.
+    pub fn act(&mut self, color: Color, thought: &Thought) -> Result<String, IllegalMove> {
+        if self.may_resign && thought.would_resign {
+            return Ok("resign".into());
+        }
+        self.play(color, thought.choice).map(|()| thought.choice.to_string())
     }
 
     pub fn count(&self) -> Count {

@@ -3,9 +3,11 @@
 mod loss;
 mod optimizer;
 mod replay;
+mod sample;
 
 pub use loss::LOSS_NAMES;
-pub use replay::Replay;
+pub use replay::{Replay, TrainingBatch};
+pub use sample::samples;
 
 use anyhow::{Context, ensure};
 use prost::Message;
@@ -14,27 +16,35 @@ use tianyuan_service::proto::LearnerState;
 
 use crate::Random;
 use crate::config::Config;
-use crate::net::{Archive, Backend, Model, forward, to_array, to_tensor};
-use optimizer::{Trained, Update};
+use crate::net::{Archive, Backend, Model, Shape, forward, orbits, to_array, to_tensor};
+use optimizer::{Ties, Trained, Update};
 
 const FORMAT: &str = "tianyuan-checkpoint";
 const WARM_UP_STEPS: f64 = 20.0;
+/// The share of the rate that is left at the very end of a call.
+const LAST_RATE: f64 = 0.1;
 
 pub struct Learner {
     config: Config,
     backend: Backend,
+    pub shape: Shape,
     parameters: Vec<Trained>,
     pub state: LearnerState,
 }
 
 impl Learner {
-    /// Starts from a model's weights, which must have the config's shape.
+    /// Starts from a model's weights.
     pub fn new(config: &Config, backend: Backend, model: &Model) -> Learner {
         let parameters =
             model.shape.parameters().into_iter().zip(&model.arrays).map(|(parameter, array)| {
                 let value = to_tensor(array, backend.device);
                 Trained {
                     role: parameter.role,
+                    ties: config
+                        .net
+                        .symmetric
+                        .then(|| Ties::new(&orbits(&parameter), backend.device))
+                        .flatten(),
                     average: value.copy(),
                     momentum: value.zeros_like(),
                     square: value.zeros_like(),
@@ -44,38 +54,39 @@ impl Learner {
         Learner {
             config: config.clone(),
             backend,
+            shape: model.shape,
             parameters: parameters.collect(),
             state: LearnerState::default(),
         }
     }
 
-    /// The rate when `progress`, from 0 to 1, of the schedule has passed.
-    pub fn rate(&self, progress: f64) -> f64 {
-        let config = &self.config.learner;
-        let warm = ((self.state.steps + 1) as f64 / WARM_UP_STEPS).min(1.0);
-        warm * (config.rate + (config.final_rate - config.rate) * progress)
+    /// Goes on from the averaged weights in a larger net that gives the same outputs.
+    pub fn grow(&mut self, shape: Shape, rng: &mut Random) {
+        let model = self.model().grown(shape, self.config.net.symmetric, rng);
+        let state = LearnerState { shaped_at: self.state.steps, ..self.state.clone() };
+        *self = Learner { state, ..Learner::new(&self.config, self.backend, &model) };
+    }
+
+    /// The rate falls slowly with the run's age, and then steeply as `passed`, the share of this call's
+    /// limit that has gone by, nears 1.
+    pub fn rate(&self, passed: Option<f64>) -> f64 {
+        let (config, state) = (&self.config.learner, &self.state);
+        let warm = ((state.steps - state.shaped_at + 1) as f64 / WARM_UP_STEPS).min(1.0);
+        let aged = (1.0 + 3.0 * state.steps as f64 / config.half_rate_steps as f64).sqrt();
+        let cool =
+            passed.map_or(1.0, |passed| ((1.0 - passed) / config.cooling).clamp(LAST_RATE, 1.0));
+        config.rate * warm * cool / aged
     }
 
     /// Trains on one batch and returns the losses. If they are not finite, nothing changes.
-    pub fn step(
-        &mut self,
-        replay: &Replay,
-        rate: f64,
-        rng: &mut Random,
-    ) -> anyhow::Result<Vec<f32>> {
-        let batch = replay.draw(rng);
+    pub fn step(&mut self, batch: &TrainingBatch, rate: f64) -> anyhow::Result<Vec<f32>> {
         let values: Vec<&Tensor> =
             self.parameters.iter().map(|parameter| &parameter.value).collect();
         let working: Vec<Tensor> =
             values.iter().map(|value| value.to_kind(self.backend.kind)).collect();
-        let outputs = forward(
-            self.config.shape(),
-            &working,
-            self.backend,
-            self.config.game.size,
-            &batch.planes,
-        );
-        let terms = loss::losses(&outputs, &batch);
+        let outputs =
+            forward(self.shape, &working, self.backend, self.config.game.size, &batch.planes);
+        let terms = loss::losses(&outputs, batch);
         let total =
             terms.dot(&Tensor::from_slice(&loss::LOSS_WEIGHTS).to_device(self.backend.device));
         let losses = to_array(&terms).values;
@@ -87,35 +98,32 @@ impl Learner {
 
         let gradients = Tensor::f_run_backward(&[total], &values, false, false)?;
         let config = &self.config.learner;
-        let update =
-            Update { step, rate, weight_decay: config.weight_decay, average: config.average };
+        let update = Update {
+            step: step - self.state.shaped_at,
+            rate,
+            weight_decay: config.weight_decay,
+            average: config.average,
+        };
         tch::no_grad(|| {
             for (parameter, gradient) in self.parameters.iter_mut().zip(&gradients) {
                 parameter.update(gradient, &update);
             }
         });
         self.state.steps = step;
-        self.state.samples_trained += config.batch as u64;
+        self.state.samples_trained += batch.win.len() as u64;
         Ok(losses)
     }
 
     /// The averaged weights.
     pub fn model(&self) -> Model {
         let arrays = self.parameters.iter().map(|parameter| to_array(&parameter.average)).collect();
-        Model {
-            shape: self.config.shape(),
-            game: self.config.game,
-            steps: self.state.steps,
-            arrays,
-        }
+        Model { shape: self.shape, game: self.config.game, steps: self.state.steps, arrays }
     }
 
     /// The model, with the live weights, the optimiser and the counters beside it.
     pub fn checkpoint(&self) -> anyhow::Result<Vec<u8>> {
         let mut archive = self.model().to_archive();
-        for (parameter, trained) in
-            self.config.shape().parameters().into_iter().zip(&self.parameters)
-        {
+        for (parameter, trained) in self.shape.parameters().into_iter().zip(&self.parameters) {
             for (part, tensor) in [
                 ("value", &trained.value),
                 ("momentum", &trained.momentum),
@@ -135,7 +143,7 @@ impl Learner {
     ) -> anyhow::Result<Learner> {
         let mut archive = Archive::decode(checkpoint, FORMAT)?;
         let model = Model::take_from(&mut archive)?;
-        ensure!(model.shape == config.shape(), "its net has another shape than the run's config");
+
         let mut learner = Learner::new(config, backend, &model);
         learner.state = LearnerState::decode(
             archive.blobs.get("state").context("it has no state")?.as_slice(),
@@ -178,7 +186,7 @@ mod tests {
         let backend =
             Backend::choose(DeviceChoice::Cpu, config.net.precision, config.net.inference).unwrap();
         let mut rng = Random::seed_from_u64(1);
-        let model = Model::random(config.shape(), config.game, &mut rng);
+        let model = Model::random(config.shape(), config.game, true, &mut rng);
         let (mut worker, mut evaluator) =
             (Worker::new(&config, 1).unwrap(), NetEvaluator::new(&model, backend, 1));
         let mut replay = Replay::new(&config);
@@ -192,7 +200,7 @@ mod tests {
         }
         let train = |learner: &mut Learner, mut rng: Random| {
             (0..20)
-                .map(|_| learner.step(&replay, 0.01, &mut rng).unwrap().iter().sum())
+                .map(|_| learner.step(&replay.draw(32, &mut rng), 0.01).unwrap().iter().sum())
                 .collect::<Vec<f32>>()
         };
 

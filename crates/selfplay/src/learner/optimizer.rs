@@ -1,7 +1,7 @@
 //! Muon for the convolutions and Adam for the rest. It is written here because tch has no Muon, and
 //! cannot save an optimiser.
 
-use tch::Tensor;
+use tch::{Device, Tensor};
 
 use crate::net::Role;
 
@@ -19,10 +19,38 @@ pub struct Trained {
     pub momentum: Tensor,
     /// Adam's mean square of the gradient; it stays zero under Muon.
     pub square: Tensor,
+    pub ties: Option<Ties>,
+}
+
+/// The values of a parameter that move as one.
+pub struct Ties {
+    /// For each value, the first of its orbit, and one over the orbit's size.
+    first: Tensor,
+    share: Tensor,
+}
+
+impl Ties {
+    /// None if every value is alone.
+    pub fn new(orbits: &[usize], device: Device) -> Option<Ties> {
+        let mut sizes = vec![0.0f32; orbits.len()];
+        orbits.iter().for_each(|&first| sizes[first] += 1.0);
+        let first: Vec<i64> = orbits.iter().map(|&first| first as i64).collect();
+        let share: Vec<f32> = orbits.iter().map(|&first| 1.0 / sizes[first]).collect();
+        sizes.contains(&0.0).then(|| Ties {
+            first: Tensor::from_slice(&first).to_device(device),
+            share: Tensor::from_slice(&share).to_device(device),
+        })
+    }
+
+    /// Gives each value the mean of its orbit.
+    fn level(&self, values: &Tensor) -> Tensor {
+        let sums = self.share.zeros_like().index_add_(0, &self.first, &values.reshape(-1));
+        (sums.index_select(0, &self.first) * &self.share).view_as(values)
+    }
 }
 
 pub struct Update {
-    /// From 1.
+    /// From 1, since the optimiser started.
     pub step: u64,
     pub rate: f64,
     pub weight_decay: f64,
@@ -32,6 +60,8 @@ pub struct Update {
 impl Trained {
     /// Must run without gradient tracking.
     pub fn update(&mut self, gradient: &Tensor, update: &Update) {
+        let levelled = self.ties.as_ref().map(|ties| ties.level(gradient));
+        let gradient = levelled.as_ref().unwrap_or(gradient);
         let _ = self.momentum.lerp_(gradient, 1.0 - MOMENTUM);
         let direction = if self.role == Role::Convolution {
             let nesterov = gradient.lerp(&self.momentum, MOMENTUM).flatten(1, -1);

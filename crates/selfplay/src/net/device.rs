@@ -68,7 +68,7 @@ impl Backend {
             tracing::warn!("this machine has an NVIDIA GPU, but {}: using the CPU", why_no_cuda());
         }
         let bf16 = match precision {
-            Precision::Auto => device == Device::Cpu && cpu_has_bf16(),
+            Precision::Auto => device.is_cuda() || device == Device::Cpu && cpu_has_bf16(),
             Precision::Fp32 => false,
             Precision::Bf16 => true,
         };
@@ -79,6 +79,12 @@ impl Backend {
         };
         Ok(Backend { int8, device, kind: if bf16 { Kind::BFloat16 } else { Kind::Float } })
     }
+}
+
+/// Once glibc has seen so large a block freed, it stops handing smaller ones back to the system, which
+/// would cost a training step a tenth of its time in page faults.
+pub fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(31 << 20)));
 }
 
 /// Sets how many threads libtorch may use for the calling thread's work.

@@ -5,13 +5,13 @@ use tianyuan_rules::Size;
 
 use super::int8::Int8Network;
 use super::torch::TorchNetwork;
-use super::{Backend, Model, PLANES, Unpacker, lead_unit};
+use super::{Backend, Model, Unpacker, input_words, lead_unit};
 use crate::Random;
 use crate::search::{Evaluation, Evaluator};
 
 pub(super) trait Network {
     /// `planes` are `[position][row][column][plane]`. Each position's row is every action's logit,
-    /// the logit of winning, and the lead.
+    /// the logit of winning, the lead, and each point's logit of being the mover's.
     fn run(&mut self, size: Size, planes: &[u8], rows: &mut Vec<f32>);
 }
 
@@ -55,18 +55,23 @@ impl Evaluator for NetEvaluator {
             self.unpacker = Unpacker::new(size);
         }
         self.planes.clear();
-        let positions = packed.chunks_exact(PLANES.packed_words(size));
+        let positions = packed.chunks_exact(input_words(size));
         let turns: Vec<_> = positions
-            .map(|packed| self.unpacker.unpack(packed, &mut self.rng, &mut self.planes))
+            .map(|packed| self.unpacker.unpack(packed, Some(&mut self.rng), &mut self.planes))
             .collect();
         self.network.run(size, &self.planes, &mut self.rows);
-        for ((evaluation, turn), row) in
-            evaluations.iter_mut().zip(turns).zip(self.rows.chunks(size.actions() + 2))
+        for ((evaluation, turn), row) in evaluations
+            .iter_mut()
+            .zip(turns)
+            .zip(self.rows.chunks(size.actions() + 2 + size.points()))
         {
             evaluation.logits.clear();
             evaluation.logits.extend(turn.iter().map(|&turned| row[usize::from(turned)]));
             evaluation.win = (row[size.actions()] / 2.0).tanh();
             evaluation.lead = row[size.actions() + 1] * lead_unit(size);
+            let (owners, turn) = (&row[size.actions() + 2..], &turn[..size.points()]);
+            evaluation.ownership.clear();
+            evaluation.ownership.extend(turn.iter().map(|&turned| owners[usize::from(turned)]));
         }
     }
 }
@@ -76,10 +81,10 @@ mod tests {
     use super::*;
     use crate::bench::positions;
     use crate::config::Config;
-    use crate::net::{DeviceChoice, Inference, Precision};
+    use crate::net::{DeviceChoice, Inference, Precision, Shape};
 
     /// The mean differences between the two paths, as shares of the spread of tch's outputs.
-    fn errors(model: &Model, size: Size) -> [f32; 3] {
+    fn errors(model: &Model, size: Size) -> [f32; 4] {
         let packed = positions(size, 64);
         let [reference, quick] = [Inference::Tch, Inference::Int8].map(|inference| {
             let backend = Backend::choose(DeviceChoice::Cpu, Precision::Fp32, inference).unwrap();
@@ -87,8 +92,12 @@ mod tests {
             NetEvaluator::new(model, backend, 1).evaluate(size, &packed, &mut evaluations);
             evaluations
         });
-        let parts: [fn(&Evaluation) -> Vec<f32>; 3] =
-            [|it| it.logits.clone(), |it| vec![it.win], |it| vec![it.lead]];
+        let parts: [fn(&Evaluation) -> Vec<f32>; 4] = [
+            |it| it.logits.clone(),
+            |it| vec![it.win],
+            |it| vec![it.lead],
+            |it| it.ownership.clone(),
+        ];
         parts.map(|part| {
             let [reference, quick] =
                 [&reference, &quick].map(|all| all.iter().flat_map(part).collect::<Vec<_>>());
@@ -107,12 +116,51 @@ mod tests {
         }
     }
 
+    /// Under each of several symmetries, through tch.
+    fn logits(model: &Model, seed: u64) -> Vec<f32> {
+        let backend = Backend::choose(DeviceChoice::Cpu, Precision::Fp32, Inference::Tch).unwrap();
+        let (size, mut evaluations) = (model.game.size, vec![Evaluation::default(); 32]);
+        NetEvaluator::new(model, backend, seed).evaluate(
+            size,
+            &positions(size, 32),
+            &mut evaluations,
+        );
+        evaluations.iter().flat_map(|it| &it.logits[..size.points()]).copied().collect()
+    }
+
+    fn are_close(a: &[f32], b: &[f32]) -> bool {
+        a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3)
+    }
+
     #[test]
-    fn and_for_widths_that_are_not_whole_lanes() {
+    fn a_grown_net_gives_the_same_outputs() {
+        let (model, mut rng) = (Model::open(None).unwrap(), Random::seed_from_u64(1));
+        let shape = Shape { blocks: model.shape.blocks + 2, channels: model.shape.channels + 16 };
+        let grown = model.grown(shape, true, &mut rng);
+        assert_eq!(grown.shape, shape);
+        assert!(are_close(&logits(&model, 1), &logits(&grown, 1)));
+    }
+
+    #[test]
+    fn only_a_symmetric_net_likes_the_same_moves_on_a_turned_board() {
+        let config = Config::with(&["net.channels=20"]).unwrap();
+        for symmetric in [true, false] {
+            let model = Model::random(
+                config.shape(),
+                config.game,
+                symmetric,
+                &mut Random::seed_from_u64(1),
+            );
+            assert_eq!(are_close(&logits(&model, 1), &logits(&model, 2)), symmetric);
+        }
+    }
+
+    #[test]
+    fn int8_gives_them_for_widths_that_are_not_whole_lanes() {
         for channels in ["net.channels=5", "net.channels=24"] {
             let config = Config::with(&[channels]).unwrap();
             let errors = errors(
-                &Model::random(config.shape(), config.game, &mut Random::seed_from_u64(1)),
+                &Model::random(config.shape(), config.game, false, &mut Random::seed_from_u64(1)),
                 config.game.size,
             );
             assert!(errors.iter().all(|&error| error < 0.06), "{channels}: {errors:?}");

@@ -3,6 +3,7 @@
 use tch::{Device, Kind, Tensor};
 use tianyuan_rules::Size;
 
+use super::input::{KOMI_PLANES, UNIT};
 use super::{Array, Backend, PLANES, Shape};
 
 /// All in fp32, and from the view of the side to move.
@@ -11,11 +12,16 @@ pub struct Outputs {
     pub policy: Tensor,
     /// `[batch, points]` logits of owning each point at the end.
     pub ownership: Tensor,
+    /// `[batch, points]` logits of the opponent's reply. Only training uses them.
+    pub reply: Tensor,
     /// `[batch]` logits of winning.
     pub win: Tensor,
     /// `[batch]` final leads, in units of [`lead_unit`].
     pub lead: Tensor,
 }
+
+/// What the lead that the ownership adds up to is worth, before the value head corrects it.
+pub const WIN_PER_LEAD: f32 = 2.0;
 
 /// The points that a lead of 1 stands for: 20 on 9×9.
 pub fn lead_unit(size: Size) -> f32 {
@@ -45,8 +51,12 @@ pub fn forward(
         size.width() as i64,
         PLANES.count() as i64,
     ]);
-    let mut trunk =
-        apply(&input.to_device(backend.device).to_kind(backend.kind).permute([0, 3, 1, 2]));
+    let input = input.to_device(backend.device).to_kind(backend.kind);
+    let [gets, gives] =
+        KOMI_PLANES.map(|plane| input.select(3, plane as i64).select(2, 0).select(1, 0));
+    let komi = (gets - gives).to_kind(Kind::Float) / 2.0;
+    let input = input / f64::from(UNIT);
+    let mut trunk = apply(&input.permute([0, 3, 1, 2]));
     for block in 0..shape.blocks {
         let mut inner = apply(&trunk.relu());
         if Shape::is_pooled(block) {
@@ -54,15 +64,22 @@ pub fn forward(
         }
         trunk = apply(&inner.relu_()) + trunk;
     }
-    let trunk = trunk.relu();
-    let points = apply(&by_point(&trunk)).to_kind(Kind::Float);
-    let hidden = apply(&pooled(&trunk)).relu();
+    let trunk = by_point(&trunk.relu());
+    let points = apply(&trunk).to_kind(Kind::Float);
+    let ownership = points.select(2, 1);
+    // Ownership has a target on every point, so it is learnt long before the value could be.
+    let area = (ownership.detach() / 2.0).tanh().sum_dim_intlist(1, false, None);
+    let counted = (area + komi) / f64::from(lead_unit(size));
+    let features = apply(&trunk).relu_().mean_dim(1, false, None);
+    let summary = Tensor::cat(&[features, counted.unsqueeze(1).to_kind(backend.kind)], 1);
+    let hidden = apply(&summary).relu();
     let scalars = apply(&hidden).to_kind(Kind::Float);
     Outputs {
         policy: Tensor::cat(&[points.select(2, 0), scalars.narrow(1, 0, 1)], 1),
-        ownership: points.select(2, 1),
-        win: scalars.select(1, 1),
-        lead: scalars.select(1, 2),
+        ownership,
+        reply: points.select(2, 2),
+        win: scalars.select(1, 1) + &counted * f64::from(WIN_PER_LEAD),
+        lead: scalars.select(1, 2) + counted,
     }
 }
 

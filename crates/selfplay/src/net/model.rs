@@ -1,87 +1,19 @@
-//! A net's shape and weights, apart from any device.
+//! A net's weights, apart from any device.
 
-use std::ops::RangeInclusive;
 use std::path::Path;
 
 use anyhow::{Context, ensure};
 use rand::RngExt;
 
-use super::{Archive, Array, PLANES};
+use super::shape::Parameter;
+use super::{Archive, Array, Shape, orbits};
 use crate::Random;
 use crate::config::GameConfig;
 use crate::run::Run;
 
 const FORMAT: &str = "tianyuan-model";
 /// The names of the one layout of layers, and the one set of planes, that format 1 has.
-const DESIGN: [(&str, &str); 2] = [("architecture", "residual-1"), ("features", "tactical-16")];
-const HIDDEN: usize = 64;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Shape {
-    pub blocks: usize,
-    pub channels: usize,
-}
-
-/// How a parameter is trained.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Role {
-    /// A 3×3 convolution of the trunk.
-    Convolution,
-    Weight,
-    Bias,
-}
-
-pub struct Parameter {
-    pub name: String,
-    /// As in PyTorch: `[out, in, height, width]`, `[out, in]` or `[out]`.
-    pub shape: Vec<usize>,
-    pub role: Role,
-    /// Its starting standard deviation, times the root of its fan-in.
-    gain: f32,
-}
-
-impl Shape {
-    pub const BLOCKS: RangeInclusive<usize> = 1..=64;
-    pub const CHANNELS: RangeInclusive<usize> = 4..=512;
-
-    /// Every second block adds a bias made from the whole board.
-    pub fn is_pooled(block: usize) -> bool {
-        block % 2 == 1
-    }
-
-    /// Each layer's weight and then its bias, in the order of the forward pass.
-    pub fn parameters(self) -> Vec<Parameter> {
-        let (width, mut parameters) = (self.channels, Vec::new());
-        let mut layer = |name: &str, shape: &[usize], gain: f32| {
-            let role = if shape.ends_with(&[3, 3]) { Role::Convolution } else { Role::Weight };
-            parameters.push(Parameter {
-                name: format!("{name}.weight"),
-                shape: shape.into(),
-                role,
-                gain,
-            });
-            parameters.push(Parameter {
-                name: format!("{name}.bias"),
-                shape: vec![shape[0]],
-                role: Role::Bias,
-                gain: 0.0,
-            });
-        };
-        layer("stem", &[width, PLANES.count(), 3, 3], 1.4);
-        for block in 0..self.blocks {
-            layer(&format!("blocks.{block}.first"), &[width, width, 3, 3], 1.4);
-            if Shape::is_pooled(block) {
-                layer(&format!("blocks.{block}.pool"), &[width, width], 0.5);
-            }
-            // Starting small keeps a trunk without normalisation stable.
-            layer(&format!("blocks.{block}.second"), &[width, width, 3, 3], 0.3);
-        }
-        layer("points", &[2, width], 0.1);
-        layer("hidden", &[HIDDEN, width], 1.4);
-        layer("scalars", &[3, HIDDEN], 0.1);
-        parameters
-    }
-}
+const DESIGN: [(&str, &str); 2] = [("architecture", "residual-1"), ("features", "tactical-24")];
 
 /// A net. It runs on any board, but knows the game that it was trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -94,20 +26,48 @@ pub struct Model {
 }
 
 impl Model {
-    pub fn random(shape: Shape, game: GameConfig, rng: &mut Random) -> Model {
-        let array = |Parameter { shape, gain, .. }| {
-            let fan_in: usize = shape[1..].iter().product();
-            let bound = gain * (3.0 / fan_in as f32).sqrt();
-            let values =
-                (0..shape[0] * fan_in).map(|_| bound * rng.random_range(-1.0f32..1.0)).collect();
-            Array { shape, values }
+    /// If `symmetric`, the weights of each [orbit](orbits) are equal.
+    pub fn random(shape: Shape, game: GameConfig, symmetric: bool, rng: &mut Random) -> Model {
+        let array = |parameter: Parameter| {
+            let fan_in: usize = parameter.shape[1..].iter().product();
+            let bound = parameter.gain * (3.0 / fan_in as f32).sqrt();
+            let mut values: Vec<f32> = (0..parameter.shape[0] * fan_in)
+                .map(|_| bound * rng.random_range(-1.0f32..1.0))
+                .collect();
+            if symmetric {
+                values = orbits(&parameter).into_iter().map(|first| values[first]).collect();
+            }
+            Array { shape: parameter.shape, values }
         };
         Model { shape, game, steps: 0, arrays: shape.parameters().into_iter().map(array).collect() }
     }
 
-    /// A model file, a run's newest model, or else the one built into the program.
+    /// A net of at least this shape that gives the same outputs. Its new blocks and channels are
+    /// random, but nothing reads them until training finds a use for them.
+    pub fn grown(&self, shape: Shape, symmetric: bool, rng: &mut Random) -> Model {
+        let shape = shape.covering(self.shape);
+        let mut grown =
+            Model { steps: self.steps, ..Model::random(shape, self.game, symmetric, rng) };
+        let known = self.to_archive().arrays;
+        for (parameter, array) in shape.parameters().iter().zip(&mut grown.arrays) {
+            if let Some(old) = known.get(&parameter.name) {
+                let new_rows = array.values.chunks_exact_mut(parameter.shape[1..].iter().product());
+                for (new, old) in
+                    new_rows.zip(old.values.chunks_exact(old.shape[1..].iter().product()))
+                {
+                    new.fill(0.0);
+                    new[..old.len()].copy_from_slice(old);
+                }
+            } else if parameter.name.contains("second") {
+                array.values.fill(0.0);
+            }
+        }
+        grown
+    }
+
+    /// A model file, a run's newest model, or for none or `built-in`, the one in the program.
     pub fn open(path: Option<&Path>) -> anyhow::Result<Model> {
-        let Some(path) = path else {
+        let Some(path) = path.filter(|&path| path != "built-in") else {
             return Model::decode(include_bytes!("../../models/9x9.safetensors"));
         };
         let read = || {
@@ -161,7 +121,7 @@ impl Model {
             Shape { blocks: fact(archive, "blocks")?, channels: fact(archive, "channels")? };
         let is_possible =
             Shape::BLOCKS.contains(&shape.blocks) && Shape::CHANNELS.contains(&shape.channels);
-        ensure!(is_possible, "its shape, {}x{}, is out of range", shape.blocks, shape.channels);
+        ensure!(is_possible, "its shape, {shape}, is out of range");
         let game = GameConfig {
             size: fact(archive, "board")?,
             rules: fact(archive, "rules")?,
@@ -186,7 +146,7 @@ mod tests {
     #[test]
     fn a_model_file_reads_back_whole_or_not_at_all() {
         let config = Config::with(&["game.size=7x5", "net.channels=8"]).unwrap();
-        let model = Model::random(config.shape(), config.game, &mut Random::seed_from_u64(1));
+        let model = Model::random(config.shape(), config.game, true, &mut Random::seed_from_u64(1));
         let mut bytes = model.encode().unwrap();
         assert_eq!(Model::decode(&bytes).unwrap(), model);
 

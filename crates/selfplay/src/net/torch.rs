@@ -33,7 +33,12 @@ impl Network for TorchNetwork {
         *rows = tch::no_grad(|| {
             let outputs = forward(self.shape, &self.parameters, self.backend, size, planes);
             to_array(&Tensor::cat(
-                &[outputs.policy, outputs.win.unsqueeze(1), outputs.lead.unsqueeze(1)],
+                &[
+                    outputs.policy,
+                    outputs.win.unsqueeze(1),
+                    outputs.lead.unsqueeze(1),
+                    outputs.ownership,
+                ],
                 1,
             ))
             .values

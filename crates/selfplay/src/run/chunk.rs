@@ -19,14 +19,15 @@ pub struct ChunkName {
     pub file: String,
     pub games: u64,
     pub samples: u64,
+    pub bytes: u64,
 }
 
 impl ChunkName {
-    pub fn parse(file: String) -> Option<ChunkName> {
+    pub fn parse((file, bytes): (String, u64)) -> Option<ChunkName> {
         let mut fields =
             file.strip_suffix(".pb")?.split('-').skip(2).map(|field| field.parse::<u32>().ok());
         let (games, samples) = (fields.next()??.into(), fields.next()??.into());
-        Some(ChunkName { file, games, samples })
+        Some(ChunkName { file, games, samples, bytes })
     }
 }
 

@@ -1,18 +1,20 @@
-//! A run's folder: `config.toml`, and the files under `games/`, `models/` and `checkpoints/`.
+//! A run's folder: its settings, models and checkpoints here, and its games and curves in the modules below.
 
 mod chunk;
+mod games;
+mod history;
 mod store;
+mod tensorboard;
 
-pub use chunk::ChunkName;
+pub use games::to_record;
 
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use tianyuan_service::proto::SelfPlayGame;
 use toml::Table;
 
-use crate::config::{Config, GameConfig, parse_toml};
+use crate::config::{Config, parse_toml};
 use crate::net::Model;
 use store::Store;
 
@@ -52,6 +54,14 @@ impl Run {
     /// Opens a run to read.
     pub fn open(folder: &Path) -> anyhow::Result<Run> {
         Ok(Run { store: Store::open(folder)?, _lock: None })
+    }
+
+    /// The same, where it must be a run, with its settings.
+    pub fn open_with_config(folder: &Path) -> anyhow::Result<(Run, Config)> {
+        let settings = Run::settings(folder)?;
+        let settings =
+            settings.with_context(|| format!("there is no run at {}", folder.display()))?;
+        Ok((Run::open(folder)?, Config::layered([settings])?))
     }
 
     /// The stored settings, or none where there is no run yet. It writes nothing.
@@ -103,20 +113,6 @@ impl Run {
         &self.store.folder
     }
 
-    pub fn write_games(&self, game: GameConfig, games: &[SelfPlayGame]) -> anyhow::Result<()> {
-        let (name, bytes) = chunk::encode(game, games);
-        self.store.put(&format!("games/{name}"), bytes)
-    }
-
-    /// Oldest first.
-    pub fn chunks(&self) -> anyhow::Result<Vec<ChunkName>> {
-        Ok(self.store.list("games")?.into_iter().filter_map(ChunkName::parse).collect())
-    }
-
-    pub fn read_games(&self, chunk: &ChunkName) -> anyhow::Result<Vec<SelfPlayGame>> {
-        chunk::decode(&self.read(&format!("games/{}", chunk.file))?)
-    }
-
     /// Writes a model, unless there is one of that step: models never change.
     pub fn write_model(&self, model: &Model) -> anyhow::Result<PathBuf> {
         let key = numbered("models", model.steps);
@@ -127,7 +123,10 @@ impl Run {
     }
 
     pub fn newest_model(&self) -> anyhow::Result<Model> {
-        let steps = self.steps_in("models")?.pop().context("it holds no model")?;
+        self.model(self.steps_in("models")?.pop().context("it holds no model")?)
+    }
+
+    pub fn model(&self, steps: u64) -> anyhow::Result<Model> {
         Model::decode(&self.read(&numbered("models", steps))?)
     }
 
@@ -163,7 +162,7 @@ impl Run {
         let names = self.store.list(prefix)?;
         Ok(names
             .iter()
-            .filter_map(|name| name.strip_suffix(".safetensors")?.parse().ok())
+            .filter_map(|(name, _)| name.strip_suffix(".safetensors")?.parse().ok())
             .collect())
     }
 

@@ -46,15 +46,15 @@ impl Store {
             .with_context(|| self.failed("delete", key))
     }
 
-    /// The names directly under a prefix, in order.
-    pub fn list(&self, prefix: &str) -> anyhow::Result<Vec<String>> {
+    /// The names directly under a prefix, in order, each with its size in bytes.
+    pub fn list(&self, prefix: &str) -> anyhow::Result<Vec<(String, u64)>> {
         let listing =
             self.runtime.block_on(self.objects.list_with_delimiter(Some(&Key::from(prefix))));
         let objects = listing.with_context(|| self.failed("list", prefix))?.objects;
-        let mut names: Vec<String> =
-            objects.iter().filter_map(|object| Some(object.location.filename()?.into())).collect();
-        names.sort_unstable();
-        Ok(names)
+        let named = objects.iter().filter_map(|it| Some((it.location.filename()?.into(), it.size)));
+        let mut entries: Vec<_> = named.collect();
+        entries.sort_unstable();
+        Ok(entries)
     }
 
     fn failed(&self, verb: &str, key: &str) -> String {

@@ -1,7 +1,7 @@
 //! How the search keeps games short. These are its own choices, not rules of Go: it plays no move
 //! inside a pass-alive area, does not pass early, and stops once those areas cover the board.
 
-use tianyuan_rules::{ByColor, Color, Game, PointSet, Points, Size};
+use tianyuan_rules::{ByColor, Color, Dead, Game, PointSet, Points, Size};
 
 use super::{Value, set_bits};
 use crate::net::PLANES;
@@ -38,7 +38,7 @@ pub fn is_finished(game: &Game, packed: &[u64]) -> bool {
 pub struct Ending {
     pub area: ByColor<PointSet>,
     pub black_lead: Points,
-    winner: Option<Color>,
+    pub winner: Option<Color>,
     size: Size,
 }
 
@@ -46,7 +46,19 @@ impl Ending {
     pub fn of(game: &Game, komi: Points) -> Ending {
         let area = game.proven_area();
         let points = |color| Points::from_halves(2 * area[color].len() as i16);
-        let black_lead = points(Color::Black) - points(Color::White) - komi;
+        let mut black_lead = points(Color::Black) - points(Color::White) - komi;
+        if game.rules().group_tax {
+            let position = game.position();
+            let dead = |color: Color| {
+                position
+                    .stones(color)
+                    .iter()
+                    .filter(move |&stone| area[color.opponent()].contains(stone))
+            };
+            let dead = Dead::Chains(Color::BOTH.into_iter().flat_map(dead).collect());
+            let tax = game.count(komi, 0, &dead).expect("those are stones").group_tax;
+            black_lead = black_lead - tax[Color::Black] + tax[Color::White];
+        }
         Ending {
             area,
             black_lead,

@@ -1,19 +1,6 @@
 //! The arithmetic of Gumbel search (Danihelka et al. 2022), as pure functions of one node's edges.
 
-use super::Value;
-
-/// A move from a node.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Edge {
-    pub action: u16,
-    /// The net's probability, among the moves that are searched.
-    pub prior: f32,
-    pub visits: u32,
-    /// The sum over those visits, for the side that makes the move.
-    pub total: Value,
-    /// The node that it leads to; 0, the root, until it has one.
-    pub child: u32,
-}
+use super::tree::Edge;
 
 /// Turns utilities into logits.
 #[derive(Clone, Copy)]
@@ -71,21 +58,16 @@ impl Completion {
     }
 }
 
-/// Sequential halving: the visits that each remaining candidate gets in one round.
-pub fn visits_in_round(simulations: u32, at_first: usize, remaining: usize) -> u32 {
-    let rounds = at_first.next_power_of_two().ilog2().max(1);
-    (simulations / (rounds * remaining as u32)).max(1)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::search::Value;
 
     fn edge(prior: f32, visits: u32, utility: f32) -> Edge {
         Edge {
             prior,
             visits,
-            total: Value { win: 0.0, utility: utility * visits as f32 },
+            total: Value { utility: utility * visits as f32, ..Value::default() },
             ..Edge::default()
         }
     }

@@ -1,25 +1,35 @@
-//! Gumbel tree search. It asks for one evaluation at a time and takes the answer later, so batching
-//! lives outside it, and it never sees a tensor.
+//! Tree search: Gumbel for self-play, and PUCT for playing. It asks for one evaluation at a time and
+//! takes the answer later, so batching lives outside it, and it never sees a tensor.
 
+mod cache;
 mod ending;
 mod gumbel;
+mod halving;
+mod puct;
+mod summary;
 mod tree;
 mod value;
 
+pub use cache::Cache;
 pub use ending::Ending;
+pub use summary::Line;
 pub use value::Value;
 
-use rand::RngExt;
-use tianyuan_rules::{Color, Game, Points, Size};
+use tianyuan_rules::{Game, Points, Size};
 
 use crate::Random;
-use crate::net::PLANES;
+use crate::net::write_input;
+use gumbel::Completion;
+use halving::Halving;
 use tree::Tree;
+
+/// A tree of so many edges takes 256 MiB, and stops growing.
+const MOST_EDGES: usize = 1 << 23;
 
 /// Anything that judges positions.
 pub trait Evaluator {
-    /// `packed` holds one position's packed [`PLANES`] for each evaluation.
-    fn evaluate(&mut self, size: Size, packed: &[u64], evaluations: &mut [Evaluation]);
+    /// `inputs` holds one position for each evaluation, as [`write_input`] wrote it.
+    fn evaluate(&mut self, size: Size, inputs: &[u64], evaluations: &mut [Evaluation]);
 }
 
 /// For the side to move.
@@ -31,22 +41,23 @@ pub struct Evaluation {
     pub win: f32,
     /// The expected lead, in points.
     pub lead: f32,
+    /// For each point, the logit of owning it at the end.
+    pub ownership: Vec<f32>,
 }
 
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Budget {
-    /// Visits below the root. With none, the prior decides.
-    pub simulations: u32,
-    /// The moves to consider at the root.
-    pub candidates: usize,
-    /// Whether those are sampled from the prior, as self-play needs, or are simply the likeliest.
-    pub explore: bool,
+#[derive(Clone, Copy, Debug)]
+pub enum Budget {
+    /// Self-play: so many visits below the root, shared among moves sampled from the prior.
+    Sampled { simulations: u32, candidates: usize },
+    /// The best move that it finds until the root has so many visits, counting the root's own and
+    /// those of a kept subtree. With one, the prior decides.
+    Best { visits: u32 },
 }
 
 /// What a search needs next.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Need {
-    /// An [`answer`](Search::answer) for the planes that it has written.
+    /// An [`answer`](Search::answer) for the input that it has written.
     Evaluation,
     /// Nothing: this is its move, and the position's value.
     Chosen(u16, Value),
@@ -56,12 +67,12 @@ pub struct Search {
     komi: Points,
     budget: Budget,
     tree: Tree,
-    /// The root edges that are still in the running, each with its logit and noise.
-    candidates: Vec<(usize, f32)>,
-    first_candidates: usize,
-    /// The visits that are left in this round of halving, and in all.
-    left_in_round: u32,
-    left: u32,
+    /// Memory for the next tree.
+    spare: Tree,
+    halving: Halving,
+    is_halving: bool,
+    /// Root moves that [`Budget::Best`] leaves alone.
+    avoided: Vec<u16>,
     /// The way to the position that waits for its evaluation, and that position.
     path: Vec<usize>,
     leaf: Game,
@@ -71,70 +82,100 @@ impl Search {
     pub fn new(like: &Game, komi: Points) -> Search {
         Search {
             komi,
-            budget: Budget::default(),
+            budget: Budget::Best { visits: 1 },
             tree: Tree::default(),
-            candidates: Vec::new(),
-            first_candidates: 0,
-            left_in_round: 0,
-            left: 0,
+            spare: Tree::default(),
+            halving: Halving::default(),
+            is_halving: false,
+            avoided: Vec::new(),
             path: Vec::new(),
             leaf: like.clone(),
         }
     }
 
-    /// Forgets the last position. Every call of [`Search::advance`] must now give the same game.
-    pub fn start(&mut self, budget: Budget) {
-        (self.budget, self.left) = (budget, budget.simulations);
+    /// Forgets the tree, to search another position.
+    pub fn clear(&mut self, komi: Points) {
+        self.komi = komi;
         self.tree.clear();
-        self.path.clear();
+        self.avoided.clear();
     }
 
-    /// Whether the search sees nothing left to play for. Uses `packed` as scratch.
-    pub fn is_finished(game: &Game, packed: &mut [u64]) -> bool {
-        game.write_packed_planes(PLANES, packed);
-        ending::is_finished(game, packed)
+    /// As [`Search::clear`], and the new root will not have these moves, unless it has no others.
+    pub fn clear_avoiding(&mut self, komi: Points, actions: &[u16]) {
+        self.clear(komi);
+        self.avoided.extend(actions);
     }
 
-    /// Searches until it needs an evaluation, whose planes it writes to `packed`, or has its move.
-    pub fn advance(&mut self, root: &Game, packed: &mut [u64]) -> Need {
+    /// Moves the root on by one move, and keeps what it knows from there.
+    pub fn follow(&mut self, action: u16) {
+        let edges = if self.tree.is_empty() { &[] } else { self.tree.edges_of(0) };
+        let child =
+            edges.iter().find(|edge| edge.action == action).map_or(0, |edge| edge.child as usize);
+        if child == 0 || self.tree.edges_of(child).is_empty() {
+            return self.clear(self.komi);
+        }
+        self.spare.copy_subtree(&self.tree, child);
+        std::mem::swap(&mut self.tree, &mut self.spare);
+        self.avoided.clear();
+    }
+
+    pub fn set_budget(&mut self, budget: Budget) {
+        (self.budget, self.is_halving) = (budget, false);
+    }
+
+    /// Whether the search sees nothing left to play for. It writes the game's input.
+    pub fn is_finished(game: &Game, komi: Points, input: &mut [u64]) -> bool {
+        write_input(game, komi, input);
+        ending::is_finished(game, input)
+    }
+
+    /// Searches until it needs an evaluation, whose input it writes, or has its move. `root` must be
+    /// the tree's position.
+    pub fn advance(&mut self, root: &Game, input: &mut [u64], rng: &mut Random) -> Need {
         if self.tree.is_empty() {
+            self.path.clear();
             self.leaf.clone_from(root);
-            root.write_packed_planes(PLANES, packed);
+            write_input(root, self.komi, input);
             return Need::Evaluation;
         }
-        while let Some(edge) = self.next_root_edge() {
-            if let Some(known) = self.tree.descend(edge, &mut self.path) {
+        let select = match self.budget {
+            Budget::Sampled { .. } => {
+                |edges: &_, utility| Completion::of(edges, utility).most_wanted(edges)
+            }
+            Budget::Best { .. } => puct::most_promising,
+        };
+        while let Some(edge) = self.next_root_edge(rng) {
+            if let Some(known) = self.tree.descend(edge, &mut self.path, select) {
                 self.tree.back_up(&self.path, known);
                 continue;
             }
-            if self.walk_to_leaf(root) && !Search::is_finished(&self.leaf, packed) {
+            if self.walk_to_leaf(root) && !Search::is_finished(&self.leaf, self.komi, input) {
                 return Need::Evaluation;
             }
             let value = Ending::of(&self.leaf, self.komi).value_for(self.leaf.to_move());
             self.tree.expand(&self.path, value, std::iter::empty());
         }
-        self.rank_candidates();
-        let best = self.tree.edges[self.candidates[0].0];
-        Need::Chosen(
-            best.action,
-            if best.visits > 0 { best.total.over(best.visits) } else { self.tree.value(0) },
-        )
+        let best = self.tree.edges[match self.budget {
+            Budget::Sampled { .. } => self.halving.best(),
+            Budget::Best { .. } => puct::ranked(self.tree.edges_of(0))[0],
+        }];
+        Need::Chosen(best.action, self.value_of(&best))
     }
 
-    /// The side to move in the position that needs an evaluation.
-    pub fn waits_for(&self) -> Color {
-        self.leaf.to_move()
-    }
-
-    /// Takes the evaluation of the planes that are still in `packed`.
-    pub fn answer(&mut self, packed: &[u64], evaluation: &Evaluation, rng: &mut Random) {
+    /// Takes the evaluation of the position that is still in `input`.
+    pub fn answer(&mut self, input: &[u64], evaluation: &Evaluation) {
         let value = Value::new(evaluation.win, evaluation.lead, self.leaf.size());
-        let logits =
-            ending::actions(&self.leaf, packed).map(|action| (action, evaluation.logits[action]));
-        self.tree.expand(&self.path, value, logits);
-        if self.path.is_empty() {
-            self.choose_candidates(rng);
+        let sharpness =
+            if matches!(self.budget, Budget::Best { .. }) { puct::SHARPNESS } else { 1.0 };
+        let logit = |action: usize| (action, sharpness * evaluation.logits[action]);
+        let actions = ending::actions(&self.leaf, input);
+        if self.path.is_empty() && !self.avoided.is_empty() {
+            let mut allowed: Vec<_> =
+                actions.filter(|&action| !self.avoided.contains(&(action as u16))).collect();
+            allowed.extend(allowed.is_empty().then_some(self.leaf.size().points()));
+            return self.tree.expand(&self.path, value, allowed.into_iter().map(logit));
         }
+        self.tree.expand(&self.path, value, actions.map(logit));
     }
 
     /// The root's actions with their improved probabilities: the target to train the policy on.
@@ -152,54 +193,18 @@ impl Search {
         })
     }
 
-    fn choose_candidates(&mut self, rng: &mut Random) {
-        let mut noise = || {
-            if self.budget.explore {
-                -(-rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln()
-            } else {
-                0.0
+    fn next_root_edge(&mut self, rng: &mut Random) -> Option<usize> {
+        match self.budget {
+            Budget::Sampled { simulations, candidates } => {
+                if !std::mem::replace(&mut self.is_halving, true) {
+                    self.halving.start(&self.tree, simulations, candidates, rng);
+                }
+                self.halving.next(&self.tree)
             }
-        };
-        self.candidates.clear();
-        self.candidates
-            .extend(self.tree.edges_of(0).iter().map(|edge| edge.prior.ln() + noise()).enumerate());
-        let kept = self
-            .budget
-            .candidates
-            .min(self.budget.simulations as usize)
-            .clamp(1, self.candidates.len());
-        self.candidates.select_nth_unstable_by(kept - 1, |a, b| b.1.total_cmp(&a.1));
-        self.candidates.truncate(kept);
-        self.first_candidates = kept;
-        self.start_round();
-        if kept == 1 {
-            self.left = self.left.min(1);
+            Budget::Best { visits } => (self.visits() < visits
+                && self.tree.edges.len() < MOST_EDGES)
+                .then(|| puct::most_promising(self.tree.edges_of(0), self.tree.value(0).utility)),
         }
-    }
-
-    fn start_round(&mut self) {
-        let count = self.candidates.len();
-        self.left_in_round = count as u32
-            * gumbel::visits_in_round(self.budget.simulations, self.first_candidates, count);
-    }
-
-    fn next_root_edge(&mut self) -> Option<usize> {
-        self.left = self.left.checked_sub(1)?;
-        if self.left_in_round == 0 {
-            self.rank_candidates();
-            self.candidates.truncate((self.candidates.len() / 2).max(2));
-            self.start_round();
-        }
-        self.left_in_round -= 1;
-        let last = self.candidates.len() - 1;
-        Some(self.candidates[last - self.left_in_round as usize % self.candidates.len()].0)
-    }
-
-    fn rank_candidates(&mut self) {
-        let completion = self.tree.completion(0);
-        let score =
-            |&(edge, logit): &(usize, f32)| logit + completion.bonus(&self.tree.edges[edge]);
-        self.candidates.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
     }
 }
 

@@ -3,10 +3,24 @@
 use std::ops::Range;
 
 use super::Value;
-use super::gumbel::{Completion, Edge};
+use super::gumbel::Completion;
 
 /// The least prior, so that any move can still be found and every logarithm is finite.
 const LEAST_PRIOR: f32 = 1e-20;
+
+/// A move from a node.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Edge {
+    pub action: u16,
+    /// The net's probability, among the moves that are searched.
+    pub prior: f32,
+    pub visits: u32,
+    /// The sum over those visits, for the side that makes the move, and that of the squared utilities.
+    pub total: Value,
+    pub squares: f32,
+    /// The node that it leads to; 0, the root, until it has one.
+    pub child: u32,
+}
 
 struct Node {
     /// None at the end of the game.
@@ -43,9 +57,35 @@ impl Tree {
         Completion::of(self.edges_of(node), self.value(node).utility)
     }
 
+    /// Becomes the part of `source` from one node down.
+    pub fn copy_subtree(&mut self, source: &Tree, root: usize) {
+        self.clear();
+        self.copy_node(source, root);
+        // The copied edges are the queue of nodes still to copy.
+        let mut next = 0;
+        while let Some(&Edge { child, .. }) = self.edges.get(next) {
+            if child != 0 {
+                self.edges[next].child = self.nodes.len() as u32;
+                self.copy_node(source, child as usize);
+            }
+            next += 1;
+        }
+    }
+
+    fn copy_node(&mut self, source: &Tree, node: usize) {
+        let start = self.edges.len();
+        self.edges.extend_from_slice(source.edges_of(node));
+        self.nodes.push(Node { edges: start..self.edges.len(), value: source.value(node) });
+    }
+
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.
-    /// In that case it returns the end's value.
-    pub fn descend(&self, mut edge: usize, path: &mut Vec<usize>) -> Option<Value> {
+    /// In that case it returns the end's value. `select` chooses among a node's edges, given its utility.
+    pub fn descend(
+        &self,
+        mut edge: usize,
+        path: &mut Vec<usize>,
+        select: fn(&[Edge], f32) -> usize,
+    ) -> Option<Value> {
         path.clear();
         loop {
             path.push(edge);
@@ -54,7 +94,7 @@ impl Tree {
                 node if self.nodes[node].edges.is_empty() => return Some(self.value(node)),
                 node => {
                     edge = self.nodes[node].edges.start
-                        + self.completion(node).most_wanted(self.edges_of(node))
+                        + select(self.edges_of(node), self.value(node).utility)
                 }
             }
         }
@@ -92,6 +132,7 @@ impl Tree {
             value = -value;
             self.edges[edge].visits += 1;
             self.edges[edge].total += value;
+            self.edges[edge].squares += value.utility * value.utility;
         }
     }
 }

@@ -1,37 +1,36 @@
-//! The learner's side of a run: it takes games in, keeps its pace to them, and saves.
+//! The learner's side of a run: it takes games in, and keeps its pace to them.
 
 use std::path::PathBuf;
-use std::time::Instant;
+use std::time::Duration;
 
-use anyhow::ensure;
 use rand::SeedableRng;
 use tianyuan_service::proto::SelfPlayGame;
 
+use super::chronicle::Chronicle;
+use super::saving::Saver;
 use super::stats::Stats;
+use super::threads::Published;
 use crate::Random;
-use crate::config::Config;
+use crate::config::{Config, Stage};
 use crate::learner::{Learner, Replay};
 use crate::net::{Backend, Model};
 use crate::run::Run;
 
-/// In a run with no end, the rate is half way to its final value after so many steps.
-const HALF_WAY_STEPS: f64 = 10_000.0;
+/// The net does not grow once this share of a call has passed: too little is left for it to pay.
+const LAST_GROWTH: f64 = 0.7;
 /// A learner that falls further behind than so many batches lets the rest go.
-const MOST_OWED: f64 = 500.0;
+const MOST_OWED: f64 = 200.0;
 
 pub struct Learning<'a> {
-    run: &'a Run,
     config: &'a Config,
+    stats: &'a Stats,
     learner: Learner,
     replay: Replay,
+    saver: Saver<'a>,
     rng: Random,
-    /// The games of the whole run, and those of them that are not yet stored.
-    pub games: u64,
-    unsaved: Vec<SelfPlayGame>,
+    stage: Stage,
     /// The samples still to train on for the games so far.
     owed: f64,
-    checkpoint_time: Instant,
-    model_time: Instant,
 }
 
 impl<'a> Learning<'a> {
@@ -39,61 +38,61 @@ impl<'a> Learning<'a> {
     pub fn resume(
         run: &'a Run,
         config: &'a Config,
+        stats: &'a Stats,
         backend: Backend,
         init: Option<Model>,
     ) -> anyhow::Result<Self> {
+        let restored = run.restore(|checkpoint| Learner::restore(config, backend, checkpoint))?;
+        let mut state = restored.as_ref().map(|learner| learner.state.clone()).unwrap_or_default();
         let chunks = run.chunks()?;
-        let (games, samples) = chunks
-            .iter()
-            .fold((0, 0), |(games, samples), chunk| (games + chunk.games, samples + chunk.samples));
+        for chunk in &chunks {
+            if chunk.file > state.last_chunk {
+                (state.games, state.samples) =
+                    (state.games + chunk.games, state.samples + chunk.samples);
+                state.last_chunk.clone_from(&chunk.file);
+            }
+        }
         // The count of games goes into the seed, so that a resumed run does not play the same ones again.
-        let mut rng = Random::seed_from_u64(games << 32 | u64::from(config.seed));
-        let learner =
-            match run.restore(|checkpoint| Learner::restore(config, backend, checkpoint))? {
-                Some(learner) => {
-                    tracing::info!(games, steps = learner.state.steps, "resuming");
-                    if init.is_some() {
-                        tracing::warn!("--init is ignored: this run has weights of its own");
-                    }
-                    learner
-                }
-                None => Learner::new(
-                    config,
-                    backend,
-                    &init.unwrap_or_else(|| Model::random(config.shape(), config.game, &mut rng)),
-                ),
-            };
+        let mut rng = Random::seed_from_u64(state.games << 32 | u64::from(config.seed));
+        if restored.is_some() {
+            tracing::info!(games = state.games, steps = state.steps, "resuming");
+            if init.is_some() {
+                tracing::warn!("--init is ignored: this run has weights of its own");
+            }
+        }
+        let mut learner = restored.unwrap_or_else(|| {
+            let random =
+                || Model::random(config.shape(), config.game, config.net.symmetric, &mut rng);
+            Learner::new(config, backend, &init.unwrap_or_else(random))
+        });
 
         let mut replay = Replay::new(config);
-        let oldest_wanted = samples.saturating_sub(replay.window(samples) as u64);
+        let oldest_wanted = state.samples.saturating_sub(replay.window(state.samples) as u64);
+        replay.seen = state.samples.saturating_sub(chunks.iter().map(|chunk| chunk.samples).sum());
         for chunk in &chunks {
             let seen_after = replay.seen + chunk.samples;
             if seen_after > oldest_wanted
-                && let Err(error) = run
-                    .read_games(chunk)
-                    .and_then(|games| games.iter().try_for_each(|game| replay.add(game)))
+                && let Err(error) =
+                    run.read_games(chunk).iter().try_for_each(|game| replay.add(game))
             {
-                tracing::warn!("games/{} is damaged, and is left out: {error:#}", chunk.file);
+                tracing::warn!("the rest of games/{} is left out: {error:#}", chunk.file);
             }
             replay.seen = seen_after;
         }
-        let now = Instant::now();
-        Ok(Learning {
-            run,
-            config,
-            learner,
-            replay,
-            rng,
-            games,
-            unsaved: Vec::new(),
-            owed: 0.0,
-            checkpoint_time: now,
-            model_time: now,
-        })
+        let saver =
+            Saver::new(run, config, backend, Chronicle::resume(run, config, stats, state.steps)?);
+        let stage = config.stage(state.shaped_at);
+        learner.state = state;
+        Ok(Learning { config, stats, learner, replay, saver, rng, stage, owed: 0.0 })
     }
 
-    pub fn model(&self) -> Model {
-        self.learner.model()
+    /// Those of the whole run.
+    pub fn games(&self) -> u64 {
+        self.learner.state.games
+    }
+
+    pub fn published(&self) -> Published {
+        Published { model: self.learner.model(), simulations: self.stage.simulations }
     }
 
     pub fn seed_for_worker(&mut self) -> u64 {
@@ -104,65 +103,45 @@ impl<'a> Learning<'a> {
         self.replay.add(&game)?;
         let settings = &self.config.learner;
         self.owed = (self.owed + game.targets.len() as f64 * settings.reuse)
-            .min(MOST_OWED * settings.batch as f64);
-        self.games += 1;
-        self.unsaved.push(game);
+            .min(MOST_OWED * self.stage.batch as f64);
+        self.learner.state.games += 1;
+        self.learner.state.samples += game.targets.len() as u64;
+        self.saver.unsaved.push(game);
         Ok(())
     }
 
     pub fn is_due(&self) -> bool {
-        let batch = self.config.learner.batch;
+        let batch = self.stage.batch;
         self.owed >= batch as f64 && self.replay.len() >= batch
     }
 
     /// Trains on one batch. `passed` is the share of this call's limit that has gone by.
-    pub fn step(&mut self, passed: Option<f64>, stats: &Stats) -> anyhow::Result<()> {
-        let steps = self.learner.state.steps as f64;
-        let rate = self.learner.rate(passed.unwrap_or(steps / (steps + HALF_WAY_STEPS)));
-        let losses = self.learner.step(&self.replay, rate, &mut self.rng)?;
-        self.owed -= self.config.learner.batch as f64;
-        stats.note_step(self.config.learner.batch, &losses, rate, self.replay.len());
+    pub fn step(&mut self, passed: Option<f64>) -> anyhow::Result<()> {
+        if passed.is_none_or(|passed| passed < LAST_GROWTH) {
+            self.stage = self.config.stage(self.learner.state.steps);
+            let shape = self.stage.shape().covering(self.learner.shape);
+            if shape != self.learner.shape {
+                tracing::info!(net = %shape, simulations = self.stage.simulations, "growing");
+                self.learner.grow(shape, &mut self.rng);
+            }
+        }
+        let (rate, batch) = (self.learner.rate(passed), self.stage.batch);
+        let losses = self.learner.step(&self.replay.draw(batch, &mut self.rng), rate)?;
+        self.owed -= batch as f64;
+        self.stats.note_step(batch, &losses, rate, self.replay.len());
         Ok(())
     }
 
     pub fn save_if_due(&mut self) -> anyhow::Result<()> {
-        let save = &self.config.save;
-        if self.model_time.elapsed().as_secs_f64() >= save.model_seconds {
-            self.save_all()?;
-        } else if self.checkpoint_time.elapsed().as_secs_f64() >= save.checkpoint_seconds {
-            self.save_checkpoint()?;
-        }
-        Ok(())
+        self.saver.save_if_due(&mut self.learner, self.replay.len())
     }
 
-    /// Returns where the model is. It is written last, so no model is ever ahead of the checkpoint.
-    pub fn save_all(&mut self) -> anyhow::Result<PathBuf> {
-        let model = self.save_checkpoint()?;
-        self.model_time = Instant::now();
-        self.run.write_model(&model)
+    /// Returns where the model is.
+    pub fn save_all(&mut self, most_rating_time: Duration) -> anyhow::Result<PathBuf> {
+        self.saver.save_all(&mut self.learner, self.replay.len(), most_rating_time)
     }
 
     pub fn save_games(&mut self) -> anyhow::Result<()> {
-        if !self.unsaved.is_empty() {
-            self.run.write_games(self.config.game, &self.unsaved)?;
-            self.unsaved.clear();
-        }
-        Ok(())
-    }
-
-    fn save_checkpoint(&mut self) -> anyhow::Result<Model> {
-        self.save_games()?;
-        let model = self.model();
-        let is_finite =
-            model.arrays.iter().flat_map(|array| &array.values).all(|value| value.is_finite());
-        ensure!(
-            is_finite,
-            "the weights are not finite at step {}: try a lower learner.rate",
-            model.steps
-        );
-        self.learner.state.seconds +=
-            std::mem::replace(&mut self.checkpoint_time, Instant::now()).elapsed().as_secs_f64();
-        self.run.write_checkpoint(model.steps, self.learner.checkpoint()?)?;
-        Ok(model)
+        self.saver.save_games(&mut self.learner)
     }
 }

@@ -1,8 +1,11 @@
 //! `tianyuan-selfplay train`.
 
+mod chronicle;
 mod learning;
 mod limit;
 mod progress;
+mod rating;
+mod saving;
 mod stats;
 mod threads;
 
@@ -12,12 +15,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use clap::builder::BoolishValueParser;
 use tianyuan_service::telemetry;
 use toml::Table;
 
-use crate::config::{Config, parse_assignment, parse_toml};
+use crate::config::{Config, parse_assignments, read_preset};
 use crate::net::{Backend, DeviceChoice, Model};
 use crate::run::{self, Run};
 use learning::Learning;
@@ -26,16 +29,19 @@ use progress::Progress;
 use stats::Stats;
 use threads::Training;
 
+/// Kept back from `--minutes`, for loading libtorch and for the last rating and save.
+const CLOSING_TIME: Duration = Duration::from_millis(1200);
+
 #[derive(clap::Args)]
 pub struct Train {
     /// The run's folder. If it holds a run, training goes on from there
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
-    /// A TOML preset. What it leaves out comes from the run, or else from the 9x9 preset
+    /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu. What it leaves out comes from the run, or else from 9x9
     #[arg(long, env = "TIANYUAN_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
     /// Change a setting, such as net.blocks=4. Repeat it, or separate several by commas
-    #[arg(long, env = "TIANYUAN_SET", value_name = "KEY=VALUE", value_delimiter = ',', value_parser = parse_assignment)]
+    #[arg(long, env = "TIANYUAN_SET", value_name = "KEY=VALUE", value_parser = parse_assignments)]
     set: Vec<Table>,
     /// Stop after so long, and fit the schedule to that. Without a limit, go on until stopped
     #[arg(long, env = "TIANYUAN_MINUTES", value_name = "N", value_parser = minutes, allow_negative_numbers = true)]
@@ -46,7 +52,7 @@ pub struct Train {
     /// Seeds the first weights and the games
     #[arg(long, env = "TIANYUAN_SEED", value_name = "S")]
     seed: Option<u32>,
-    /// Start a new run from this model, or another run's newest, and with its shape
+    /// Start a new run from a model of any board: a file, another run's newest, or built-in
     #[arg(long, env = "TIANYUAN_INIT", value_name = "MODEL")]
     init: Option<PathBuf>,
     /// The threads to use [default: one a core]
@@ -70,35 +76,38 @@ fn minutes(text: &str) -> anyhow::Result<Duration> {
 
 impl Train {
     pub fn run(self) -> anyhow::Result<()> {
-        let limit = Limit { start: Instant::now(), time: self.minutes, games: self.games };
+        let start = Instant::now();
         telemetry::start_logs(self.log_json);
         let init = self.init.as_deref().map(|path| Model::open(Some(path))).transpose()?;
-        let config = &self.resolve_config(init.as_ref())?;
+        let config = &self.resolve_config()?;
         let backend = Backend::choose(self.device, config.net.precision, config.net.inference)?;
         let metrics = telemetry::start_metrics(self.metrics)
             .map_err(|error| anyhow::anyhow!("{error}; --metrics 127.0.0.1:0 takes a free port"))?;
         let stop = stop_flag()?;
 
-        let run = Run::claim(&self.run, config)?;
-        let mut learning = Learning::resume(&run, config, backend, init)?;
-        learning.save_all()?;
-        let threads = crate::threads(self.threads);
+        let time = self.minutes.map(|time| time - CLOSING_TIME.min(time / 10));
+        let limit = Limit { start, time, games: self.games };
+
+        let (run, stats) = (Run::claim(&self.run, config)?, &Stats::new());
+        let mut learning = Learning::resume(&run, config, stats, backend, init)?;
+        learning.save_all(Duration::ZERO)?;
+        let (threads, first) = (crate::threads(self.threads), learning.published());
         tracing::info!(
             run = %self.run.display(),
             board = %config.game.size,
-            net = %format_args!("{}x{}", config.net.blocks, config.net.channels),
+            net = %first.model.shape,
             device = ?backend.device,
             precision = ?backend.kind,
             int8 = backend.int8,
             threads,
             metrics = %format_args!("http://{metrics}/metrics"),
+            report = %self.run.join("report.html").display(),
             "training"
         );
 
-        let newest = Mutex::new(Arc::new(learning.model()));
-        let progress = Progress::new(limit, learning.games, self.log_json);
-        let training =
-            Training { config, backend, limit, stop: &stop, stats: Stats::new(), newest };
+        let newest = Mutex::new(Arc::new(first));
+        let progress = Progress::new(limit, learning.games(), self.log_json);
+        let training = Training { config, backend, limit, stop: &stop, stats, newest };
         if let Err(error) = training.run(&mut learning, threads, progress) {
             // The weights may be what went wrong, so only the games are kept.
             learning
@@ -106,37 +115,23 @@ impl Train {
                 .unwrap_or_else(|error| tracing::warn!("the newest games are lost: {error:#}"));
             return Err(error.context("training stopped, and will go on from its last checkpoint"));
         }
-        let model = learning.save_all()?;
-        tracing::info!(games = learning.games, model = %model.display(), "saved");
+        let model = learning.save_all(CLOSING_TIME / 4)?;
+        tracing::info!(games = learning.games(), model = %model.display(), "saved");
         Ok(())
     }
 
     /// Reads and checks every setting before anything is written.
-    fn resolve_config(&self, init: Option<&Model>) -> anyhow::Result<Config> {
+    fn resolve_config(&self) -> anyhow::Result<Config> {
         let stored = Run::settings(&self.run)?;
         let mut layers = Vec::from_iter(stored.clone());
-        if let (None, Some(Model { shape, .. })) = (&stored, init) {
-            layers.push(
-                format!("net = {{ blocks = {}, channels = {} }}", shape.blocks, shape.channels)
-                    .parse()?,
-            );
-        }
         if let Some(path) = &self.config {
-            let read = || run::without_version(parse_toml(&std::fs::read(path)?)?);
+            let read = || run::without_version(read_preset(path)?);
             layers.push(read().with_context(|| format!("cannot read {}", path.display()))?);
         }
         let mut config = Config::layered(layers.into_iter().chain(self.set.clone()))?;
         config.seed = self.seed.unwrap_or(config.seed);
         if let Some(stored) = stored {
             config.check_continues(&Config::layered([stored])?)?;
-        }
-        if let Some(Model { shape, .. }) = init {
-            ensure!(
-                *shape == config.shape(),
-                "--init needs net.blocks = {} and net.channels = {}",
-                shape.blocks,
-                shape.channels
-            );
         }
         Ok(config)
     }

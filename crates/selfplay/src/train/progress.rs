@@ -64,7 +64,7 @@ impl Progress {
             terms.collect::<Vec<_>>().join(", ")
         });
         [
-            format!("{} games, {time}", self.earlier_games + totals.games),
+            format!("{} games, {:+.0} Elo, {time}", self.earlier_games + totals.games, totals.elo),
             format!(
                 "{:.1} games/s, {:.0} moves/s, {:.0} evaluations/s, {:.0} samples/s",
                 rate(|totals| totals.games),

@@ -1,6 +1,7 @@
 //! What training has done in this process, for Prometheus and for the progress line.
 
 use std::sync::Mutex;
+use std::time::Duration;
 
 use metrics::{counter, describe_counter, describe_gauge, gauge};
 
@@ -13,8 +14,39 @@ pub struct Totals {
     pub moves: u64,
     pub evaluations: u64,
     pub samples: u64,
+    cache_hits: u64,
+    /// Of the finished games.
+    game_moves: u64,
+    black_wins: u64,
+    rate: f64,
+    pub elo: f32,
     /// Smoothed over about fifty steps.
     pub losses: Option<[f32; LOSS_NAMES.len()]>,
+}
+
+impl Totals {
+    /// The points of the curves, by name. A game must have ended in between.
+    pub fn figures_since(
+        &self,
+        before: &Totals,
+        time: Duration,
+    ) -> impl Iterator<Item = (String, f32)> {
+        let grown = |count: fn(&Totals) -> u64| (count(self) - count(before)) as f32;
+        let (games, seconds) = (grown(|it| it.games), time.as_secs_f32());
+        let (evaluations, cache_hits) = (grown(|it| it.evaluations), grown(|it| it.cache_hits));
+        let figures = [
+            ("speed/games_per_second", games / seconds),
+            ("speed/evaluations_per_second", evaluations / seconds),
+            ("speed/samples_per_second", grown(|it| it.samples) / seconds),
+            ("speed/cache_share", cache_hits / (cache_hits + evaluations)),
+            ("games/length", grown(|it| it.game_moves) / games),
+            ("games/black_win_rate", grown(|it| it.black_wins) / games),
+            ("learner/rate", self.rate as f32),
+        ];
+        let losses = LOSS_NAMES.iter().zip(self.losses.into_iter().flatten());
+        let losses = losses.map(|(name, loss)| (format!("loss/{name}"), loss));
+        figures.into_iter().map(|(name, value)| (name.into(), value)).chain(losses)
+    }
 }
 
 pub struct Stats(Mutex<Totals>);
@@ -27,6 +59,10 @@ impl Stats {
             (
                 "tianyuan_selfplay_evaluations_total",
                 "Positions that the net has judged for self-play.",
+            ),
+            (
+                "tianyuan_selfplay_cache_hits_total",
+                "Positions that self-play found in its cache instead.",
             ),
             ("tianyuan_train_samples_total", "Samples trained on, counting each use."),
             ("tianyuan_train_steps_total", "Optimiser steps."),
@@ -41,6 +77,7 @@ impl Stats {
         );
         describe_gauge!("tianyuan_train_learning_rate", "The learning rate of the last step.");
         describe_gauge!("tianyuan_train_window_samples", "Samples in the replay window.");
+        describe_gauge!("tianyuan_train_elo", "The newest model's rating; the run's first is 0.");
         Stats(Mutex::default())
     }
 
@@ -53,8 +90,14 @@ impl Stats {
         counter!("tianyuan_selfplay_games_total").increment(games);
         counter!("tianyuan_selfplay_moves_total").increment(round.moves);
         counter!("tianyuan_selfplay_evaluations_total").increment(round.evaluations);
+        counter!("tianyuan_selfplay_cache_hits_total").increment(round.cache_hits);
         self.update(|totals| {
             totals.games += games;
+            totals.cache_hits += round.cache_hits;
+            for game in &round.finished {
+                totals.game_moves += game.packed_moves.len() as u64;
+                totals.black_wins += u64::from(game.black_lead > 0.0);
+            }
             totals.moves += round.moves;
             totals.evaluations += round.evaluations;
         });
@@ -67,12 +110,18 @@ impl Stats {
         gauge!("tianyuan_train_window_samples").set(window as f64);
         self.update(|totals| {
             totals.samples += samples as u64;
+            totals.rate = rate;
             let smoothed = totals.losses.get_or_insert(std::array::from_fn(|term| losses[term]));
             for ((smooth, loss), name) in smoothed.iter_mut().zip(losses).zip(LOSS_NAMES) {
                 *smooth += (loss - *smooth) / 50.0;
                 gauge!("tianyuan_train_loss", "term" => name).set(*smooth);
             }
         });
+    }
+
+    pub fn note_elo(&self, elo: f32) {
+        gauge!("tianyuan_train_elo").set(elo);
+        self.update(|totals| totals.elo = elo);
     }
 
     fn update<T>(&self, change: impl FnOnce(&mut Totals) -> T) -> T {

@@ -26,8 +26,14 @@ pub struct Training<'a> {
     pub backend: Backend,
     pub limit: Limit,
     pub stop: &'a AtomicBool,
-    pub stats: Stats,
-    pub newest: Mutex<Arc<Model>>,
+    pub stats: &'a Stats,
+    pub newest: Mutex<Arc<Published>>,
+}
+
+/// What the learner tells self-play.
+pub struct Published {
+    pub model: Model,
+    pub simulations: u32,
 }
 
 /// Stops the other threads when one ends, however it does.
@@ -79,7 +85,7 @@ impl Training<'_> {
         self.stop.load(Ordering::Relaxed)
     }
 
-    fn newest(&self) -> std::sync::MutexGuard<'_, Arc<Model>> {
+    fn newest(&self) -> std::sync::MutexGuard<'_, Arc<Published>> {
         self.newest.lock().expect("nothing panics while it swaps a model")
     }
 
@@ -100,18 +106,18 @@ impl Training<'_> {
         mut own: Option<SelfPlay>,
     ) -> anyhow::Result<()> {
         let _stop = StopOnDrop(self.stop);
-        let (earlier_games, mut steps) = (learning.games, 0);
+        let (earlier_games, mut steps) = (learning.games(), 0);
         loop {
             games.try_iter().try_for_each(|game| learning.take(game))?;
-            let passed = self.limit.passed(learning.games - earlier_games);
+            let passed = self.limit.passed(learning.games() - earlier_games);
             if self.is_stopped() || passed == Some(1.0) {
                 return Ok(());
             }
             if learning.is_due() {
-                learning.step(passed, &self.stats)?;
+                learning.step(passed)?;
                 steps += 1;
                 if steps % PUBLISH_EVERY == 0 {
-                    *self.newest() = Arc::new(learning.model());
+                    *self.newest() = Arc::new(learning.published());
                 }
             } else if let Some(selfplay) = &mut own {
                 selfplay.round(self)?;
@@ -137,8 +143,9 @@ impl SelfPlay {
         seed: u64,
         sender: Sender<SelfPlayGame>,
     ) -> anyhow::Result<SelfPlay> {
-        let model = training.newest().clone();
-        let evaluator = NetEvaluator::new(&model, training.backend, !seed);
+        let newest = training.newest().clone();
+        let model = &newest.model;
+        let evaluator = NetEvaluator::new(model, training.backend, !seed);
         Ok(SelfPlay {
             worker: Worker::new(training.config, seed)?,
             evaluator,
@@ -148,9 +155,12 @@ impl SelfPlay {
     }
 
     fn round(&mut self, training: &Training<'_>) -> anyhow::Result<()> {
-        let model = training.newest().clone();
+        let newest = training.newest().clone();
+        let model = &newest.model;
+        self.worker.config.simulations = newest.simulations;
         if model.steps != self.model_steps {
-            self.evaluator.load(&model);
+            self.evaluator.load(model);
+            self.worker.cache.forget();
             self.model_steps = model.steps;
         }
         let round = self.worker.round(&mut self.evaluator)?;

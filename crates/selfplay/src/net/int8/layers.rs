@@ -28,8 +28,9 @@ pub struct Block {
 pub struct Layers {
     pub stem: Vec<Filter>,
     pub blocks: Vec<Block>,
-    /// The weights and the bias of a point's policy logit.
-    pub policy: (Vec<Lanes>, f32),
+    /// The weights and the bias of a point's policy logit, and of its ownership.
+    pub points: [(Vec<Lanes>, f32); 2],
+    pub features: Vec<Filter>,
     pub hidden: Linear,
     pub scalars: Linear,
 }
@@ -38,19 +39,21 @@ impl Layers {
     pub fn of(model: &Model) -> Layers {
         let mut layers = model.arrays.as_chunks::<2>().0.iter();
         let mut next = || layers.next().expect("the shape lists every layer");
-        let stem = filters(next());
+        let stem = filters(next(), 4);
         let block = |block| Block {
-            first: filters(next()),
+            first: filters(next(), LANES),
             pool: Shape::is_pooled(block).then(|| Linear::of(next())),
-            second: filters(next()),
+            second: filters(next(), LANES),
         };
         let blocks = (0..model.shape.blocks).map(block).collect();
         let [weight, bias] = next();
-        let policy = (
-            weight.values[..model.shape.channels].chunks(LANES).map(padded).collect(),
-            bias.values[0],
-        );
-        Layers { stem, blocks, policy, hidden: Linear::of(next()), scalars: Linear::of(next()) }
+        let points = [0, 1].map(|output| {
+            let weights = &weight.values[output * model.shape.channels..][..model.shape.channels];
+            (weights.chunks(LANES).map(padded).collect(), bias.values[output])
+        });
+        let features = filters(next(), LANES);
+        let (hidden, scalars) = (Linear::of(next()), Linear::of(next()));
+        Layers { stem, blocks, points, features, hidden, scalars }
     }
 }
 
@@ -58,29 +61,35 @@ fn padded(values: &[f32]) -> Lanes {
     std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))
 }
 
-fn filters([weight, bias]: &[Array; 2]) -> Vec<Filter> {
-    let inputs = weight.shape[1];
-    let quads = inputs.next_multiple_of(LANES) / 4;
+/// For a 3×3 or a 1×1 convolution, whose inputs are padded to a multiple of `padding`.
+fn filters([weight, bias]: &[Array; 2], padding: usize) -> Vec<Filter> {
+    let (inputs, places) = (weight.shape[1], weight.shape[2..].iter().product::<usize>());
+    let quads = inputs.next_multiple_of(padding) / 4;
     let filter = |(channels, bias): (&[f32], &[f32])| {
         let mut filter = Filter {
-            taps: vec![Taps([0; 4 * LANES]); 9 * quads],
+            taps: vec![Taps([0; 4 * LANES]); places * quads],
             scale: [0.0; LANES],
             bias: padded(bias),
         };
-        for (lane, weights) in channels.chunks(9 * inputs).enumerate() {
+        for (lane, weights) in channels.chunks(places * inputs).enumerate() {
             let scale =
                 weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()))
                     / 127.0;
             filter.scale[lane] = scale;
             for (index, weight) in weights.iter().enumerate() {
-                let (input, place) = (index / 9, index % 9);
+                let (input, place) = (index / places, index % places);
                 filter.taps[place * quads + input / 4].0[4 * lane + input % 4] =
                     (weight / scale).round() as i8;
             }
         }
         filter
     };
-    weight.values.chunks(LANES * 9 * inputs).zip(bias.values.chunks(LANES)).map(filter).collect()
+    weight
+        .values
+        .chunks(LANES * places * inputs)
+        .zip(bias.values.chunks(LANES))
+        .map(filter)
+        .collect()
 }
 
 impl Linear {

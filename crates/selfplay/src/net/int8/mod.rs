@@ -40,7 +40,9 @@ impl Network for Int8Network {
         rows.clear();
         for planes in planes.chunks_exact(PLANES.values(size)) {
             dispatch!(Level::new(), simd => self.pass.run(simd, &self.layers, planes));
-            rows.extend(self.pass.logits.iter().chain(&self.pass.scalars));
+            for part in [&self.pass.logits, &self.pass.scalars, &self.pass.ownership] {
+                rows.extend_from_slice(part);
+            }
         }
     }
 }

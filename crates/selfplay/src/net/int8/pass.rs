@@ -6,7 +6,10 @@ use tianyuan_rules::Size;
 
 use super::kernel::{LANES, MOST_ACTIVE, Padded, Quad, convolve};
 use super::layers::{Filter, Lanes, Layers};
-use crate::net::PLANES;
+use crate::net::forward::WIN_PER_LEAD;
+use crate::net::input::{KOMI_PLANES, UNIT};
+use crate::net::shape::FEATURES;
+use crate::net::{PLANES, lead_unit};
 
 /// The memory of a pass over one size of board, with one width of net.
 pub struct Pass {
@@ -19,9 +22,11 @@ pub struct Pass {
     sums: Vec<[i32; LANES]>,
     pooled: Vec<Lanes>,
     dense: Vec<f32>,
-    /// The outputs: each point's logit; and those of the pass, of winning, and the lead.
+    features: Vec<Lanes>,
+    /// The outputs: each point's logit; those of the pass, of winning, and the lead; and the ownership.
     pub logits: Vec<f32>,
     pub scalars: Vec<f32>,
+    pub ownership: Vec<f32>,
 }
 
 /// The input of a convolution.
@@ -47,7 +52,7 @@ impl Grid {
             stride,
             windows,
             centre: stride + quads,
-            scale: 1.0,
+            scale: 1.0 / f32::from(UNIT),
         }
     }
 
@@ -81,7 +86,14 @@ impl Grid {
         sums: &mut [[i32; LANES]],
         output: &mut [Lanes],
     ) {
-        let input = Padded { quads: &self.quads, stride: self.stride, windows: &self.windows };
+        let is_one_by_one = filters[0].taps.len() == self.centre - self.stride;
+        let (start, rows) = if is_one_by_one { (self.centre, 1) } else { (0, 3) };
+        let input = Padded {
+            quads: &self.quads[start..],
+            stride: self.stride,
+            windows: &self.windows,
+            rows,
+        };
         for (filter, points) in filters.iter().zip(output.chunks_exact_mut(sums.len())) {
             convolve(simd.level(), input, &filter.taps, sums);
             let (scale, bias) = (
@@ -110,6 +122,8 @@ impl Pass {
             dense: Vec::new(),
             logits: vec![0.0; points],
             scalars: Vec::new(),
+            ownership: vec![0.0; points],
+            features: vec![[0.0; LANES]; FEATURES / LANES * points],
         }
     }
 
@@ -150,21 +164,48 @@ impl Pass {
             self.activations.quantize(simd, &self.inner);
             self.activations.add_convolved(simd, &block.second, &mut self.sums, &mut self.trunk);
         }
+        let [gets, gives] = KOMI_PLANES.map(|plane| f32::from(planes[plane]));
+        self.heads(simd, layers, (gets - gives) / 2.0);
+    }
 
-        let (weights, bias) = &layers.policy;
-        for (point, logit) in self.logits.iter_mut().enumerate() {
-            let mut sum = f32x16::splat(simd, 0.0);
-            for (group, weights) in weights.iter().enumerate() {
-                let active = f32x16::from_slice(simd, &self.trunk[group * points + point]).max(0.0);
-                sum = active.mul_add(f32x16::from_slice(simd, weights), sum);
+    #[inline(always)]
+    fn heads<S: Simd>(&mut self, simd: S, layers: &Layers, komi: f32) {
+        let points = self.size.points();
+        for ((weights, bias), outputs) in
+            layers.points.iter().zip([&mut self.logits, &mut self.ownership])
+        {
+            for (point, output) in outputs.iter_mut().enumerate() {
+                let mut sum = f32x16::splat(simd, 0.0);
+                for (group, weights) in weights.iter().enumerate() {
+                    let active =
+                        f32x16::from_slice(simd, &self.trunk[group * points + point]).max(0.0);
+                    sum = active.mul_add(f32x16::from_slice(simd, weights), sum);
+                }
+                *output = sum.reduce_sum() + bias;
             }
-            *logit = sum.reduce_sum() + bias;
         }
-        mean_of_positive(simd, &self.trunk, &mut self.pooled);
-        layers.hidden.apply(self.pooled.as_flattened(), &mut self.dense);
+        let area: f32 = self.ownership.iter().map(|logit| quick_tanh(logit / 2.0)).sum();
+        let counted = (area + komi) / lead_unit(self.size);
+
+        self.activations.quantize(simd, &self.trunk);
+        self.features.fill([0.0; LANES]);
+        self.activations.add_convolved(simd, &layers.features, &mut self.sums, &mut self.features);
+        let mut summary = [[counted; LANES]; FEATURES / LANES + 1];
+        mean_of_positive(simd, &self.features, &mut summary[..FEATURES / LANES]);
+        layers.hidden.apply(summary.as_flattened(), &mut self.dense);
         self.dense.iter_mut().for_each(|value| *value = value.max(0.0));
         layers.scalars.apply(&self.dense, &mut self.scalars);
+        self.scalars[1] += WIN_PER_LEAD * counted;
+        self.scalars[2] += counted;
     }
+}
+
+/// A Padé approximant, good to 0.002.
+#[inline(always)]
+fn quick_tanh(x: f32) -> f32 {
+    let x = x.clamp(-3.6, 3.6);
+    let square = x * x;
+    x * (945.0 + square * (105.0 + square)) / (945.0 + square * (420.0 + 15.0 * square))
 }
 
 #[inline(always)]

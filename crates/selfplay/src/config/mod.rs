@@ -1,16 +1,17 @@
 //! A run's settings: the default preset, under a file, under `--set`.
 
-use std::fmt::Display;
-use std::ops::RangeInclusive;
+mod layers;
+mod ranges;
 
-use anyhow::{Context, anyhow, bail, ensure};
+pub use layers::{parse_assignments, parse_toml, read_preset};
+
+use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use tianyuan_rules::{Points, Rules, Size};
-use toml::{Table, Value};
+use toml::Table;
 
 use crate::net::{Inference, Precision, Shape};
-
-const DEFAULT_PRESET: &str = include_str!("../presets/9x9.toml");
+use layers::{PRESETS, overlay};
 
 /// What each setting means is written beside it in the default preset.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,6 +23,7 @@ pub struct Config {
     pub selfplay: SelfPlayConfig,
     pub learner: LearnerConfig,
     pub save: SaveConfig,
+    pub growth: Vec<Stage>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -40,6 +42,7 @@ pub struct GameConfig {
 pub struct NetConfig {
     pub blocks: usize,
     pub channels: usize,
+    pub symmetric: bool,
     pub precision: Precision,
     pub inference: Inference,
 }
@@ -53,6 +56,10 @@ pub struct SelfPlayConfig {
     pub decided_value: f64,
     pub decided_simulations: u32,
     pub decided_kept: f64,
+    pub random_moves: usize,
+    pub komi_spread: u32,
+    pub keep_subtrees: bool,
+    pub cache: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -64,7 +71,9 @@ pub struct LearnerConfig {
     pub window_growth: f64,
     pub window_limit: usize,
     pub rate: f64,
-    pub final_rate: f64,
+    pub half_rate_steps: u64,
+    pub cooling: f64,
+    pub horizon: f64,
     pub weight_decay: f64,
     pub average: f64,
 }
@@ -74,6 +83,25 @@ pub struct LearnerConfig {
 pub struct SaveConfig {
     pub checkpoint_seconds: f64,
     pub model_seconds: f64,
+    pub games_gigabytes: f64,
+    pub rating_share: f64,
+}
+
+/// The least net, search and batch from some step on.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Stage {
+    pub steps: u64,
+    pub blocks: usize,
+    pub channels: usize,
+    pub simulations: u32,
+    pub batch: usize,
+}
+
+impl Stage {
+    pub fn shape(&self) -> Shape {
+        Shape { blocks: self.blocks, channels: self.channels }
+    }
 }
 
 /// Values that the rules crate reads from text, and that a user may write as text or as a number.
@@ -107,35 +135,10 @@ mod written {
     }
 }
 
-/// Reads TOML as editors save it: UTF-8, or UTF-16 with a byte-order mark.
-pub fn parse_toml(bytes: &[u8]) -> anyhow::Result<Table> {
-    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
-    Ok(text.parse()?)
-}
-
-/// Reads `KEY=VALUE`. The value is TOML, or else text.
-pub fn parse_assignment(assignment: &str) -> anyhow::Result<Table> {
-    let (key, value) =
-        assignment.split_once('=').context("write KEY=VALUE, such as net.blocks=4")?;
-    let value = value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()));
-    let mut names = key.rsplit('.').map(|name| name.trim().to_owned());
-    let innermost = Table::from_iter(names.next().map(|name| (name, value)));
-    Ok(names.fold(innermost, |inner, name| Table::from_iter([(name, inner.into())])))
-}
-
-fn overlay(base: &mut Table, changes: Table) {
-    for (key, change) in changes {
-        match (base.get_mut(&key), change) {
-            (Some(Value::Table(section)), Value::Table(changes)) => overlay(section, changes),
-            (_, change) => _ = base.insert(key, change),
-        }
-    }
-}
-
 impl Config {
     /// The default preset with each layer laid over it in turn.
     pub fn layered(layers: impl IntoIterator<Item = Table>) -> anyhow::Result<Config> {
-        let mut table: Table = DEFAULT_PRESET.parse()?;
+        let mut table: Table = PRESETS[0].1.parse()?;
         layers.into_iter().for_each(|layer| overlay(&mut table, layer));
         let config: Config = serde_path_to_error::deserialize(table)
             .map_err(|error| anyhow!("setting {}: {}", error.path(), error.inner().message()))?;
@@ -147,15 +150,27 @@ impl Config {
         Shape { blocks: self.net.blocks, channels: self.net.channels }
     }
 
-    /// Refuses a change that would not fit a run's stored games and weights.
+    /// The largest of each setting, among the first ones and the stages that so many steps have reached.
+    pub fn stage(&self, steps: u64) -> Stage {
+        let NetConfig { blocks, channels, .. } = self.net;
+        let (simulations, batch) = (self.selfplay.simulations, self.learner.batch);
+        let reached = self.growth.iter().filter(|stage| stage.steps <= steps);
+        reached.fold(Stage { steps: 0, blocks, channels, simulations, batch }, |a, b| Stage {
+            steps: a.steps.max(b.steps),
+            blocks: a.blocks.max(b.blocks),
+            channels: a.channels.max(b.channels),
+            simulations: a.simulations.max(b.simulations),
+            batch: a.batch.max(b.batch),
+        })
+    }
+
+    /// Refuses a change that would not fit a run's stored games.
     pub fn check_continues(&self, stored: &Config) -> anyhow::Result<()> {
         let fixed = |config: &Config| {
             [
                 ("game.size", config.game.size.to_string()),
                 ("game.rules", config.game.rules.name().to_string()),
                 ("game.komi", config.game.komi.to_string()),
-                ("net.blocks", config.net.blocks.to_string()),
-                ("net.channels", config.net.channels.to_string()),
             ]
         };
         for ((name, new), (_, old)) in fixed(self).into_iter().zip(fixed(stored)) {
@@ -163,51 +178,12 @@ impl Config {
         }
         Ok(())
     }
-
-    fn check(&self) -> anyhow::Result<()> {
-        fn within<T: PartialOrd + Display>(
-            name: &str,
-            value: T,
-            range: RangeInclusive<T>,
-        ) -> anyhow::Result<()> {
-            ensure!(
-                range.contains(&value),
-                "setting {name}: {value} is not from {} to {}",
-                range.start(),
-                range.end()
-            );
-            Ok(())
-        }
-        let Config { game, net, selfplay, learner, save, .. } = self;
-        if game.rules.name() == "custom" {
-            bail!("setting game.rules: give the name of a preset");
-        }
-        within("net.blocks", net.blocks, Shape::BLOCKS)?;
-        within("net.channels", net.channels, Shape::CHANNELS)?;
-        within("selfplay.games", selfplay.games, 1..=16_384)?;
-        within("selfplay.simulations", selfplay.simulations, 2..=100_000)?;
-        within("selfplay.candidates", selfplay.candidates, 2..=626)?;
-        within("selfplay.decided_value", selfplay.decided_value, 0.0..=1.0)?;
-        within("selfplay.decided_simulations", selfplay.decided_simulations, 1..=100_000)?;
-        within("selfplay.decided_kept", selfplay.decided_kept, 0.0..=1.0)?;
-        within("learner.batch", learner.batch, 1..=65_536)?;
-        within("learner.reuse", learner.reuse, 0.01..=100.0)?;
-        within("learner.window_limit", learner.window_limit, learner.batch..=1_000_000_000)?;
-        within("learner.window", learner.window, learner.batch..=learner.window_limit)?;
-        within("learner.window_growth", learner.window_growth, 0.0..=1.0)?;
-        within("learner.rate", learner.rate, 0.0..=1.0)?;
-        within("learner.final_rate", learner.final_rate, 0.0..=1.0)?;
-        within("learner.weight_decay", learner.weight_decay, 0.0..=1.0)?;
-        within("learner.average", learner.average, 0.0..=0.9999)?;
-        within("save.checkpoint_seconds", save.checkpoint_seconds, 0.1..=86_400.0)?;
-        within("save.model_seconds", save.model_seconds, 0.1..=86_400.0)
-    }
 }
 
 #[cfg(test)]
 impl Config {
     pub fn with(assignments: &[&str]) -> anyhow::Result<Config> {
-        Config::layered(assignments.iter().map(|text| parse_assignment(text).unwrap()))
+        Config::layered(assignments.iter().map(|text| layers::parse_assignment(text).unwrap()))
     }
 }
 
@@ -223,6 +199,14 @@ mod tests {
         let written = toml::to_string(&config).unwrap();
         assert_eq!(Config::layered([written.parse().unwrap()]).unwrap(), config);
         assert_eq!((config.game.size.points(), config.learner.reuse), (35, 2.0));
+    }
+
+    #[test]
+    fn every_preset_is_sound_and_for_the_board_in_its_name() {
+        for (name, _) in PRESETS {
+            let config = Config::layered([read_preset(name.as_ref()).unwrap()]).unwrap();
+            assert!(name.starts_with(&config.game.size.to_string()), "{name}");
+        }
     }
 
     #[test]

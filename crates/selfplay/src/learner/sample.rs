@@ -1,0 +1,101 @@
+//! A stored game, as positions with the targets to learn from them.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use tianyuan_rules::{Color, Game, Points};
+use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
+
+use crate::config::GameConfig;
+use crate::net::{input_words, lead_unit, write_input};
+
+/// A position and its targets, for the side to move.
+pub struct Sample {
+    pub input: Box<[u64]>,
+    pub policy: Box<[(u16, f32)]>,
+    /// The opponent's next action. It is the pass at the end of the game.
+    pub reply: u16,
+    /// As in [`SelfPlayGame::owners`].
+    pub owners: Arc<[u8]>,
+    pub mover: Color,
+    /// From 0 to 1.
+    pub win: f32,
+    /// In the net's unit.
+    pub lead: f32,
+}
+
+/// Replays a game, if it is sound. The value targets average what the search thought from each move on,
+/// and at last the result; each move counts `horizon` times as much as the one before.
+pub fn samples(
+    record: &SelfPlayGame,
+    terms: GameConfig,
+    horizon: f32,
+) -> anyhow::Result<Vec<Sample>> {
+    let (size, moves) = (terms.size, record.packed_moves.len());
+    ensure!(record.owners.len() == size.points(), "a game is for another board");
+    let is_sound =
+        |values: &[f32]| values.len() == moves && values.iter().all(|value| value.is_finite());
+    ensure!(is_sound(&record.values) && is_sound(&record.leads), "a game's values are not sound");
+    let komi = Points::try_from(f64::from(record.komi))?;
+    let winner = terms.rules.outcome(Points::try_from(f64::from(record.black_lead))?).winner();
+    let result = winner.map_or(0.0, |winner| if winner == Color::Black { 1.0 } else { -1.0 });
+    let wins = looking_ahead(&record.values, result, horizon);
+    let leads = looking_ahead(&record.leads, record.black_lead, horizon);
+
+    let owners: Arc<[u8]> = record.owners.as_slice().into();
+    let (mut game, mut targets) = (Game::new(size, terms.rules), record.targets.iter().peekable());
+    let mut samples = Vec::with_capacity(record.targets.len());
+    for (index, &action) in record.packed_moves.iter().enumerate() {
+        if let Some(target) = targets.next_if(|target| target.move_index as usize == index) {
+            let mut input = vec![0; input_words(size)].into_boxed_slice();
+            write_input(&game, komi, &mut input);
+            samples.push(Sample {
+                input,
+                policy: policy(target, size.actions())?,
+                reply: record
+                    .packed_moves
+                    .get(index + 1)
+                    .map_or(size.points() as u16, |&reply| reply as u16),
+                owners: owners.clone(),
+                mover: game.to_move(),
+                win: (1.0 + wins[index]) / 2.0,
+                lead: leads[index] / lead_unit(size),
+            });
+        }
+        let mv = size.decode(action as usize).context("a move is off the board")?;
+        game.play_freely(game.to_move(), mv)?;
+    }
+    Ok(samples)
+}
+
+/// TD(λ). `values` and the answers are for each move's mover, and `end` is for Black.
+fn looking_ahead(values: &[f32], end: f32, horizon: f32) -> Vec<f32> {
+    let mut ahead = if values.len() % 2 == 0 { end } else { -end };
+    let mut targets = values.to_vec();
+    for target in targets.iter_mut().rev() {
+        ahead = (1.0 - horizon) * *target - horizon * ahead;
+        *target = ahead;
+    }
+    targets
+}
+
+fn policy(target: &SearchTarget, actions: usize) -> anyhow::Result<Box<[(u16, f32)]>> {
+    let total: f32 = target.probabilities.iter().sum();
+    let on_board = target.packed_moves.iter().all(|&action| (action as usize) < actions);
+    ensure!(total > 0.0 && total.is_finite() && on_board, "a search target is not sound");
+    let policy = target.packed_moves.iter().zip(&target.probabilities);
+    Ok(policy.map(|(&action, probability)| (action as u16, probability / total)).collect())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::looking_ahead;
+
+    #[test]
+    fn a_target_leans_from_the_searchs_value_to_the_result() {
+        let values = [0.0, 0.5, 0.25];
+        assert_eq!(looking_ahead(&values, 1.0, 0.0), values);
+        assert_eq!(looking_ahead(&values, 1.0, 1.0), [1.0, -1.0, 1.0]);
+        assert_eq!(looking_ahead(&values, 1.0, 0.5), [0.03125, -0.0625, 0.625]);
+    }
+}

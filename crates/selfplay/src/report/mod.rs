@@ -1,0 +1,114 @@
+//! `tianyuan-selfplay report`: a run as one page, with no script and nothing to load.
+
+mod boards;
+mod chart;
+
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Context;
+use maud::{DOCTYPE, Markup, PreEscaped, html};
+use tianyuan_service::proto::{RunHistory, SelfPlayGame};
+use tianyuan_service::telemetry;
+
+use crate::config::Config;
+use crate::net::{Model, use_threads};
+use crate::run::{self, Run};
+
+/// The games that a page shows.
+pub const GAMES_SHOWN: usize = 3;
+
+/// Each curve's name in the history, and its title.
+const CURVES: [(&str, &str); 11] = [
+    ("loss/policy", "Policy loss"),
+    ("loss/win", "Win loss"),
+    ("loss/ownership", "Ownership loss"),
+    ("loss/lead", "Lead loss"),
+    ("learner/rate", "Learning rate"),
+    ("speed/games_per_second", "Games a second"),
+    ("speed/evaluations_per_second", "Evaluations a second"),
+    ("speed/samples_per_second", "Samples trained a second"),
+    ("speed/cache_share", "Share of positions found in the cache"),
+    ("games/length", "Moves in a game"),
+    ("games/black_win_rate", "Black's win rate"),
+];
+
+#[derive(clap::Args)]
+pub struct Report {
+    /// The run's folder
+    #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
+    run: PathBuf,
+    /// Where to write the page [default: report.html in the run]
+    #[arg(long, value_name = "FILE")]
+    out: Option<PathBuf>,
+}
+
+impl Report {
+    pub fn run(self) -> anyhow::Result<()> {
+        telemetry::start_logs(false);
+        use_threads(1);
+        let (run, config) = Run::open_with_config(&self.run)?;
+        let games: Vec<_> = run.last_games(GAMES_SHOWN as u64)?.collect();
+        let page = page(&run, &config, &run.history()?, &run.newest_model()?, &games)?;
+        match &self.out {
+            Some(out) => std::fs::write(out, page)
+                .with_context(|| format!("cannot write {}", out.display()))?,
+            None => run.write_report(page)?,
+        }
+        let path = self.out.unwrap_or_else(|| self.run.join("report.html"));
+        Ok(writeln!(io::stdout(), "{}", path.display())?)
+    }
+}
+
+pub fn page(
+    run: &Run,
+    config: &Config,
+    history: &RunHistory,
+    model: &Model,
+    games: &[SelfPlayGame],
+) -> anyhow::Result<String> {
+    let name = run.folder().file_name().unwrap_or_default().to_string_lossy();
+    let (played, seconds) =
+        history.measurements.last().map_or((0, 0.0), |it| (it.games, it.seconds));
+    let page = html! {
+        (DOCTYPE)
+        html lang="en" {
+            head {
+                meta charset="utf-8";
+                meta name="viewport" content="width=device-width, initial-scale=1";
+                meta http-equiv="refresh" content="30";
+                title { (name) " · Tianyuan" }
+                style { (PreEscaped(include_str!("page.css"))) }
+            }
+            body {
+                h1 { (name) }
+                p {
+                    (config.game.size) " board, " (config.game.rules.name()) " rules, komi "
+                    (config.game.komi) ". A " (model.shape) " net after " (model.steps) " steps, "
+                    (played) " games and " (format!("{:.1}", seconds / 60.0)) " minutes."
+                }
+                h2 { "Curves, by minute of training" }
+                div.grid { (curves(history)?) }
+                h2 { "Recent games, with the net's ownership" }
+                (boards::games(games, config.game, model)?)
+                details { summary { "Settings" } pre { (toml::to_string(config)?) } }
+            }
+        }
+    };
+    Ok(page.into_string())
+}
+
+fn curves(history: &RunHistory) -> anyhow::Result<Markup> {
+    let rated = history.ratings.iter().map(|it| (it.seconds, it.elo, it.margin));
+    let mut charts = vec![("Elo without search, with its 95% interval", chart::svg(rated)?)];
+    for (name, title) in CURVES {
+        let measured = history.measurements.iter();
+        let points = measured.filter_map(|it| Some((it.seconds, *it.values.get(name)?, 0.0)));
+        charts.push((title, chart::svg(points)?));
+    }
+    Ok(html! {
+        @for (title, svg) in charts {
+            figure { figcaption { (title) } (PreEscaped(svg)) }
+        }
+    })
+}

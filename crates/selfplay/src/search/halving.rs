@@ -1,0 +1,66 @@
+//! Sequential halving at the root: a few sampled moves share the visits, and the worse half drops out
+//! after each round.
+
+use rand::RngExt;
+
+use super::tree::Tree;
+use crate::Random;
+
+#[derive(Default)]
+pub struct Halving {
+    /// The root edges that are still in the running, each with its logit and noise.
+    candidates: Vec<(usize, f32)>,
+    rounds: u32,
+    simulations: u32,
+    /// The simulations that no round has claimed yet.
+    left: u32,
+    /// The visits that each candidate must have when this round ends. Those of a kept subtree count.
+    wanted: u32,
+}
+
+impl Halving {
+    /// Samples the candidates, without replacement, from the root's prior.
+    pub fn start(&mut self, tree: &Tree, simulations: u32, candidates: usize, rng: &mut Random) {
+        let mut gumbel = || -(-rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln();
+        self.candidates.clear();
+        self.candidates
+            .extend(tree.edges_of(0).iter().map(|edge| edge.prior.ln() + gumbel()).enumerate());
+        // With no visits left for a second round, it would choose by the noise in the values.
+        let kept = candidates.min(simulations as usize / 2).max(2).min(self.candidates.len());
+        self.candidates.select_nth_unstable_by(kept - 1, |a, b| b.1.total_cmp(&a.1));
+        self.candidates.truncate(kept);
+        self.rounds = kept.next_power_of_two().ilog2().max(1);
+        self.simulations = if kept == 1 { simulations.min(1) } else { simulations };
+        (self.left, self.wanted) = (self.simulations, 0);
+        self.start_round();
+    }
+
+    /// Whether there were simulations left for it.
+    fn start_round(&mut self) -> bool {
+        let count = self.candidates.len() as u32;
+        let each = (self.simulations / (self.rounds * count)).max(1).min(self.left / count);
+        (self.left, self.wanted) = (self.left - each * count, self.wanted + each);
+        each > 0
+    }
+
+    /// The edge to visit next, or none once [`Halving::best`] is known.
+    pub fn next(&mut self, tree: &Tree) -> Option<usize> {
+        loop {
+            let mut edges = self.candidates.iter().map(|&(edge, _)| edge);
+            if let Some(edge) = edges.find(|&edge| tree.edges[edge].visits < self.wanted) {
+                return Some(edge);
+            }
+            let completion = tree.completion(0);
+            let score = |&(edge, logit): &(usize, f32)| logit + completion.bonus(&tree.edges[edge]);
+            self.candidates.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
+            self.candidates.truncate((self.candidates.len() / 2).max(2));
+            if !self.start_round() {
+                return None;
+            }
+        }
+    }
+
+    pub fn best(&self) -> usize {
+        self.candidates[0].0
+    }
+}

@@ -1,0 +1,107 @@
+//! When a run is written, and in which order.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use tianyuan_service::proto::SelfPlayGame;
+
+use super::chronicle::Chronicle;
+use crate::config::Config;
+use crate::learner::Learner;
+use crate::net::{Backend, Model};
+use crate::run::Run;
+
+/// An old run saves a model at most so many times in its own age, so that they grow in number only
+/// as its logarithm.
+const MODELS_PER_AGE: f64 = 50.0;
+
+pub struct Saver<'a> {
+    run: &'a Run,
+    config: &'a Config,
+    backend: Backend,
+    chronicle: Chronicle<'a>,
+    pub unsaved: Vec<SelfPlayGame>,
+    checkpoint_time: Instant,
+    model_time: Instant,
+}
+
+impl<'a> Saver<'a> {
+    pub fn new(
+        run: &'a Run,
+        config: &'a Config,
+        backend: Backend,
+        chronicle: Chronicle<'a>,
+    ) -> Self {
+        let now = Instant::now();
+        Saver {
+            run,
+            config,
+            backend,
+            chronicle,
+            unsaved: Vec::new(),
+            checkpoint_time: now,
+            model_time: now,
+        }
+    }
+
+    /// `window` is the number of samples whose games must stay.
+    pub fn save_if_due(&mut self, learner: &mut Learner, window: usize) -> anyhow::Result<()> {
+        let (save, age) = (&self.config.save, learner.state.seconds);
+        // A young net changes fastest, and its ratings must be close enough to compare.
+        let interval = (age / 2.0).max(5.0).min(save.model_seconds).max(age / MODELS_PER_AGE);
+        if self.model_time.elapsed().as_secs_f64() >= interval {
+            self.save_all(learner, window, Duration::MAX)?;
+        } else if self.checkpoint_time.elapsed().as_secs_f64() >= save.checkpoint_seconds {
+            let model = self.save_checkpoint(learner)?;
+            self.chronicle.write_report(&model)?;
+        }
+        Ok(())
+    }
+
+    /// Returns where the model is. It follows the checkpoint, so no model is ever ahead of that.
+    pub fn save_all(
+        &mut self,
+        learner: &mut Learner,
+        window: usize,
+        most_rating_time: Duration,
+    ) -> anyhow::Result<PathBuf> {
+        let (model, save) = (self.save_checkpoint(learner)?, &self.config.save);
+        let path = self.run.write_model(&model)?;
+        let time = self.model_time.elapsed().mul_f64(save.rating_share).min(most_rating_time);
+        self.chronicle.rate(&model, learner.state.seconds, self.backend, time);
+        self.chronicle.write_report(&model)?;
+        self.chronicle.write_events()?;
+        if save.games_gigabytes > 0.0 {
+            self.run.prune_games((1e9 * save.games_gigabytes) as u64, window as u64)?;
+        }
+        self.model_time = Instant::now();
+        Ok(path)
+    }
+
+    pub fn save_games(&mut self, learner: &mut Learner) -> anyhow::Result<()> {
+        if !self.unsaved.is_empty() {
+            learner.state.last_chunk = self.run.write_games(self.config.game, &self.unsaved)?;
+            self.chronicle.note_games(&self.unsaved);
+            self.unsaved.clear();
+        }
+        Ok(())
+    }
+
+    fn save_checkpoint(&mut self, learner: &mut Learner) -> anyhow::Result<Model> {
+        self.save_games(learner)?;
+        let model = learner.model();
+        let is_finite =
+            model.arrays.iter().flat_map(|array| &array.values).all(|value| value.is_finite());
+        ensure!(
+            is_finite,
+            "the weights are not finite at step {}: try a lower learner.rate",
+            model.steps
+        );
+        learner.state.seconds +=
+            std::mem::replace(&mut self.checkpoint_time, Instant::now()).elapsed().as_secs_f64();
+        self.run.write_checkpoint(model.steps, learner.checkpoint()?)?;
+        self.chronicle.measure(&learner.state);
+        Ok(model)
+    }
+}

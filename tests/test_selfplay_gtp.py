@@ -126,7 +126,9 @@ def test_an_analysis_goes_on_until_the_next_command(engine):
     engine.send("play b e5")
     print("5 lz-analyze w 1 allow w C3,D3 1", file=engine.process.stdin, flush=True)
     start, *reports = (engine.process.stdout.readline() for _ in range(4))
-    info = r"info move [CD]3 visits (\d+) winrate \d+ prior \d+ lcb \d+ order [01] pv [CD]3[ A-Z\d]*"
+    info = (
+        r"info move [CD]3 visits (\d+) winrate \d+ prior \d+ lcb \d+ order [01] pv [CD]3[ A-Z\d]*"
+    )
     assert start == "=5\n"
     assert all(re.fullmatch(f"({info})+\n", report.replace("pass", "")) for report in reports)
     first, _, last = (sum(map(int, re.findall(info, report))) for report in reports)
@@ -157,7 +159,9 @@ def test_the_service_referees_a_match(start_server, tmp_path):
         assert stated == verdicts("score", file)[0]["result"]
     server.process.kill()
     server.exit_status()
-    assert "cannot reach the referee" in selfplay("match", "random", "random", *flags, status=2).stderr
+    assert (
+        "cannot reach the referee" in selfplay("match", "random", "random", *flags, status=2).stderr
+    )
 
 
 def test_a_file_that_is_no_model_is_refused(tmp_path):

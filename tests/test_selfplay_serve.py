@@ -36,7 +36,10 @@ def engine(protos, tmp_path_factory):
 
 def test_the_chosen_move_is_legal_and_heads_the_analysis(engine, server, protos):
     game = {"size": 9, "moves": ["E5", "C3", "G7"]}
-    chosen, analysis = engine.call("ChooseMove", game=game), engine.call("Analyze", game=game).analysis
+    chosen, analysis = (
+        engine.call("ChooseMove", game=game),
+        engine.call("Analyze", game=game).analysis,
+    )
     assert server.call("CheckMove", game=game, move=chosen.move).legal
     assert (chosen.color, chosen.resign) == (protos.COLOR_WHITE, False)
     assert chosen.move == analysis.moves[0].move == analysis.moves[0].variation[0]

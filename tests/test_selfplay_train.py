@@ -134,7 +134,9 @@ def test_a_loss_that_is_not_finite_is_named_and_the_start_stays_usable(folder, t
     header, data = safetensors(models(tmp_path / "source")[0])
     del header["__metadata__"]["crc32"]
     text, huge = json.dumps(header).encode(), tmp_path / "huge.safetensors"
-    huge.write_bytes(struct.pack("<Q", len(text)) + text + struct.pack("<f", 1e30) * (len(data) // 4))
+    huge.write_bytes(
+        struct.pack("<Q", len(text)) + text + struct.pack("<f", 1e30) * (len(data) // 4)
+    )
     assert "not finite" in train(folder, "--init", huge, "--games", 200, status=2).stderr
     assert [int(file.stem) for file in models(folder, "checkpoints")] == [0]
 

@@ -8,6 +8,10 @@ use crate::net::Outputs;
 pub const LOSS_NAMES: [&str; 5] = ["policy", "win", "ownership", "lead", "reply"];
 pub const LOSS_WEIGHTS: [f32; 5] = [1.0, 1.5, 8.0, 3.0, 0.15];
 
+const SILENCE_WEIGHT: f64 = 0.1;
+/// How far below zero a unit's mean may be at no cost.
+const FREE_DEVIATIONS: f64 = 0.8;
+
 /// The terms, each a mean over the batch and not yet weighted.
 pub fn losses(outputs: &Outputs, batch: &TrainingBatch) -> Tensor {
     let like = |output: &Tensor, target: &[f32]| {
@@ -33,4 +37,22 @@ pub fn losses(outputs: &Outputs, batch: &TrainingBatch) -> Tensor {
         choice(&outputs.reply, &batch.reply),
     ];
     Tensor::stack(&terms, 0)
+}
+
+/// Grows as a unit's mean falls far below zero. Without it, whole blocks go silent for good, above all
+/// those that join a trained net.
+pub fn silence(outputs: &Outputs) -> Tensor {
+    let of_layer = |gate: &Tensor| {
+        // A few boards have points enough.
+        let few = if gate.dim() > 2 {
+            gate.slice(0, 0, 8, 1).flatten(0, 1)
+        } else {
+            gate.shallow_clone()
+        };
+        let few = few.to_kind(Kind::Float);
+        let mean = few.mean_dim(0, false, None);
+        let variance = (few.detach() - mean.detach()).square().mean_dim(0, false, None);
+        (-mean * (variance + 1e-3).rsqrt() - FREE_DEVIATIONS).relu().square().mean(None)
+    };
+    outputs.gates.iter().map(of_layer).sum::<Tensor>() * SILENCE_WEIGHT
 }

@@ -21,6 +21,10 @@ use optimizer::{Ties, Trained, Update};
 
 const FORMAT: &str = "tianyuan-checkpoint";
 const WARM_UP_STEPS: f64 = 20.0;
+/// The steps between two looks for silent units. Momentum carries it over those.
+const SILENCE_EVERY: u64 = 5;
+/// What a block adds to the trunk learns at this share of the rate, since its noise reaches the heads.
+const BLOCK_END_PACE: f64 = 0.5;
 /// The share of the rate that is left at the very end of a call.
 const LAST_RATE: f64 = 0.1;
 
@@ -40,6 +44,8 @@ impl Learner {
                 let value = to_tensor(array, backend.device);
                 Trained {
                     role: parameter.role,
+                    is_centered: parameter.is_centered(),
+                    pace: if parameter.ends_block() { BLOCK_END_PACE } else { 1.0 },
                     ties: config
                         .net
                         .symmetric
@@ -87,8 +93,11 @@ impl Learner {
         let outputs =
             forward(self.shape, &working, self.backend, self.config.game.size, &batch.planes);
         let terms = loss::losses(&outputs, batch);
-        let total =
+        let mut total =
             terms.dot(&Tensor::from_slice(&loss::LOSS_WEIGHTS).to_device(self.backend.device));
+        if self.state.steps.is_multiple_of(SILENCE_EVERY) {
+            total += loss::silence(&outputs) * SILENCE_EVERY as f64;
+        }
         let losses = to_array(&terms).values;
         let step = self.state.steps + 1;
         ensure!(

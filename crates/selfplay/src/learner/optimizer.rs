@@ -7,12 +7,14 @@ use crate::net::Role;
 
 const MOMENTUM: f64 = 0.9;
 const ADAM_SECOND: f64 = 0.99;
-/// Adam's rate, as a share of Muon's.
-const ADAM_RATE: f64 = 0.5;
 
 /// One parameter, with all that training keeps about it.
 pub struct Trained {
     pub role: Role,
+    /// Whether each unit's step must sum to zero.
+    pub is_centered: bool,
+    /// Its share of the rate.
+    pub pace: f64,
     pub value: Tensor,
     /// The moving average of `value`, which plays the games.
     pub average: Tensor,
@@ -61,7 +63,7 @@ impl Trained {
     /// Must run without gradient tracking.
     pub fn update(&mut self, gradient: &Tensor, update: &Update) {
         let levelled = self.ties.as_ref().map(|ties| ties.level(gradient));
-        let gradient = levelled.as_ref().unwrap_or(gradient);
+        let gradient = &self.centered(levelled.as_ref().unwrap_or(gradient));
         let _ = self.momentum.lerp_(gradient, 1.0 - MOMENTUM);
         let direction = if self.role == Role::Convolution {
             let nesterov = gradient.lerp(&self.momentum, MOMENTUM).flatten(1, -1);
@@ -72,15 +74,22 @@ impl Trained {
             let _ = self.square.lerp_(&gradient.square(), 1.0 - ADAM_SECOND);
             let unbiased = |decay: f64| 1.0 - decay.powf(update.step as f64);
             let spread = (&self.square / unbiased(ADAM_SECOND)).sqrt() + 1e-8;
-            &self.momentum * (ADAM_RATE / unbiased(MOMENTUM)) / spread
+            &self.momentum * unbiased(MOMENTUM).recip() / spread
         };
         if self.role != Role::Bias {
             self.value *= 1.0 - update.rate * update.weight_decay;
         }
-        self.value -= direction * update.rate;
-        // A young average forgets faster, or the random start would linger in it.
-        let kept = update.average.min(update.step as f64 / (update.step + 9) as f64);
+        self.value -= self.centered(&direction) * (update.rate * self.pace);
+        // A young net changes fast, so its average reaches back only a twentieth of its steps.
+        let kept = update.average.min(update.step as f64 / (update.step + 20) as f64);
         let _ = self.average.lerp_(&self.value, 1.0 - kept);
+    }
+
+    fn centered(&self, values: &Tensor) -> Tensor {
+        match self.is_centered {
+            true => values - values.mean_dim(&[1i64, 2, 3][..values.dim() - 1], true, None),
+            false => values.shallow_clone(),
+        }
     }
 }
 

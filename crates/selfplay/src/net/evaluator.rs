@@ -157,7 +157,7 @@ mod tests {
 
     #[test]
     fn int8_gives_them_for_widths_that_are_not_whole_lanes() {
-        for channels in ["net.channels=5", "net.channels=24"] {
+        for channels in ["net.channels=9", "net.channels=24"] {
             let config = Config::with(&[channels]).unwrap();
             let errors = errors(
                 &Model::random(config.shape(), config.game, false, &mut Random::seed_from_u64(1)),

@@ -3,6 +3,7 @@
 use tch::{Device, Kind, Tensor};
 use tianyuan_rules::Size;
 
+use super::chains::{CHAIN_CHANNELS, Chains};
 use super::input::{KOMI_PLANES, UNIT};
 use super::{Array, Backend, PLANES, Shape};
 
@@ -18,10 +19,16 @@ pub struct Outputs {
     pub win: Tensor,
     /// `[batch]` final leads, in units of [`lead_unit`].
     pub lead: Tensor,
+    /// `[batch, …, units]` inputs of the ReLUs that no skip connection passes.
+    pub gates: Vec<Tensor>,
 }
 
-/// What the lead that the ownership adds up to is worth, before the value head corrects it.
-pub const WIN_PER_LEAD: f32 = 2.0;
+/// The size that the heads see the trunk at.
+pub const HEAD_INPUT: f32 = 2.0;
+/// Scales the value head's correction of the counted lead.
+pub const CORRECTION: f32 = 0.3;
+/// The variance of the lead where every point is settled, in squared points.
+pub const LEAST_VARIANCE: f32 = 2.0;
 
 /// The points that a lead of 1 stands for: 20 on 9×9.
 pub fn lead_unit(size: Size) -> f32 {
@@ -56,31 +63,57 @@ pub fn forward(
         KOMI_PLANES.map(|plane| input.select(3, plane as i64).select(2, 0).select(1, 0));
     let komi = (gets - gives).to_kind(Kind::Float) / 2.0;
     let input = input / f64::from(UNIT);
+    let (mut chains, mut gates) = (Chains::default(), Vec::new());
+    chains.find(size, planes);
+    let first = Tensor::from_slice(&chains.first).to_device(backend.device);
+    let scale = Tensor::from_slice(&chains.scale).to_device(backend.device).to_kind(backend.kind);
+
     let mut trunk = apply(&input.permute([0, 3, 1, 2]));
     for block in 0..shape.blocks {
         let mut inner = apply(&trunk.relu());
         if Shape::is_pooled(block) {
             inner = &inner + apply(&pooled(&inner.relu())).unsqueeze(2).unsqueeze(3);
         }
-        trunk = apply(&inner.relu_()) + trunk;
+        gates.push(by_point(&inner));
+        trunk = apply(&summed_over_chains(&inner.relu(), &first, &scale)) + trunk;
     }
     let trunk = by_point(&trunk.relu());
+    let values = (size.points() * shape.channels) as f64;
+    let power = trunk.norm_scalaropt_dim(2, &[1i64, 2][..], true).square() / values;
+    let trunk = trunk * ((power + 1e-4).rsqrt() * f64::from(HEAD_INPUT));
     let points = apply(&trunk).to_kind(Kind::Float);
     let ownership = points.select(2, 1);
-    // Ownership has a target on every point, so it is learnt long before the value could be.
-    let area = (ownership.detach() / 2.0).tanh().sum_dim_intlist(1, false, None);
-    let counted = (area + komi) / f64::from(lead_unit(size));
+
+    // Ownership has a target on every point, so it is learnt long before the value could be. It gives
+    // the lead, and how far that may still move; the value head only corrects those.
+    let shares = (ownership.detach() / 2.0).tanh();
+    let total = |values: Tensor| values.sum_dim_intlist(1, false, None);
+    let variance = total(1.0 - shares.square()) + f64::from(LEAST_VARIANCE);
+    let counted = (total(shares) + komi) / f64::from(lead_unit(size));
     let features = apply(&trunk).relu_().mean_dim(1, false, None);
     let summary = Tensor::cat(&[features, counted.unsqueeze(1).to_kind(backend.kind)], 1);
-    let hidden = apply(&summary).relu();
-    let scalars = apply(&hidden).to_kind(Kind::Float);
+    let hidden = apply(&summary);
+    let scalars = apply(&hidden.relu()).to_kind(Kind::Float);
+    let lead = scalars.select(1, 2) * f64::from(CORRECTION) + counted;
+    gates.push(hidden);
     Outputs {
         policy: Tensor::cat(&[points.select(2, 0), scalars.narrow(1, 0, 1)], 1),
         ownership,
         reply: points.select(2, 2),
-        win: scalars.select(1, 1) + &counted * f64::from(WIN_PER_LEAD),
-        lead: scalars.select(1, 2) + counted,
+        win: scalars.select(1, 1) + &lead * f64::from(lead_unit(size)) * variance.rsqrt(),
+        lead,
+        gates,
     }
+}
+
+/// `first` and `scale` are those of [`Chains`].
+fn summed_over_chains(active: &Tensor, first: &Tensor, scale: &Tensor) -> Tensor {
+    let points = active.permute([0, 2, 3, 1]);
+    let widths = [CHAIN_CHANNELS as i64, active.size()[1] - CHAIN_CHANNELS as i64];
+    let parts = points.flatten(0, 2).split_with_sizes(widths, 1);
+    let sums = parts[0].zeros_like().index_add_(0, first, &parts[0]);
+    let summed = sums.index_select(0, first) * scale.unsqueeze(1);
+    Tensor::cat(&[&summed, &parts[1]], 1).view_as(&points).permute([0, 3, 1, 2])
 }
 
 pub fn to_tensor(array: &Array, device: Device) -> Tensor {

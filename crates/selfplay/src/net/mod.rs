@@ -1,6 +1,7 @@
 //! The policy/value net: its weights, its file, and its forward passes.
 
 mod archive;
+mod chains;
 mod device;
 mod evaluator;
 mod forward;

@@ -37,6 +37,10 @@ impl Model {
             if symmetric {
                 values = orbits(&parameter).into_iter().map(|first| values[first]).collect();
             }
+            for unit in values.chunks_mut(fan_in).filter(|_| parameter.is_centered()) {
+                let mean = unit.iter().sum::<f32>() / fan_in as f32;
+                unit.iter_mut().for_each(|value| *value -= mean);
+            }
             Array { shape: parameter.shape, values }
         };
         Model { shape, game, steps: 0, arrays: shape.parameters().into_iter().map(array).collect() }
@@ -58,7 +62,7 @@ impl Model {
                     new.fill(0.0);
                     new[..old.len()].copy_from_slice(old);
                 }
-            } else if parameter.name.contains("second") {
+            } else if parameter.ends_block() {
                 array.values.fill(0.0);
             }
         }

@@ -45,9 +45,23 @@ pub struct Parameter {
     pub gain: f32,
 }
 
+impl Parameter {
+    /// Whether it reads only the outputs of a ReLU, and writes the input of one. The mean of each
+    /// unit's weights is then left alone, since it would move the unit's input all one way.
+    pub fn is_centered(&self) -> bool {
+        self.role != Role::Bias
+            && ["blocks", "features", "hidden"].iter().any(|it| self.name.starts_with(it))
+    }
+
+    /// Whether it adds to the trunk.
+    pub fn ends_block(&self) -> bool {
+        self.name.contains("second")
+    }
+}
+
 impl Shape {
     pub const BLOCKS: RangeInclusive<usize> = 1..=64;
-    pub const CHANNELS: RangeInclusive<usize> = 4..=512;
+    pub const CHANNELS: RangeInclusive<usize> = 8..=512;
 
     /// Every second block adds a bias made from the whole board.
     pub fn is_pooled(block: usize) -> bool {
@@ -87,7 +101,7 @@ impl Shape {
             // Starting small keeps a trunk without normalisation stable.
             layer(&format!("blocks.{block}.second"), [Trunk; 2], Role::Convolution, 0.3);
         }
-        layer("points", [Units(3), Trunk], Role::Weight, 0.1);
+        layer("points", [Units(3), Trunk], Role::Weight, 0.5);
         layer("features", [Turning(FEATURES), Trunk], Role::Weight, 1.4);
         layer("hidden", [Units(HIDDEN), Turning(FEATURES + 1)], Role::Weight, 1.4);
         layer("scalars", [Units(3), Units(HIDDEN)], Role::Weight, 0.1);

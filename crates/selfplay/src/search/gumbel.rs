@@ -9,7 +9,6 @@ pub struct Completion {
     unvisited: f32,
     /// Grows with the visits, so that the search outweighs the prior as it learns more.
     scale: f32,
-    visits: u32,
 }
 
 impl Completion {
@@ -23,7 +22,7 @@ impl Completion {
         }
         let searched = if visits > 0 { weighted / weight } else { 0.0 };
         let unvisited = (utility + visits as f32 * searched) / (1 + visits) as f32;
-        Completion { unvisited, scale: (50 + most) as f32, visits }
+        Completion { unvisited, scale: (50 + most) as f32 }
     }
 
     /// What the search adds to a move's logit, relative to an unvisited move's.
@@ -43,18 +42,6 @@ impl Completion {
         };
         let sum: f32 = edges.iter().map(weight).sum();
         edges.iter().map(move |edge| weight(edge) / sum)
-    }
-
-    /// Below the root: the edge whose visits lag furthest behind the improved policy.
-    pub fn most_wanted(self, edges: &[Edge]) -> usize {
-        let per_visit = 1.0 / (1 + self.visits) as f32;
-        let lags = self
-            .improved_policy(edges)
-            .zip(edges)
-            .map(|(share, edge)| share - edge.visits as f32 * per_visit);
-        lags.enumerate()
-            .fold((0, f32::MIN), |best, next| if next.1 > best.1 { next } else { best })
-            .0
     }
 }
 
@@ -81,14 +68,5 @@ mod tests {
         for (found, weight) in Completion::of(&edges, 0.2).improved_policy(&edges).zip(weights) {
             assert!((found - weight / weights.iter().sum::<f32>()).abs() < 1e-5);
         }
-    }
-
-    #[test]
-    fn among_equal_moves_the_visits_follow_the_prior() {
-        let mut edges = [edge(0.6, 0, 0.0), edge(0.3, 0, 0.0), edge(0.1, 0, 0.0)];
-        for _ in 0..100 {
-            edges[Completion::of(&edges, 0.0).most_wanted(&edges)].visits += 1;
-        }
-        assert_eq!(edges.map(|edge| edge.visits), [60, 30, 10]);
     }
 }

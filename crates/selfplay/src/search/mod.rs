@@ -1,4 +1,4 @@
-//! Tree search: Gumbel for self-play, and PUCT for playing. It asks for one evaluation at a time and
+//! Tree search: PUCT, with Gumbel search at the root for self-play. It asks for one evaluation at a time and
 //! takes the answer later, so batching lives outside it, and it never sees a tensor.
 
 mod cache;
@@ -19,7 +19,6 @@ use tianyuan_rules::{Game, Points, Size};
 
 use crate::Random;
 use crate::net::write_input;
-use gumbel::Completion;
 use halving::Halving;
 use tree::Tree;
 
@@ -138,14 +137,8 @@ impl Search {
             write_input(root, self.komi, input);
             return Need::Evaluation;
         }
-        let select = match self.budget {
-            Budget::Sampled { .. } => {
-                |edges: &_, utility| Completion::of(edges, utility).most_wanted(edges)
-            }
-            Budget::Best { .. } => puct::most_promising,
-        };
         while let Some(edge) = self.next_root_edge(rng) {
-            if let Some(known) = self.tree.descend(edge, &mut self.path, select) {
+            if let Some(known) = self.tree.descend(edge, &mut self.path) {
                 self.tree.back_up(&self.path, known);
                 continue;
             }

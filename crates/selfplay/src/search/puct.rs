@@ -1,5 +1,5 @@
-//! PUCT, as pure functions of one node's edges. It needs no budget in advance, so it plays matches
-//! against a clock and analyses until it is stopped.
+//! PUCT, as pure functions of one node's edges. It needs no budget in advance, so it plays against
+//! a clock and analyses until it is stopped. Below the root it also beats Gumbel search's own rule.
 
 use super::tree::Edge;
 

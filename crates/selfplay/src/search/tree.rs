@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use super::Value;
 use super::gumbel::Completion;
+use super::puct::most_promising;
 
 /// The least prior, so that any move can still be found and every logarithm is finite.
 const LEAST_PRIOR: f32 = 1e-20;
@@ -79,13 +80,8 @@ impl Tree {
     }
 
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.
-    /// In that case it returns the end's value. `select` chooses among a node's edges, given its utility.
-    pub fn descend(
-        &self,
-        mut edge: usize,
-        path: &mut Vec<usize>,
-        select: fn(&[Edge], f32) -> usize,
-    ) -> Option<Value> {
+    /// In that case it returns the end's value.
+    pub fn descend(&self, mut edge: usize, path: &mut Vec<usize>) -> Option<Value> {
         path.clear();
         loop {
             path.push(edge);
@@ -94,7 +90,7 @@ impl Tree {
                 node if self.nodes[node].edges.is_empty() => return Some(self.value(node)),
                 node => {
                     edge = self.nodes[node].edges.start
-                        + select(self.edges_of(node), self.value(node).utility)
+                        + most_promising(self.edges_of(node), self.value(node).utility)
                 }
             }
         }

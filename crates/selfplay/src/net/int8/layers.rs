@@ -26,6 +26,7 @@ pub struct Block {
 }
 
 pub struct Layers {
+    pub channels: usize,
     pub stem: Vec<Filter>,
     pub blocks: Vec<Block>,
     /// The weights and the bias of a point's policy logit, and of its ownership.
@@ -53,7 +54,7 @@ impl Layers {
         });
         let features = filters(next(), LANES);
         let (hidden, scalars) = (Linear::of(next()), Linear::of(next()));
-        Layers { stem, blocks, points, features, hidden, scalars }
+        Layers { channels: model.shape.channels, stem, blocks, points, features, hidden, scalars }
     }
 }
 

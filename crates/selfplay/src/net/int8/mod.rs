@@ -1,5 +1,6 @@
 //! Inference on a CPU, tuned for small nets. tch is the reference that it is held to.
 
+mod grid;
 mod kernel;
 mod layers;
 mod pass;

@@ -1,13 +1,14 @@
-//! The forward pass of one position, with 8-bit convolutions. Each convolution's input is scaled by
-//! its own largest value, so there is nothing to calibrate; the trunk stays in fp32.
+//! The forward pass of one position, with 8-bit convolutions. The trunk stays in fp32.
 
-use fearless_simd::{f32x16, i32x16, prelude::*};
+use fearless_simd::{f32x16, prelude::*};
 use tianyuan_rules::Size;
 
-use super::kernel::{LANES, MOST_ACTIVE, Padded, Quad, convolve};
-use super::layers::{Filter, Lanes, Layers};
-use crate::net::forward::WIN_PER_LEAD;
-use crate::net::input::{KOMI_PLANES, UNIT};
+use super::grid::Grid;
+use super::kernel::LANES;
+use super::layers::{Lanes, Layers};
+use crate::net::chains::{CHAIN_CHANNELS, Chains};
+use crate::net::forward::{CORRECTION, HEAD_INPUT, LEAST_VARIANCE};
+use crate::net::input::KOMI_PLANES;
 use crate::net::shape::FEATURES;
 use crate::net::{PLANES, lead_unit};
 
@@ -17,6 +18,7 @@ pub struct Pass {
     /// Both `[lanes of channels][point]`.
     trunk: Vec<Lanes>,
     inner: Vec<Lanes>,
+    chains: Chains,
     planes: Grid,
     activations: Grid,
     sums: Vec<[i32; LANES]>,
@@ -29,85 +31,6 @@ pub struct Pass {
     pub ownership: Vec<f32>,
 }
 
-/// The input of a convolution.
-struct Grid {
-    quads: Vec<Quad>,
-    stride: usize,
-    windows: Vec<usize>,
-    /// From a window's start to its centre.
-    centre: usize,
-    /// What a 1 stands for.
-    scale: f32,
-}
-
-impl Grid {
-    fn new(size: Size, channels: usize) -> Grid {
-        let (width, quads) = (size.width(), channels / 4);
-        let stride = (width + 2) * quads;
-        let windows = (0..size.points())
-            .map(|point| point / width * stride + point % width * quads)
-            .collect();
-        Grid {
-            quads: vec![[0; 4]; (size.height() + 2) * stride],
-            stride,
-            windows,
-            centre: stride + quads,
-            scale: 1.0 / f32::from(UNIT),
-        }
-    }
-
-    /// Takes the positive part of some activations.
-    #[inline(always)]
-    fn quantize<S: Simd>(&mut self, simd: S, values: &[Lanes]) {
-        let zero = f32x16::splat(simd, 0.0);
-        let mut most = f32x16::splat(simd, 1e-6);
-        for lanes in values {
-            most = most.max(f32x16::from_slice(simd, lanes));
-        }
-        self.scale = most.reduce_max() / MOST_ACTIVE;
-        let steps = 1.0 / self.scale;
-        for (group, points) in values.chunks_exact(self.windows.len()).enumerate() {
-            let quads = &mut self.quads[self.centre + group * LANES / 4..];
-            for (lanes, &window) in points.iter().zip(&self.windows) {
-                let rounded: i32x16<S> =
-                    f32x16::from_slice(simd, lanes).max(zero).mul_add(steps, 0.5).to_int();
-                let bytes = rounded.to_array().map(|value| value as u8);
-                quads[window..][..LANES / 4].as_flattened_mut().copy_from_slice(&bytes);
-            }
-        }
-    }
-
-    /// Adds a convolution of this input to `output`.
-    #[inline(always)]
-    fn add_convolved<S: Simd>(
-        &self,
-        simd: S,
-        filters: &[Filter],
-        sums: &mut [[i32; LANES]],
-        output: &mut [Lanes],
-    ) {
-        let is_one_by_one = filters[0].taps.len() == self.centre - self.stride;
-        let (start, rows) = if is_one_by_one { (self.centre, 1) } else { (0, 3) };
-        let input = Padded {
-            quads: &self.quads[start..],
-            stride: self.stride,
-            windows: &self.windows,
-            rows,
-        };
-        for (filter, points) in filters.iter().zip(output.chunks_exact_mut(sums.len())) {
-            convolve(simd.level(), input, &filter.taps, sums);
-            let (scale, bias) = (
-                f32x16::from_slice(simd, &filter.scale) * self.scale,
-                f32x16::from_slice(simd, &filter.bias),
-            );
-            for (lanes, sum) in points.iter_mut().zip(&*sums) {
-                let sum: f32x16<S> = i32x16::from_slice(simd, sum).to_float();
-                sum.mul_add(scale, f32x16::from_slice(simd, lanes) + bias).store_slice(lanes);
-            }
-        }
-    }
-}
-
 impl Pass {
     pub fn new(size: Size, layers: &Layers) -> Pass {
         let (groups, points) = (layers.stem.len(), size.points());
@@ -115,6 +38,7 @@ impl Pass {
             size,
             trunk: vec![[0.0; LANES]; groups * points],
             inner: vec![[0.0; LANES]; groups * points],
+            chains: Chains::default(),
             planes: Grid::new(size, PLANES.count()),
             activations: Grid::new(size, groups * LANES),
             sums: vec![[0; LANES]; points],
@@ -135,13 +59,8 @@ impl Pass {
     #[inline(always)]
     pub fn run<S: Simd>(&mut self, simd: S, layers: &Layers, planes: &[u8]) {
         let points = self.size.points();
-        for (planes, &window) in
-            planes.as_chunks::<{ PLANES.count() }>().0.iter().zip(&self.planes.windows)
-        {
-            self.planes.quads[self.planes.centre + window..][..PLANES.count() / 4]
-                .as_flattened_mut()
-                .copy_from_slice(planes);
-        }
+        self.planes.load(planes);
+        self.chains.find(self.size, planes);
         self.trunk.fill([0.0; LANES]);
         self.planes.add_convolved(simd, &layers.stem, &mut self.sums, &mut self.trunk);
         for block in &layers.blocks {
@@ -161,6 +80,7 @@ impl Pass {
                     }
                 }
             }
+            sum_over_chains(simd, &self.chains, &mut self.inner[..points]);
             self.activations.quantize(simd, &self.inner);
             self.activations.add_convolved(simd, &block.second, &mut self.sums, &mut self.trunk);
         }
@@ -171,6 +91,13 @@ impl Pass {
     #[inline(always)]
     fn heads<S: Simd>(&mut self, simd: S, layers: &Layers, komi: f32) {
         let points = self.size.points();
+        let mut power = f32x16::splat(simd, 0.0);
+        for lanes in &self.trunk {
+            let active = f32x16::from_slice(simd, lanes).max(0.0);
+            power = active.mul_add(active, power);
+        }
+        let gain =
+            HEAD_INPUT / (power.reduce_sum() / (layers.channels * points) as f32 + 1e-4).sqrt();
         for ((weights, bias), outputs) in
             layers.points.iter().zip([&mut self.logits, &mut self.ownership])
         {
@@ -181,13 +108,17 @@ impl Pass {
                         f32x16::from_slice(simd, &self.trunk[group * points + point]).max(0.0);
                     sum = active.mul_add(f32x16::from_slice(simd, weights), sum);
                 }
-                *output = sum.reduce_sum() + bias;
+                *output = gain * sum.reduce_sum() + bias;
             }
         }
-        let area: f32 = self.ownership.iter().map(|logit| quick_tanh(logit / 2.0)).sum();
+        let shares = self.ownership.iter().map(|logit| quick_tanh(logit / 2.0));
+        let (area, variance) = shares.fold((0.0, LEAST_VARIANCE), |(area, variance), share| {
+            (area + share, variance + 1.0 - share * share)
+        });
         let counted = (area + komi) / lead_unit(self.size);
 
         self.activations.quantize(simd, &self.trunk);
+        self.activations.scale *= gain;
         self.features.fill([0.0; LANES]);
         self.activations.add_convolved(simd, &layers.features, &mut self.sums, &mut self.features);
         let mut summary = [[counted; LANES]; FEATURES / LANES + 1];
@@ -195,8 +126,29 @@ impl Pass {
         layers.hidden.apply(summary.as_flattened(), &mut self.dense);
         self.dense.iter_mut().for_each(|value| *value = value.max(0.0));
         layers.scalars.apply(&self.dense, &mut self.scalars);
-        self.scalars[1] += WIN_PER_LEAD * counted;
-        self.scalars[2] += counted;
+        self.scalars[2] = CORRECTION * self.scalars[2] + counted;
+        self.scalars[1] += self.scalars[2] * lead_unit(self.size) / variance.sqrt();
+    }
+}
+
+/// Gives the first channels of each stone their positive parts' sum over its chain.
+#[inline(always)]
+fn sum_over_chains<S: Simd>(simd: S, chains: &Chains, points: &mut [Lanes]) {
+    let chosen: Lanes = std::array::from_fn(|lane| f32::from(lane < CHAIN_CHANNELS));
+    let chosen = f32x16::from_slice(simd, &chosen);
+    // A chain's first stone comes before the others, so it can hold their sum.
+    for (at, &first) in chains.first.iter().enumerate() {
+        let own = f32x16::from_slice(simd, &points[at]).max(0.0);
+        own.store_slice(&mut points[at]);
+        if first as usize != at {
+            let sum = &mut points[first as usize];
+            own.mul_add(chosen, f32x16::from_slice(simd, sum)).store_slice(sum);
+        }
+    }
+    for (at, (&first, &scale)) in chains.first.iter().zip(&chains.scale).enumerate().rev() {
+        let own = f32x16::from_slice(simd, &points[at]);
+        let sum = f32x16::from_slice(simd, &points[first as usize]) * scale;
+        (sum - own).mul_add(chosen, own).store_slice(&mut points[at]);
     }
 }
 

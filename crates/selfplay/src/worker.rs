@@ -12,6 +12,8 @@ use crate::search::{Budget, Cache, Ending, Evaluation, Evaluator, Need, Search, 
 
 /// Moves in a row with a lopsided value after which a game counts as decided.
 const DECIDED_AFTER: u32 = 4;
+/// The games whose komi strays five times as far, so that the net can judge uneven ones.
+const WIDE_KOMI_SHARE: f64 = 0.1;
 /// Smaller probabilities are left out of a stored target.
 const LEAST_PROBABILITY: f32 = 1e-3;
 
@@ -124,8 +126,9 @@ impl Worker {
     fn start_game(&mut self, index: usize) -> anyhow::Result<()> {
         let (seat, rng) = (&mut self.seats[index], &mut self.rng);
         let BatchConfig { size, komi, .. } = *self.batch.config();
+        let widening = if rng.random_bool(WIDE_KOMI_SHARE) { 5 } else { 1 };
         // The difference of two draws favours small changes.
-        let mut draw = || rng.random_range(0..=self.config.komi_spread) as i16;
+        let mut draw = || rng.random_range(0..=widening * self.config.komi_spread) as i16;
         seat.komi = komi + Points::from_halves(2 * (draw() - draw()));
         seat.lopsided_moves = 0;
         seat.search.clear(seat.komi);

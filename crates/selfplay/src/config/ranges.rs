@@ -36,7 +36,7 @@ impl Config {
         within("selfplay.decided_simulations", selfplay.decided_simulations, 2..=100_000)?;
         within("selfplay.decided_kept", selfplay.decided_kept, 0.0..=1.0)?;
         within("selfplay.random_moves", selfplay.random_moves, 0..=25)?;
-        within("selfplay.komi_spread", selfplay.komi_spread, 0..=30)?;
+        within("selfplay.komi_spread", selfplay.komi_spread, 0..=6)?;
         within("selfplay.cache", selfplay.cache, 0..=1 << 22)?;
         within("game.komi", game.komi.to_f64(), -33.0..=33.0)?;
         for (index, stage) in self.growth.iter().enumerate() {

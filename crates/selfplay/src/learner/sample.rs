@@ -33,9 +33,9 @@ pub fn samples(
 ) -> anyhow::Result<Vec<Sample>> {
     let (size, moves) = (terms.size, record.packed_moves.len());
     ensure!(record.owners.len() == size.points(), "a game is for another board");
-    let is_sound =
-        |values: &[f32]| values.len() == moves && values.iter().all(|value| value.is_finite());
-    ensure!(is_sound(&record.values) && is_sound(&record.leads), "a game's values are not sound");
+    ensure!(record.values.len() == moves && record.leads.len() == moves, "a game lacks values");
+    let is_finite = record.values.iter().chain(&record.leads).all(|value| value.is_finite());
+    ensure!(is_finite, "the net's values in a game are not finite: try a lower learner.rate");
     let komi = Points::try_from(f64::from(record.komi))?;
     let winner = terms.rules.outcome(Points::try_from(f64::from(record.black_lead))?).winner();
     let result = winner.map_or(0.0, |winner| if winner == Color::Black { 1.0 } else { -1.0 });
@@ -70,7 +70,7 @@ pub fn samples(
 
 /// TD(λ). `values` and the answers are for each move's mover, and `end` is for Black.
 fn looking_ahead(values: &[f32], end: f32, horizon: f32) -> Vec<f32> {
-    let mut ahead = if values.len() % 2 == 0 { end } else { -end };
+    let mut ahead = if values.len().is_multiple_of(2) { end } else { -end };
     let mut targets = values.to_vec();
     for target in targets.iter_mut().rev() {
         ahead = (1.0 - horizon) * *target - horizon * ahead;

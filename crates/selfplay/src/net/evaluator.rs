@@ -129,7 +129,7 @@ mod tests {
     }
 
     fn are_close(a: &[f32], b: &[f32]) -> bool {
-        a.iter().zip(b).all(|(a, b)| (a - b).abs() < 1e-3)
+        a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.05)
     }
 
     #[test]

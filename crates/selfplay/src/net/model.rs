@@ -5,7 +5,7 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use rand::RngExt;
 
-use super::shape::Parameter;
+use super::shape::{Parameter, Side};
 use super::{Archive, Array, Shape, orbits};
 use crate::Random;
 use crate::config::GameConfig;
@@ -14,6 +14,9 @@ use crate::run::Run;
 const FORMAT: &str = "tianyuan-model";
 /// The names of the one layout of layers, and the one set of planes, that format 1 has.
 const DESIGN: [(&str, &str); 2] = [("architecture", "residual-1"), ("features", "tactical-24")];
+
+/// The scale at which a new channel of the trunk starts. At 0 it would get no gradient.
+const FAINT: f32 = 0.1;
 
 /// A net. It runs on any board, but knows the game that it was trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,24 +49,33 @@ impl Model {
         Model { shape, game, steps: 0, arrays: shape.parameters().into_iter().map(array).collect() }
     }
 
-    /// A net of at least this shape that gives the same outputs. Its new blocks and channels are
-    /// random, but nothing reads them until training finds a use for them.
+    /// A net of at least this shape that gives the same outputs, to about a thousandth. Its new blocks
+    /// and channels are random, but nothing reads them until training finds a use for them.
     pub fn grown(&self, shape: Shape, symmetric: bool, rng: &mut Random) -> Model {
         let shape = shape.covering(self.shape);
         let mut grown =
             Model { steps: self.steps, ..Model::random(shape, self.game, symmetric, rng) };
         let known = self.to_archive().arrays;
+        // The heads see the trunk divided by its mean size, which faint new channels lower.
+        let dilution = (self.shape.channels as f32 / shape.channels as f32).sqrt();
         for (parameter, array) in shape.parameters().iter().zip(&mut grown.arrays) {
-            if let Some(old) = known.get(&parameter.name) {
-                let new_rows = array.values.chunks_exact_mut(parameter.shape[1..].iter().product());
-                for (new, old) in
-                    new_rows.zip(old.values.chunks_exact(old.shape[1..].iter().product()))
-                {
-                    new.fill(0.0);
-                    new[..old.len()].copy_from_slice(old);
+            let Some(old) = known.get(&parameter.name) else {
+                if parameter.ends_block() {
+                    array.values.fill(0.0);
                 }
-            } else if parameter.ends_block() {
-                array.values.fill(0.0);
+                continue;
+            };
+            if parameter.ends_block() || parameter.name.starts_with("stem") {
+                array.values.iter_mut().for_each(|value| *value *= FAINT);
+            }
+            let is_head =
+                matches!(parameter.sides, [Side::Units(_) | Side::Turning(_), Side::Trunk]);
+            let gain = if is_head { dilution } else { 1.0 };
+            let new_rows = array.values.chunks_exact_mut(parameter.shape[1..].iter().product());
+            for (new, old) in new_rows.zip(old.values.chunks_exact(old.shape[1..].iter().product()))
+            {
+                new.fill(0.0);
+                new.iter_mut().zip(old).for_each(|(new, old)| *new = gain * old);
             }
         }
         grown

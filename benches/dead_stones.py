@@ -1,7 +1,8 @@
 """Measures `tianyuan score --dead auto` beside GNU Go's `final_status_list`: how often each finds
 exactly the dead stones, and the CPU time that it takes.
 
-Each folder holds SGF files and an `expected.tsv` with the columns `file` and `dead`.
+Each folder holds SGF files and an `expected.tsv` with the columns `file` and `dead`. Points
+that are `*` in an `owner` column, whose rows are separated by `/`, are not judged.
 """
 
 import argparse
@@ -31,11 +32,21 @@ def child_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
+def is_exact(found: set[str], row: dict[str, str]) -> bool:
+    unjudged = {
+        f"{column}{number}"
+        for number, marks in enumerate(reversed(row.get("owner", "").split("/")), 1)
+        for column, mark in zip("ABCDEFGHJKLMNOPQRSTUVWXYZ", marks, strict=False)
+        if mark == "*"
+    }
+    return found ^ set(row["dead"].split()) <= unjudged
+
+
 def measure(name: str, find: Callable[[Path], set[str]], folder: Path) -> float:
     with (folder / "expected.tsv").open() as table:
         rows = list(csv.DictReader(table, delimiter="\t"))
     start = child_seconds()
-    exact = sum(find(folder / row["file"]) == set(row["dead"].split()) for row in rows)
+    exact = sum(is_exact(find(folder / row["file"]), row) for row in rows)
     seconds = (child_seconds() - start) / len(rows)
     print(f"{folder.name}: {name}: {exact} of {len(rows)} exact, {1000 * seconds:.1f} ms each")
     return seconds

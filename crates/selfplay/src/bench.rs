@@ -13,7 +13,8 @@ use crate::net::{
 use crate::search::{Evaluation, Evaluator};
 
 const BATCHES: [usize; 4] = [1, 16, 64, 256];
-const TIME: Duration = Duration::from_millis(500);
+const TIME: Duration = Duration::from_millis(200);
+const ROUNDS: usize = 5;
 
 #[derive(clap::Args)]
 pub struct Bench {
@@ -41,10 +42,16 @@ impl Bench {
             ("tch bf16", Backend::choose(self.device, Precision::Bf16, Inference::Tch)?),
             ("int8", Backend::choose(DeviceChoice::Cpu, Precision::Fp32, Inference::Int8)?),
         ];
-        for (path, backend) in paths {
-            let mut evaluator = NetEvaluator::new(&model, backend, 0);
-            for batch in BATCHES {
-                let rate = rate(&mut evaluator, size, batch).round();
+        let mut evaluators = paths.map(|(_, backend)| NetEvaluator::new(&model, backend, 0));
+        for batch in BATCHES {
+            // Taking turns, and the best of each, keeps a busy moment from falling on one path.
+            let mut best = [0.0f64; 3];
+            for _ in 0..ROUNDS {
+                for (best, evaluator) in best.iter_mut().zip(&mut evaluators) {
+                    *best = best.max(rate(evaluator, size, batch).round());
+                }
+            }
+            for ((path, _), rate) in paths.iter().zip(best) {
                 let line = match self.json {
                     true => serde_json::json!({"path": path, "batch": batch, "evaluations_per_second": rate}).to_string(),
                     false => format!("{path:8}  batch {batch:3}  {rate:8} evaluations a second"),

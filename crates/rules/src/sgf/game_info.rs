@@ -62,13 +62,11 @@ impl<'a> GameInfo<'a> {
         record.rules = self.rules(&mut record.warnings);
         let writer = self.0[Info::Application as usize]
             .map_or(Writer::Other, |(name, _)| Writer::named(name));
-        let read = |word: &str| komi::read(word, record.rules, writer);
         let komi = match (self.word(Info::Komi), self.word(Info::TygemKomi)) {
-            (Some((word, offset)), _) => read(&word).map_err(|cause| Fault::at(offset, cause))?,
-            // It says who gives the komi. In standard SGF, KO is something else and has no value.
-            (None, Some((word, _))) => {
-                read(word.trim_start_matches(['黒', '黑', '흑'])).unwrap_or_default()
+            (Some((word, offset)), _) => {
+                komi::read(&word, record.rules, writer).map_err(|cause| Fault::at(offset, cause))?
             }
+            (None, Some((word, _))) => komi::read_tygem(&word, record.rules),
             (None, None) => Default::default(),
         };
         record.komi = komi.points;

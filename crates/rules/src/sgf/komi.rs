@@ -76,3 +76,17 @@ pub(super) fn read(word: &str, rules: Option<Rules>, writer: Writer) -> Result<K
     };
     Ok(Komi { points: Some(points.try_into().map_err(|_| error())?), warning })
 }
+
+/// Tygem's `KO`, which starts with who gives the komi. In standard SGF, `KO` is something else.
+pub(super) fn read_tygem(word: &str, rules: Option<Rules>) -> Komi {
+    let amount = word.trim_start_matches(['黒', '黑', '흑']);
+    // An encoding without that letter leaves a mark in its place.
+    let guessed = amount.trim_start_matches(['?', char::REPLACEMENT_CHARACTER]);
+    let mut komi = read(guessed, rules, Writer::Other).unwrap_or_default();
+    if komi.points.is_none() && word.contains(|letter: char| letter.is_ascii_digit()) {
+        komi.warning = Some(format!("KO {} is no known komi, and was ignored", quote(word)));
+    } else if komi.points.is_some() && guessed != amount {
+        komi.warning = Some(format!("KO {} was read as given by Black", quote(word)));
+    }
+    komi
+}

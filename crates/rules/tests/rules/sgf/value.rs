@@ -135,6 +135,14 @@ fn a_server_may_have_its_own_way_to_give_rules_and_komi() {
 }
 
 #[test]
+fn a_tygem_komi_that_is_guessed_or_ignored_warns() {
+    let lost_letter = read("(KO[?6目半];B[aa])");
+    assert!(lost_letter.komi == Some(amount(6.5)) && mentions(&lost_letter.warnings, "by Black"));
+    let reversed = read("(KO[白6目半];B[aa])");
+    assert!(reversed.komi.is_none() && mentions(&reversed.warnings, "ignored"));
+}
+
+#[test]
 fn an_option_of_katagos_that_is_not_counted_leaves_the_others_in_force() {
     for options in ["taxNONEsui1button1", "taxSEKIsui1"] {
         let record = read(format!("(;RU[koSIMPLEscoreAREA{options}])"));

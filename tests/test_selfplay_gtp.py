@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 
 import pytest
 from sgfmill import sgf
@@ -98,6 +99,28 @@ def test_it_counts_a_loaded_game(engine, tmp_path):
     assert (engine.send("final_status_list dead"), engine.send("final_score")) == ("B4", "B+6.5")
 
 
+@pytest.mark.parametrize(("komi", "result"), [(3.75, "W+3.5"), (-0.1, "B+0.5"), (1e9, "W+1000")])
+def test_any_number_is_taken_as_komi(engine, komi, result):
+    engine.send(f"komi {komi}")
+    assert engine.send("final_score") == result
+
+
+@pytest.mark.parametrize("commands", [["loadsgf {} 2"], ["loadsgf {}", "undo", "undo"]])
+def test_going_back_forgets_the_stones_set_up_later(engine, tmp_path, commands):
+    (tmp_path / "game.sgf").write_text("(;SZ[9];B[ee];W[cc];AB[ai];B[gg])")
+    for command in commands:
+        engine.send(command.format(tmp_path / "game.sgf"))
+    for command in ["play w c3", "play b c4", "undo", "play b a1"]:
+        assert engine.exchange(command) == "="
+
+
+def test_a_file_past_the_limit_is_not_loaded(engine, tmp_path):
+    with (tmp_path / "huge.sgf").open("wb") as file:
+        file.truncate(257 << 20)
+    with pytest.raises(GtpError, match="limit of 256 MiB"):
+        engine.send(f"loadsgf {file.name}")
+
+
 WALLS = "(;SZ[9]KM[7.5]AB[fa:fi][ca:ci]AW[ga:gi][hc:ic][hf:if]PL[W]{})"
 
 
@@ -162,6 +185,25 @@ def test_the_service_referees_a_match(start_server, tmp_path):
     assert (
         "cannot reach the referee" in selfplay("match", "random", "random", *flags, status=2).stderr
     )
+
+
+BABBLER = """
+import sys
+games = 0
+for command in sys.stdin:
+    games += command.startswith("clear_board")
+    if games == 3:
+        break
+    print("= hello\\n", flush=True)
+"""
+
+
+def test_nonsense_forfeits_and_a_crash_keeps_the_score_so_far():
+    babbler = "gtp:" + shlex.join([sys.executable, "-c", BABBLER])
+    match = selfplay("match", "random", babbler, "--threads", 1, "--json", status=2)
+    assert json.loads(match.stdout)["wins"] == 2
+    assert match.stderr.count('forfeits by answering "hello"') == 2
+    assert "game 3" in match.stderr
 
 
 def test_a_file_that_is_no_model_is_refused(tmp_path):

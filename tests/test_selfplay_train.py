@@ -112,6 +112,26 @@ def test_a_damaged_chunk_and_checkpoint_are_named_and_passed_over(folder):
     assert int(RESUMING.search(log)[2]) == int(older.stem)
 
 
+def test_a_run_that_lost_its_checkpoints_does_not_start_over(folder):
+    train(folder, "--games", 20)
+    for file in models(folder, "checkpoints"):
+        file.unlink()
+    assert "no checkpoint" in train(folder, "--games", 1, status=2).stderr
+
+
+def test_ratings_outlive_the_models_that_they_were_played_against(protos, folder):
+    def ratings():
+        return list(protos.RunHistory.FromString((folder / "history.pb").read_bytes()).ratings)
+
+    train(folder, "--games", 20)
+    before = ratings()
+    for file in models(folder):
+        file.write_bytes(b"")
+    assert "cannot rate against" in train(folder, "--games", 20).stderr
+    assert ratings()[: len(before)] == before
+    assert ratings()[len(before)].elo == before[-1].elo
+
+
 def test_a_full_disk_is_named_and_costs_no_earlier_work(protos, folder):
     train(folder, "--games", 20)
     games, newest = stored_games(protos, folder), models(folder, "checkpoints")[-1]

@@ -103,6 +103,12 @@ impl Record {
         Ok(record)
     }
 
+    /// Keeps only the first moves, and the stones that were set up before the next one.
+    pub fn truncate(&mut self, moves: usize) {
+        self.moves.truncate(moves);
+        self.set_ups.retain(|set_up| set_up.after <= moves);
+    }
+
     /// Whose turn it is after the moves so far.
     #[inline]
     pub fn next_color(&self) -> Color {

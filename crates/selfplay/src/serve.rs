@@ -13,7 +13,7 @@ use tianyuan_service::{proto, telemetry};
 use tokio::net::TcpListener;
 
 use crate::net::{Backend, DeviceChoice, Inference, Model, Precision, use_threads};
-use crate::player::{DEFAULT_VISITS, MOST_VISITS, ModelPlayer};
+use crate::player::{DEFAULT_VISITS, MOST_VISITS, ModelPlayer, area_komi};
 use crate::search::Line;
 
 const RELOAD_EVERY: Duration = Duration::from_secs(2);
@@ -100,11 +100,17 @@ impl Engine for ModelEngine {
     }
 
     /// Each request has a new player, so that its answer does not depend on the ones before.
-    fn analyze(&self, game: &Game, komi: Points, visits: Option<u32>) -> proto::Analysis {
+    fn analyze(
+        &self,
+        game: &Game,
+        komi: Points,
+        handicap: usize,
+        visits: Option<u32>,
+    ) -> proto::Analysis {
         use_threads(1);
         let model = self.model.read().expect("a swap does not panic").clone();
         let mut player = ModelPlayer::new(&model, self.backend, 0);
-        player.look_at(game, komi, &[]);
+        player.look_at(game, area_komi(game.rules(), komi, handicap), &[]);
         player.search_to(visits.unwrap_or(self.visits));
         let thought = player.thought();
         let describe = |line: &Line| {

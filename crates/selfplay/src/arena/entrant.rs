@@ -52,6 +52,12 @@ impl Entrant {
     }
 }
 
+pub enum Choice {
+    Move(Move),
+    Resign,
+    Unreadable(String),
+}
+
 pub enum Seated<'a> {
     Random(Random),
     Model { model: &'a Model, backend: Backend, visits: u32, player: Box<ModelPlayer> },
@@ -76,28 +82,28 @@ impl Seated<'_> {
         if let Seated::Program(program) = self { program.tell(color, mv) } else { Ok(()) }
     }
 
-    /// Its move, or none if it resigns.
-    pub fn choose(&mut self, game: &Game, komi: Points) -> anyhow::Result<Option<Move>> {
-        Ok(Some(match self {
+    pub fn choose(&mut self, game: &Game, komi: Points) -> anyhow::Result<Choice> {
+        Ok(match self {
             Seated::Random(rng) => {
                 let alive = game.pass_alive();
                 let open = game
                     .legal_points()
                     .iter()
                     .filter(|&point| Color::BOTH.iter().all(|&side| !alive[side].contains(point)));
-                open.collect::<Vec<_>>().choose(rng).map_or(Move::Pass, |&point| point.into())
+                let open: Vec<_> = open.collect();
+                Choice::Move(open.choose(rng).map_or(Move::Pass, |&point| point.into()))
             }
             Seated::Model { player, visits, .. } => {
                 player.look_at(game, komi, &[]);
                 let thought = player.think(*visits, None);
-                return Ok((!thought.would_resign).then_some(thought.choice));
+                if thought.would_resign { Choice::Resign } else { Choice::Move(thought.choice) }
             }
             Seated::Program(program) => {
                 match program.ask(&format!("genmove {}", game.to_move().letter()))? {
-                    answer if answer.eq_ignore_ascii_case("resign") => return Ok(None),
-                    answer => answer.parse()?,
+                    answer if answer.eq_ignore_ascii_case("resign") => Choice::Resign,
+                    answer => answer.parse().map_or(Choice::Unreadable(answer), Choice::Move),
                 }
             }
-        }))
+        })
     }
 }

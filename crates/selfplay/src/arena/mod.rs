@@ -11,6 +11,7 @@ pub use rating::Rating;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
+use std::sync::mpsc::{self, Sender};
 use std::{fs, thread};
 
 use anyhow::{Context, anyhow};
@@ -82,23 +83,30 @@ impl Match {
             fs::create_dir_all(folder)
                 .with_context(|| format!("cannot make {}", folder.display()))?;
         }
-        let next = AtomicU32::new(0);
+        let (next, (sender, results)) = (AtomicU32::new(0), mpsc::channel());
         let table = || {
-            let played = self.play_games(&entrants, backend, &next);
+            let played = self.play_games(&entrants, backend, &next, &sender);
             // One table's failure ends the others after their game.
             next.store(self.games, Ordering::Relaxed);
             played
         };
-        let results: anyhow::Result<Vec<_>> = thread::scope(|scope| {
+        let played = thread::scope(|scope| {
             let tables: Vec<_> = (0..crate::threads(self.threads).min(self.games as usize))
                 .map(|_| scope.spawn(table))
                 .collect();
-            tables
-                .into_iter()
-                .map(|table| table.join().map_err(|_| anyhow!("a game's thread failed"))?)
-                .collect()
+            tables.into_iter().try_for_each(|table| {
+                table.join().map_err(|_| anyhow!("a game's thread failed"))?
+            })
         });
-        let results = results?.concat();
+        // The games that ended before a failure still count.
+        let results: Vec<_> = results.try_iter().collect();
+        if !results.is_empty() {
+            self.print_rating(&results)?;
+        }
+        played
+    }
+
+    fn print_rating(&self, results: &[Option<bool>]) -> anyhow::Result<()> {
         let count = |result| results.iter().filter(|&&found| found == result).count();
         let rating = Rating::of(count(Some(true)), count(Some(false)), count(None));
 
@@ -121,7 +129,8 @@ impl Match {
         entrants: &[Entrant; 2],
         backend: Backend,
         next: &AtomicU32,
-    ) -> anyhow::Result<Vec<Option<bool>>> {
+        results: &Sender<Option<bool>>,
+    ) -> anyhow::Result<()> {
         use_threads(1);
         let komi = self.komi.unwrap_or(self.rules.komi);
         let mut table = Table {
@@ -130,7 +139,6 @@ impl Match {
             judge: self.judge.as_deref().map(Program::start).transpose()?,
             referee: self.referee.as_deref().map(Referee::connect).transpose()?,
         };
-        let mut results = Vec::new();
         while let number = next.fetch_add(1, Ordering::Relaxed)
             && number < self.games
         {
@@ -139,7 +147,7 @@ impl Match {
             let (mut record, outcome) =
                 table.play(first, seed).with_context(|| format!("game {}", number + 1))?;
             eprintln!("game {}: {outcome}, the first player being {first}", number + 1);
-            results.push(outcome.winner().map(|winner| winner == first));
+            results.send(outcome.winner().map(|winner| winner == first))?;
             if let Some(folder) = &self.sgf {
                 let name = |color| if color == first { &self.first } else { &self.second }.clone();
                 (record.players, record.result) = (ByColor::from_fn(name), Some(outcome));
@@ -148,6 +156,6 @@ impl Match {
                     .with_context(|| format!("cannot write {}", path.display()))?;
             }
         }
-        Ok(results)
+        Ok(())
     }
 }

@@ -3,7 +3,7 @@
 use rand::{Rng, SeedableRng};
 use tianyuan_rules::{Color, Dead, Game, Move, Outcome, Position, Record, Victory};
 
-use super::entrant::Seated;
+use super::entrant::{Choice, Seated};
 use super::program::Program;
 use super::referee::Referee;
 use crate::Random;
@@ -52,15 +52,21 @@ impl Table<'_> {
             let color = game.to_move();
             let mover = usize::from(color != first);
             let chosen = match opening.next() {
-                Some(mv) => self.players[mover].tell(color, mv).map(|()| Some(mv))?,
+                Some(mv) => self.players[mover].tell(color, mv).map(|()| Choice::Move(mv))?,
                 None => self.players[mover].choose(game, komi)?,
             };
-            let Some(mv) = chosen else {
-                return Ok(Some(Outcome::Win(color.opponent(), Victory::Resignation)));
+            let loss = |victory| Ok(Some(Outcome::Win(color.opponent(), victory)));
+            let mv = match chosen {
+                Choice::Move(mv) => mv,
+                Choice::Resign => return loss(Victory::Resignation),
+                Choice::Unreadable(answer) => {
+                    eprintln!("{color} forfeits by answering {answer:?}, which is no move");
+                    return loss(Victory::Forfeit);
+                }
             };
             if let Err(cause) = game.play(color, mv) {
                 eprintln!("{color} forfeits by playing {mv}: {cause}");
-                return Ok(Some(Outcome::Win(color.opponent(), Victory::Forfeit)));
+                return loss(Victory::Forfeit);
             }
             self.players[1 - mover].tell(color, mv)?;
             self.judge.iter_mut().try_for_each(|judge| judge.tell(color, mv))?;

@@ -216,6 +216,7 @@ mod tests {
             "net.blocks=-1",
             "net.channels=0",
             "learner.rate=nan",
+            "learner.window=100",
             "game.komi=0.3",
             "game.size=26",
             "net=3",

@@ -48,8 +48,9 @@ impl Config {
         }
         within("learner.batch", learner.batch, 1..=65_536)?;
         within("learner.reuse", learner.reuse, 0.01..=100.0)?;
-        within("learner.window_limit", learner.window_limit, learner.batch..=1_000_000_000)?;
-        within("learner.window", learner.window, learner.batch..=learner.window_limit)?;
+        let batch = self.stage(u64::MAX).batch;
+        within("learner.window_limit", learner.window_limit, batch..=1_000_000_000)?;
+        within("learner.window", learner.window, batch..=learner.window_limit)?;
         within("learner.window_growth", learner.window_growth, 0.0..=1.0)?;
         within("learner.rate", learner.rate, 0.0..=1.0)?;
         within("learner.half_rate_steps", learner.half_rate_steps, 1..=1_000_000_000)?;

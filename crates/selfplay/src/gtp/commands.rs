@@ -1,8 +1,10 @@
 //! Each GTP command. The failures that the standard names are worded as it words them.
 
+use std::fs::File;
+use std::io::{self, Read};
 use std::str::FromStr;
 
-use tianyuan_rules::{Color, Move, Point, Position, Size, Status, sgf};
+use tianyuan_rules::{Color, Move, Point, Points, Position, Size, Status, sgf};
 
 use super::analysis;
 use super::clock::Clock;
@@ -12,6 +14,7 @@ type Reply = Result<String, String>;
 type Handler = fn(&mut Engine, &[&str]) -> Reply;
 
 const DONE: Reply = Ok(String::new());
+const FILE_LIMIT: u64 = 256 << 20;
 
 const COMMANDS: [(&str, Handler); 22] = [
     ("protocol_version", |_, _| Ok("2".into())),
@@ -71,8 +74,11 @@ fn clear_board(engine: &mut Engine, _: &[&str]) -> Reply {
     DONE
 }
 
+/// GTP has an engine accept any number. One between two whole points decides games as the half does.
 fn komi(engine: &mut Engine, words: &[&str]) -> Reply {
-    engine.komi = argument(words, 0)?;
+    let komi = argument::<f64>(words, 0)?.clamp(-1000.0, 1000.0);
+    let komi = Points::try_from((komi.floor() + komi.ceil()) / 2.0);
+    engine.komi = komi.map_err(|_| "syntax error")?;
     DONE
 }
 
@@ -165,12 +171,23 @@ fn final_status_list(engine: &mut Engine, words: &[&str]) -> Reply {
 /// Loads a file's first game, up to but not including a move if its number is given.
 fn loadsgf(engine: &mut Engine, words: &[&str]) -> Reply {
     let failed = |cause: &dyn ToString| format!("cannot load file: {}", cause.to_string());
-    let bytes = std::fs::read(argument::<String>(words, 0)?).map_err(|error| failed(&error))?;
+    let bytes = read_file(&argument::<String>(words, 0)?).map_err(|error| failed(&error))?;
     let mut record =
         sgf::read(&bytes).next().ok_or("cannot load file")?.map_err(|error| failed(&error))?;
     if words.len() > 1 {
-        record.moves.truncate(argument::<usize>(words, 1)?.saturating_sub(1));
+        record.truncate(argument::<usize>(words, 1)?.saturating_sub(1));
     }
     engine.load(record).map_err(|error| failed(&error))?;
     DONE
+}
+
+fn read_file(path: &str) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::new());
+    if file.metadata()?.len() > FILE_LIMIT
+        || file.take(FILE_LIMIT + 1).read_to_end(&mut bytes)? as u64 > FILE_LIMIT
+    {
+        let limit = FILE_LIMIT >> 20;
+        return Err(io::Error::other(format!("it is past the file limit of {limit} MiB")));
+    }
+    Ok(bytes)
 }

@@ -8,7 +8,7 @@ use tianyuan_rules::{
 
 use super::clock::Clock;
 use crate::config::GameConfig;
-use crate::player::{ModelPlayer, Thought};
+use crate::player::{ModelPlayer, Thought, area_komi};
 
 pub struct Engine {
     pub player: ModelPlayer,
@@ -67,7 +67,9 @@ impl Engine {
 
     pub fn undo(&mut self) -> bool {
         let mut record = self.record.clone();
-        record.moves.pop().is_some() && self.load(record).is_ok()
+        let Some(kept) = record.moves.len().checked_sub(1) else { return false };
+        record.truncate(kept);
+        self.load(record).is_ok()
     }
 
     /// Turns the player to the position, with either colour to move, and without some moves.
@@ -86,7 +88,7 @@ impl Engine {
         }
         let avoided: Vec<_> =
             avoided.into_iter().filter_map(|mv| Some(size.action(mv)? as u16)).collect();
-        let komi = self.komi + game.rules().compensation_for(self.record.handicap);
+        let komi = area_komi(game.rules(), self.komi, self.record.handicap);
         self.player.look_at(&game, komi, &avoided);
     }
 

@@ -7,7 +7,7 @@ pub use conclusion::Thought;
 use std::time::Instant;
 
 use rand::SeedableRng;
-use tianyuan_rules::{Game, Move, Points, Rules, Size};
+use tianyuan_rules::{Counting, Game, Move, Points, Rules, Size};
 
 use crate::Random;
 use crate::net::{Backend, Model, NetEvaluator, input_words, write_input};
@@ -18,6 +18,15 @@ pub const MOST_VISITS: u32 = 1_000_000;
 const CACHE_SLOTS: usize = 1 << 13;
 /// The visits between two looks at the clock, and at whether the move is already clear.
 const STRIDE: u32 = 8;
+
+/// All that White gets in the search, which counts by area and so gives Black the handicap stones.
+pub fn area_komi(rules: &Rules, komi: Points, handicap: usize) -> Points {
+    let uncounted = match rules.counting {
+        Counting::Territory => handicap.saturating_sub(1).min(Size::MAX * Size::MAX),
+        _ => 0,
+    };
+    komi + rules.compensation_for(handicap) + Points::from_halves(2 * uncounted as i16)
+}
 
 pub struct ModelPlayer {
     evaluator: NetEvaluator,
@@ -44,7 +53,7 @@ impl ModelPlayer {
         }
     }
 
-    /// Turns to a position, which must not be over. `komi` is all that White gets. If the game has only
+    /// Turns to a position, which must not be over. `komi` is the [`area_komi`]. If the game has only
     /// gone on since the last one, the search keeps what it knew. It will not play `avoided` actions.
     pub fn look_at(&mut self, game: &Game, komi: Points, avoided: &[u16]) {
         let was_restricted = std::mem::replace(&mut self.is_restricted, !avoided.is_empty());
@@ -119,5 +128,19 @@ impl ModelPlayer {
         let logits = &self.cache.get_or_evaluate(&mut self.evaluator, size, &input).ownership;
         let ownership = logits.iter().map(|logit| (logit / 2.0).tanh()).collect();
         Thought::new(&self.root, self.komi, &self.search, ownership)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn handicap_stones_are_no_points_under_territory_rules() {
+        let komi = |rules: &str, handicap| {
+            area_komi(&rules.parse().unwrap(), Points::from_halves(1), handicap).to_f64()
+        };
+        assert_eq!([komi("japanese", 0), komi("japanese", 4), komi("aga", 4)], [0.5, 3.5, 3.5]);
+        assert_eq!([komi("chinese", 4), komi("tromp-taylor", 4)], [4.5, 0.5]);
     }
 }

@@ -138,7 +138,7 @@ impl Run {
             .try_for_each(|old| self.store.delete(&numbered("checkpoints", old)))
     }
 
-    /// What `restore` makes of the newest checkpoint that it accepts, or none if the run has none.
+    /// What `restore` makes of the newest checkpoint that it accepts, or none if the run is new.
     pub fn restore<T>(
         &self,
         restore: impl Fn(&[u8]) -> anyhow::Result<T>,
@@ -151,7 +151,7 @@ impl Run {
             }
         }
         ensure!(
-            stored.is_empty(),
+            stored.is_empty() && self.steps_in("models")?.is_empty(),
             "no checkpoint of {} can be read; --init starts a new run from its newest model",
             self.folder().display()
         );

@@ -37,6 +37,7 @@ impl<'a> Chronicle<'a> {
         let mut history = run.history()?;
         history.measurements.retain(|measurement| measurement.steps <= steps);
         history.ratings.retain(|rating| rating.steps <= steps);
+        history.ratings.last().into_iter().for_each(|last| stats.note_elo(last.elo));
         let measured = (Instant::now(), stats.totals());
         Ok(Chronicle {
             run,
@@ -86,16 +87,27 @@ impl<'a> Chronicle<'a> {
         let rated = match rating::opponent(ratings) {
             None => ModelRating { steps: model.steps, ..ModelRating::default() },
             Some(_) if time.is_zero() => return,
-            Some(opponent) => match self.run.model(opponent.steps) {
-                Ok(earlier) => {
-                    rating::rate([model, &earlier], opponent, backend, Instant::now() + time)
+            Some(opponent) => {
+                let load = |rated: &ModelRating| {
+                    let earlier = self.run.model(rated.steps);
+                    earlier
+                        .inspect_err(|error| {
+                            tracing::warn!("cannot rate against a model: {error:#}")
+                        })
+                        .ok()
+                };
+                let mut candidates = [opponent].into_iter().chain(ratings.last());
+                match candidates.find_map(|rated| Some((rated, load(rated)?))) {
+                    Some((rated, earlier)) => {
+                        rating::rate([model, &earlier], rated, backend, Instant::now() + time)
+                    }
+                    // With nobody to play, it takes over the last rating.
+                    None => {
+                        let ModelRating { elo, margin, .. } = ratings[ratings.len() - 1];
+                        ModelRating { steps: model.steps, elo, margin, ..ModelRating::default() }
+                    }
                 }
-                Err(error) => {
-                    tracing::warn!("the ratings start again from this model: {error:#}");
-                    ratings.clear();
-                    ModelRating { steps: model.steps, ..ModelRating::default() }
-                }
-            },
+            }
         };
         let unix_time = unix_time();
         self.stats.note_elo(rated.elo);

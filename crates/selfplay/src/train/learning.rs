@@ -81,6 +81,8 @@ impl<'a> Learning<'a> {
         }
         let saver =
             Saver::new(run, config, backend, Chronicle::resume(run, config, stats, state.steps)?);
+        // A lower limit must make room on a full disk before the first checkpoint needs it.
+        saver.prune_games(replay.len())?;
         let stage = config.stage(state.shaped_at);
         learner.state = state;
         Ok(Learning { config, stats, learner, replay, saver, rng, stage, owed: 0.0 })

@@ -17,11 +17,15 @@ const MOST_OPENINGS: u64 = 1000;
 /// A model that wins so much is the opponent from then on. Changing it seldom keeps errors from
 /// adding up.
 const OUTCLASSED: f64 = 0.7;
+/// A score from fewer games is too much luck to build on.
+const FEWEST_GAMES: u32 = 10;
 
 /// The model that the next is measured against.
 pub fn opponent(ratings: &[ModelRating]) -> Option<&ModelRating> {
-    let outclassed =
-        |it: &&ModelRating| f64::from(it.wins) > OUTCLASSED * f64::from(it.wins + it.losses);
+    let outclassed = |it: &&ModelRating| {
+        let games = it.wins + it.losses;
+        games >= FEWEST_GAMES && f64::from(it.wins) > OUTCLASSED * f64::from(games)
+    };
     ratings.iter().rev().find(outclassed).or(ratings.first())
 }
 
@@ -70,4 +74,16 @@ fn winner(players: &mut [ModelPlayer; 2], model: &Model, first: Color, seed: u64
         game.play(game.to_move(), mv).ok()?;
     }
     Ending::of(&game, komi).winner
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_opponent_is_the_last_model_that_won_clearly_over_enough_games() {
+        let ratings = [(0, 0, 0), (1, 15, 5), (2, 11, 9), (3, 2, 0)]
+            .map(|(steps, wins, losses)| ModelRating { steps, wins, losses, ..Default::default() });
+        assert_eq!(opponent(&ratings).unwrap().steps, 1);
+    }
 }

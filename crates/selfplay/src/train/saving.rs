@@ -15,6 +15,8 @@ use crate::run::Run;
 /// An old run saves a model at most so many times in its own age, so that they grow in number only
 /// as its logarithm.
 const MODELS_PER_AGE: f64 = 50.0;
+/// The learner neither trains nor sees a stop while it rates.
+const MOST_RATING_TIME: Duration = Duration::from_secs(5);
 
 pub struct Saver<'a> {
     run: &'a Run,
@@ -51,9 +53,9 @@ impl<'a> Saver<'a> {
         // A young net changes fastest, and its ratings must be close enough to compare.
         let interval = (age / 2.0).max(5.0).min(save.model_seconds).max(age / MODELS_PER_AGE);
         if self.model_time.elapsed().as_secs_f64() >= interval {
-            self.save_all(learner, window, Duration::MAX)?;
+            self.save_all(learner, window, MOST_RATING_TIME)?;
         } else if self.checkpoint_time.elapsed().as_secs_f64() >= save.checkpoint_seconds {
-            let model = self.save_checkpoint(learner)?;
+            let model = self.save_checkpoint(learner, window)?;
             self.chronicle.write_report(&model)?;
         }
         Ok(())
@@ -66,15 +68,12 @@ impl<'a> Saver<'a> {
         window: usize,
         most_rating_time: Duration,
     ) -> anyhow::Result<PathBuf> {
-        let (model, save) = (self.save_checkpoint(learner)?, &self.config.save);
+        let (model, save) = (self.save_checkpoint(learner, window)?, &self.config.save);
         let path = self.run.write_model(&model)?;
         let time = self.model_time.elapsed().mul_f64(save.rating_share).min(most_rating_time);
         self.chronicle.rate(&model, learner.state.seconds, self.backend, time);
         self.chronicle.write_report(&model)?;
         self.chronicle.write_events()?;
-        if save.games_gigabytes > 0.0 {
-            self.run.prune_games((1e9 * save.games_gigabytes) as u64, window as u64)?;
-        }
         self.model_time = Instant::now();
         Ok(path)
     }
@@ -88,7 +87,14 @@ impl<'a> Saver<'a> {
         Ok(())
     }
 
-    fn save_checkpoint(&mut self, learner: &mut Learner) -> anyhow::Result<Model> {
+    pub fn prune_games(&self, window: usize) -> anyhow::Result<()> {
+        match self.config.save.games_gigabytes {
+            0.0 => Ok(()),
+            gigabytes => self.run.prune_games((1e9 * gigabytes) as u64, window as u64),
+        }
+    }
+
+    fn save_checkpoint(&mut self, learner: &mut Learner, window: usize) -> anyhow::Result<Model> {
         self.save_games(learner)?;
         let model = learner.model();
         let is_finite =
@@ -101,6 +107,7 @@ impl<'a> Saver<'a> {
         learner.state.seconds +=
             std::mem::replace(&mut self.checkpoint_time, Instant::now()).elapsed().as_secs_f64();
         self.run.write_checkpoint(model.steps, learner.checkpoint()?)?;
+        self.prune_games(window)?;
         self.chronicle.measure(&learner.state);
         Ok(model)
     }

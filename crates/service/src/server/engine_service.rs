@@ -15,8 +15,14 @@ pub trait Engine: Send + Sync + 'static {
     /// The most visits that a request may ask for.
     fn visit_limit(&self) -> u32;
 
-    /// Searches a game that is not over. `komi` is all that White gets, any compensation included.
-    fn analyze(&self, game: &Game, komi: Points, visits: Option<u32>) -> proto::Analysis;
+    /// Searches a game that is not over. `komi` leaves out any compensation for the handicap.
+    fn analyze(
+        &self,
+        game: &Game,
+        komi: Points,
+        handicap: usize,
+        visits: Option<u32>,
+    ) -> proto::Analysis;
 }
 
 pub(super) struct Thinker {
@@ -43,8 +49,8 @@ impl Thinker {
             let Judged { record, replay, terms, illegal } = Judged::new(game.as_ref())?;
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
-            let komi = komi + game.rules().compensation_for(record.handicap);
-            let analysis = illegal.is_none().then(|| engine.analyze(&game, komi, visits));
+            let analysis =
+                illegal.is_none().then(|| engine.analyze(&game, komi, record.handicap, visits));
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
         Ok(self.workers.run(answer).await??)

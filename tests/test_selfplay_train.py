@@ -238,6 +238,16 @@ def test_a_run_keeps_its_board_but_can_seed_another(folder, tmp_path):
     assert safetensors(models(other)[0])[1] == safetensors(models(folder)[-1])[1]
 
 
+def test_a_run_from_a_trained_model_starts_and_stays_at_the_lower_rate(folder, tmp_path):
+    def rate(run, *flags):
+        train(run, "--games", 1, *flags)
+        return re.search(r"^rate = (.*)", (run / "config.toml").read_text(), re.MULTILINE)[1]
+
+    assert rate(folder) == rate(folder, "--init", "built-in") == "0.018"
+    assert rate(tmp_path / "a", "--init", folder) == rate(tmp_path / "a") == "0.001"
+    assert rate(tmp_path / "b", "--init", folder, "--set", "learner.rate=0.01") == "0.01"
+
+
 def test_a_folder_of_other_things_is_left_alone(tmp_path):
     (tmp_path / "thesis.tex").write_text("")
     assert "is not a run" in train(tmp_path, status=2).stderr

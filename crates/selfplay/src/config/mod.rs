@@ -71,6 +71,7 @@ pub struct LearnerConfig {
     pub window_growth: f64,
     pub window_limit: usize,
     pub rate: f64,
+    pub init_rate: f64,
     pub half_rate_steps: u64,
     pub cooling: f64,
     pub horizon: f64,

@@ -53,6 +53,7 @@ impl Config {
         within("learner.window", learner.window, batch..=learner.window_limit)?;
         within("learner.window_growth", learner.window_growth, 0.0..=1.0)?;
         within("learner.rate", learner.rate, 0.0..=1.0)?;
+        within("learner.init_rate", learner.init_rate, 0.0..=1.0)?;
         within("learner.half_rate_steps", learner.half_rate_steps, 1..=1_000_000_000)?;
         within("learner.cooling", learner.cooling, 0.001..=1.0)?;
         within("learner.horizon", learner.horizon, 0.0..=1.0)?;

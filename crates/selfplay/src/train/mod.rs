@@ -130,8 +130,11 @@ impl Train {
         }
         let mut config = Config::layered(layers.into_iter().chain(self.set.clone()))?;
         config.seed = self.seed.unwrap_or(config.seed);
+        let sets_rate = |set: &Table| set.get("learner").and_then(|it| it.get("rate")).is_some();
         if let Some(stored) = stored {
             config.check_continues(&Config::layered([stored])?)?;
+        } else if self.init.is_some() && !self.set.iter().any(sets_rate) {
+            config.learner.rate = config.learner.init_rate;
         }
         Ok(config)
     }

@@ -128,8 +128,12 @@ mod tests {
         evaluations.iter().flat_map(|it| &it.logits[..size.points()]).copied().collect()
     }
 
+    fn widest_gap(a: &[f32], b: &[f32]) -> f32 {
+        a.iter().zip(b).map(|(a, b)| (a - b).abs()).max_by(f32::total_cmp).unwrap()
+    }
+
     fn are_close(a: &[f32], b: &[f32]) -> bool {
-        a.iter().zip(b).all(|(a, b)| (a - b).abs() < 0.05)
+        widest_gap(a, b) < 0.05
     }
 
     #[test]
@@ -138,7 +142,8 @@ mod tests {
         let shape = Shape { blocks: model.shape.blocks + 2, channels: model.shape.channels + 16 };
         let grown = model.grown(shape, true, &mut rng);
         assert_eq!(grown.shape, shape);
-        assert!(are_close(&logits(&model, 1), &logits(&grown, 1)));
+        let [before, after] = [&model, &grown].map(|model| logits(model, 1));
+        assert!(are_close(&before, &after), "{}", widest_gap(&before, &after));
     }
 
     #[test]

@@ -16,7 +16,7 @@ const FORMAT: &str = "tianyuan-model";
 const DESIGN: [(&str, &str); 2] = [("architecture", "residual-1"), ("features", "tactical-24")];
 
 /// The scale at which a new channel of the trunk starts. At 0 it would get no gradient.
-const FAINT: f32 = 0.1;
+const FAINT: f32 = 0.03;
 
 /// A net. It runs on any board, but knows the game that it was trained on.
 #[derive(Clone, Debug, PartialEq)]
@@ -49,7 +49,7 @@ impl Model {
         Model { shape, game, steps: 0, arrays: shape.parameters().into_iter().map(array).collect() }
     }
 
-    /// A net of at least this shape that gives the same outputs, to about a thousandth. Its new blocks
+    /// A net of at least this shape that gives the same outputs, to about a hundredth. Its new blocks
     /// and channels are random, but nothing reads them until training finds a use for them.
     pub fn grown(&self, shape: Shape, symmetric: bool, rng: &mut Random) -> Model {
         let shape = shape.covering(self.shape);

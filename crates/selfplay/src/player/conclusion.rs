@@ -66,6 +66,8 @@ fn is_over(game: &Game, komi: Points, best: Move, value: Value, ownership: &[f32
         Color::BOTH.map(|color| sign(color) * count.area[color].len() as f32).iter().sum();
     let tax = count.group_tax[mover] - count.group_tax[mover.opponent()];
     let lead = area + sign(Color::White) * komi.to_f64() as f32 - tax.to_f64() as f32;
-    let is_no_worse = lead > value.lead - 1.5 && (lead > 0.0 || value.win < -0.8);
+    // The net's lead is less exact the larger it is.
+    let slack = 1.5 + 0.1 * lead.abs();
+    let is_no_worse = lead > value.lead - slack && (lead > 0.0 || value.win < -0.8);
     count.is_settled() && Color::BOTH.into_iter().all(agrees) && is_no_worse
 }

@@ -1,6 +1,7 @@
 //! A model's layers, laid out for the int8 path. Channels are padded with zeros to whole lanes.
 
 use super::kernel::{LANES, Taps};
+use super::rounding::round_balanced;
 use crate::net::{Array, Model, Shape};
 
 pub type Lanes = [f32; LANES];
@@ -77,10 +78,10 @@ fn filters([weight, bias]: &[Array; 2], padding: usize) -> Vec<Filter> {
                 weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()))
                     / 127.0;
             filter.scale[lane] = scale;
-            for (index, weight) in weights.iter().enumerate() {
+            let steps: Vec<f32> = weights.iter().map(|weight| weight / scale).collect();
+            for (index, weight) in round_balanced(&steps, places).into_iter().enumerate() {
                 let (input, place) = (index / places, index % places);
-                filter.taps[place * quads + input / 4].0[4 * lane + input % 4] =
-                    (weight / scale).round() as i8;
+                filter.taps[place * quads + input / 4].0[4 * lane + input % 4] = weight;
             }
         }
         filter

@@ -4,6 +4,9 @@ mod grid;
 mod kernel;
 mod layers;
 mod pass;
+mod rounding;
+#[cfg(target_arch = "x86_64")]
+mod x86;
 
 use fearless_simd::{Level, dispatch};
 use tianyuan_rules::Size;

@@ -41,7 +41,7 @@ mod size;
 mod symmetry;
 mod text;
 
-pub use batch::{Batch, BatchConfig, BatchError, Buffers, Reset};
+pub use batch::{Batch, BatchConfig, BatchError, Buffers, Reset, Snapshot};
 pub use color::{ByColor, Color};
 pub use count::{Count, Dead, NoStoneError};
 pub use game::{Effect, Game, IllegalMove, MAX_MOVES, perft};

@@ -61,10 +61,14 @@ impl Planes {
 
     /// Hands each plane to `emit`, in order.
     #[inline(always)]
-    fn encode<const W: usize>(self, state: &State<W>, emit: impl FnMut(usize, &Bits<W>)) {
+    fn encode<const W: usize>(self, state: &State<W>, mut emit: impl FnMut(usize, &Bits<W>)) {
         match self {
             Planes::AlphaGoZero => alphago_zero(state, emit),
-            Planes::Tactical => tactical(state, emit),
+            Planes::Tactical => {
+                for (plane, bits) in tactical_planes(state).iter().enumerate() {
+                    emit(plane, bits);
+                }
+            }
         }
     }
 
@@ -98,8 +102,14 @@ fn alphago_zero<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &B
     emit(16, &ones_if(own == Color::Black, state));
 }
 
+/// Compiled once for each width and instruction set, however many formats use it.
+#[inline(never)]
+fn tactical_planes<const W: usize>(state: &State<W>) -> [Bits<W>; 24] {
+    vectorized!(_ => tactical(state))
+}
+
 #[inline(always)]
-fn tactical<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &Bits<W>)) {
+fn tactical<const W: usize>(state: &State<W>) -> [Bits<W>; 24] {
     let (board, mover) = (&state.board, state.to_move());
     let (own, enemy) = (board.stones[mover], board.stones[mover.opponent()]);
     let eyes = board.grid.touching(board.eyes(Color::Black) | board.eyes(Color::White));
@@ -126,7 +136,7 @@ fn tactical<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &Bits<
         let ply = &state.history.plies[state.moves().saturating_sub(age)];
         Bits::single(ply.action.into()) & board.grid.all()
     };
-    let planes = [
+    [
         board.grid.all(),
         own,
         enemy,
@@ -151,10 +161,7 @@ fn tactical<const W: usize>(state: &State<W>, mut emit: impl FnMut(usize, &Bits<
         enemy_two,
         large,
         eyed,
-    ];
-    for (plane, bits) in planes.iter().enumerate() {
-        emit(plane, bits);
-    }
+    ]
 }
 
 /// The empty points where a stone would have at most one liberty, and those where it would have two.
@@ -184,6 +191,17 @@ impl Game {
     pub fn write_planes(&self, planes: Planes, out: &mut [u8]) {
         assert_eq!(out.len(), planes.values(self.size()), "the buffer's length");
         with_state!(&self.state, state => vectorized!(simd => planes.write(simd, state, out)));
+    }
+
+    /// The same as floats.
+    ///
+    /// # Panics
+    /// If `out` does not hold exactly [`Planes::values`] floats.
+    pub fn write_float_planes(&self, planes: Planes, out: &mut [f32]) {
+        assert_eq!(out.len(), planes.values(self.size()), "the buffer's length");
+        let mut bytes = [0; Planes::Tactical.count() * Size::MAX * Size::MAX];
+        self.write_planes(planes, &mut bytes[..out.len()]);
+        vectorized!(_ => out.iter_mut().zip(&bytes).for_each(|(out, &byte)| *out = byte.into()));
     }
 
     /// Writes the planes one bit a point, lowest bit first.

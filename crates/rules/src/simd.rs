@@ -1,4 +1,4 @@
-//! The two kernels that gain from particular instructions, each with a portable twin.
+//! The kernels that gain from particular instructions, each with a portable twin.
 //!
 //! `fearless_simd` picks the instruction set at run time. Code under [`vectorized!`] must be
 //! `#[inline(always)]` to be compiled for it.
@@ -13,16 +13,34 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
-/// The number of the set bit that has `rank` set bits below it. There must be one.
+/// Starts to bring an address into the cache. Its portable twin does nothing.
 #[inline(always)]
-pub(crate) fn select<S: Simd>(simd: S, words: &[u64], rank: u32) -> usize {
-    let (mut index, mut below, mut seen) = (0, 0, 0);
-    for word in &words[..words.len() - 1] {
-        seen += word.count_ones();
-        index += usize::from(seen <= rank);
-        below = std::hint::select_unpredictable(seen <= rank, seen, below);
+#[allow(unsafe_code, reason = "the instruction has no safe form")]
+pub(crate) fn fetch<T>(address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch is a hint. It reads nothing and never faults, whatever the address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
     }
-    index * 64 + select_in_word(simd, words[index], rank - below) as usize
+    let _ = address;
+}
+
+/// One of the set bits, if there are any. Each is as likely as the next, for an even `random`.
+#[inline(always)]
+pub(crate) fn choose<S: Simd, const W: usize>(
+    simd: S,
+    words: &[u64; W],
+    random: u64,
+) -> Option<usize> {
+    let (mut below, mut count) = ([0; W], 0);
+    for (below, word) in below.iter_mut().zip(words) {
+        *below = count;
+        count += word.count_ones();
+    }
+    let rank = ((u128::from(random) * u128::from(count)) >> 64) as u32;
+    let index: usize = below[1..].iter().map(|&below| usize::from(below <= rank)).sum();
+    (count > 0)
+        .then(|| index * 64 + select_in_word(simd, words[index], rank - below[index]) as usize)
 }
 
 #[inline(always)]
@@ -101,17 +119,19 @@ mod tests {
     fn every_instruction_set_gives_the_plain_answer() {
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
         for length in 1..=640usize {
-            let words: Vec<u64> =
-                (0..10).map(|_| rng.random::<u64>() & rng.random::<u64>()).collect();
+            let words = [0; 10].map(|_| rng.random::<u64>() & rng.random::<u64>());
             let mut expected = vec![0; length];
             expand_bit_by_bit(&words, &mut expected);
             for level in levels() {
                 let mut bytes = vec![9; length];
                 dispatch!(level, simd => expand(simd, &words, &mut bytes));
                 assert_eq!(bytes, expected, "{level:?}");
-                for (rank, bit) in (0..length).filter(|&bit| expected[bit] == 1).enumerate() {
-                    assert_eq!(dispatch!(level, simd => select(simd, &words, rank as u32)), bit);
-                }
+                let set: Vec<_> =
+                    (0..640).filter(|bit| words[bit / 64] >> (bit % 64) & 1 == 1).collect();
+                let rank = length % set.len();
+                let random = (u64::MAX / set.len() as u64 + 1) * rank as u64;
+                assert_eq!(dispatch!(level, simd => choose(simd, &words, random)), Some(set[rank]));
+                assert_eq!(dispatch!(level, simd => choose(simd, &[0; 2], random)), None);
             }
         }
     }

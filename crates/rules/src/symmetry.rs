@@ -39,6 +39,12 @@ impl Symmetry {
         ((down + height - 1) / 2 * width + (across + width - 1) / 2) as usize
     }
 
+    /// The one that undoes it.
+    pub fn inverse(self) -> Symmetry {
+        // Swapping the axes also swaps which of them is mirrored.
+        if matches!(self.0, 5 | 6) { Symmetry(self.0 ^ 3) } else { self }
+    }
+
     /// Where an offset points afterwards.
     pub(crate) fn turn(self, across: isize, down: isize) -> (isize, isize) {
         let across = if self.0 & 1 == 0 { across } else { -across };

@@ -48,7 +48,7 @@ fn a_serial_step_allocates_nothing_over_whole_games() {
     for side in [2, 3, 9, 19, 25] {
         for (preset, planes, reset) in choices {
             let mut config = BatchConfig::new(GAMES, Size::square(side).unwrap(), preset.rules());
-            (config.planes, config.reset, config.parallel) = (planes, reset, false);
+            (config.planes, config.reset, config.threads) = (planes, reset, 1);
             assert_eq!(allocations_in_whole_games(config), 0, "{preset:?} on {side}x{side}");
         }
     }
@@ -58,4 +58,13 @@ fn a_serial_step_allocates_nothing_over_whole_games() {
 fn the_counter_sees_a_batch_being_made() {
     let config = BatchConfig::new(GAMES, Size::STANDARD, Preset::Chinese.rules());
     assert!(measure(|| drop(std::hint::black_box(Batch::new(config)))).count_total > 0);
+}
+
+#[test]
+fn a_19x19_game_in_a_batch_takes_at_most_32_kb_with_its_history() {
+    let mut config = BatchConfig::new(100, Size::STANDARD, Preset::Chinese.rules());
+    config.threads = 1;
+    let bytes = measure(|| drop(std::hint::black_box(Batch::new(config)))).bytes_max / 100;
+    assert!((1000..=32_000).contains(&bytes), "{bytes} bytes");
+    println!("{bytes} bytes a game");
 }

@@ -49,7 +49,7 @@ impl Worker {
     pub fn new(config: &Config, seed: u64) -> anyhow::Result<Worker> {
         let (game, games) = (config.game, config.selfplay.games);
         let mut settings = BatchConfig::new(games, game.size, game.rules);
-        (settings.komi, settings.reset, settings.parallel) = (game.komi, Reset::NextStep, false);
+        (settings.komi, settings.reset, settings.threads) = (game.komi, Reset::NextStep, 1);
         let batch = Batch::new(settings)?;
         let seat = |start: &Game| Seat {
             search: Search::new(start, game.komi),

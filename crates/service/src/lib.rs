@@ -14,6 +14,9 @@
 //! ```
 
 mod convert;
+// Shared by our two binaries, and no part of the public surface.
+#[doc(hidden)]
+pub mod file;
 #[cfg(feature = "server")]
 pub mod server;
 pub mod telemetry;

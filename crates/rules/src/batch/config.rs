@@ -1,4 +1,4 @@
-//! A batch's settings, its buffers and its errors.
+//! A batch's settings and its errors.
 
 use crate::{MAX_MOVES, Planes, Points, Rules, Size};
 
@@ -12,19 +12,19 @@ pub struct BatchConfig {
     pub size: Size,
     /// Their rules of play. Rewards always come from the area as the board stands.
     pub rules: Rules,
-    /// What White gets.
+    /// What White gets, until [`Batch::set_komi`](crate::Batch::set_komi) says otherwise.
     pub komi: Points,
-    /// A game is cut off after so many moves. The default is two for each point.
+    /// A game is cut off after so many moves from its start. The default is two for each point.
     pub max_moves: usize,
     /// When a finished game starts again.
     pub reset: Reset,
-    /// What goes into [`Buffers::observations`].
+    /// What goes into [`Buffers::observations`](crate::Buffers::observations).
     pub planes: Planes,
     /// Seeds [`Batch::sample_actions`](crate::Batch::sample_actions).
     pub seed: u64,
-    /// Whether a step is spread over the current rayon pool, which by default has every core.
-    /// The results are the same either way.
-    pub parallel: bool,
+    /// The threads that share a step, the caller's included. The default, 0, is one for each core.
+    /// Each takes at least 128 games. The results are the same with any number.
+    pub threads: usize,
 }
 
 impl BatchConfig {
@@ -39,8 +39,12 @@ impl BatchConfig {
             reset: Reset::SameStep,
             planes: Planes::default(),
             seed: 0,
-            parallel: true,
+            threads: 0,
         }
+    }
+
+    pub(super) fn mask_words(&self) -> usize {
+        crate::board::with_words!(self.size, W => W)
     }
 }
 
@@ -54,23 +58,9 @@ pub enum Reset {
     /// In the step after, which ignores its action. The step that ends it shows its last position,
     /// with only the pass in its mask.
     NextStep,
-}
-
-/// Where a step writes. Leave out what you do not need, and it is not computed.
-#[derive(Debug, Default)]
-#[non_exhaustive]
-pub struct Buffers<'a> {
-    /// `[game][action]`: 1 where the side to move may play, superko included.
-    pub legal: Option<&'a mut [u8]>,
-    /// `[game][plane][row][column]`.
-    pub observations: Option<&'a mut [u8]>,
-    /// `[game]`: for the side that just moved, 1 for a win and −1 for a loss if two passes ended
-    /// the game; otherwise 0.
-    pub rewards: Option<&'a mut [f32]>,
-    /// `[game]`: whether two passes ended the game.
-    pub terminated: Option<&'a mut [bool]>,
-    /// `[game]`: whether the move cap cut it off.
-    pub truncated: Option<&'a mut [bool]>,
+    /// When the caller resets it. Until then it ignores its actions, and shows its last position,
+    /// its reward and its flags.
+    Never,
 }
 
 /// Why a batch was not made or not stepped. Nothing has changed.
@@ -111,4 +101,31 @@ pub enum BatchError {
         /// Why.
         cause: crate::IllegalMove,
     },
+    /// A game from elsewhere has another board.
+    #[error("the game is on {found}, but this batch is on {expected}")]
+    OtherSize {
+        /// Its board.
+        found: Size,
+        /// The batch's.
+        expected: Size,
+    },
+    /// A game from elsewhere has other rules.
+    #[error("the game has {found} rules, which are not this batch's {expected} rules")]
+    OtherRules {
+        /// The name of its rules.
+        found: &'static str,
+        /// That of the batch's.
+        expected: &'static str,
+    },
+    /// A game to start from has no move left.
+    #[error("the game is over, so nothing can start from it")]
+    StartIsOver,
+}
+
+pub(super) fn check_length(
+    name: &'static str,
+    found: usize,
+    expected: usize,
+) -> Result<(), BatchError> {
+    if found == expected { Ok(()) } else { Err(BatchError::Length { name, found, expected }) }
 }

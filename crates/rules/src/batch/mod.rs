@@ -1,21 +1,30 @@
 //! Many games stepped by one call.
 
+mod buffers;
 mod config;
+mod place;
 mod shard;
+mod threads;
 
-pub use config::{BatchConfig, BatchError, Buffers, Reset};
+pub use buffers::Buffers;
+pub use config::{BatchConfig, BatchError, Reset};
+pub use place::Snapshot;
 
-use rand::SeedableRng;
+use std::sync::Arc;
+
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 
-use crate::playout::below;
-use crate::simd::{select, vectorized};
+use crate::simd::{choose, vectorized};
 use crate::{Game, MAX_MOVES};
-use shard::Shard;
+use config::check_length;
+use place::{Episode, Place};
+use shard::{Shard, Task};
+use threads::Helpers;
 
 /// The batched simulator. Actions are numbered as [`Size`](crate::Size) says.
 ///
-/// All its memory is allocated when it is made, so a step allocates nothing.
+/// All its memory is allocated when it is made, so a step on one thread allocates nothing.
 ///
 /// ```
 /// use tianyuan_rules::{Batch, BatchConfig, Buffers, Rules, Size};
@@ -34,13 +43,12 @@ use shard::Shard;
 #[derive(Debug)]
 pub struct Batch {
     config: BatchConfig,
-    start: Game,
     games: Vec<Game>,
+    places: Vec<Place>,
     /// Each game's legal actions as bits, side by side, so that sampling and checking actions never
     /// touch the games themselves.
     masks: Vec<u64>,
-    /// Which games have ended and wait for their reset.
-    ended: Vec<bool>,
+    helpers: Arc<Helpers>,
     rng: Xoshiro256PlusPlus,
 }
 
@@ -54,17 +62,15 @@ impl Batch {
             return Err(BatchError::MaxMoves(config.max_moves));
         }
         let start = Game::new(config.size, config.rules);
+        let episode = Episode { komi: config.komi, cap: 0, is_over: false };
         let mut batch = Batch {
             games: vec![start.clone(); config.games],
+            places: vec![Place { episode, start: Arc::new(start) }; config.games],
             masks: vec![0; config.games * config.mask_words()],
-            ended: vec![false; config.games],
+            helpers: Arc::new(Helpers::new(config.threads, config.games)),
             rng: Xoshiro256PlusPlus::seed_from_u64(config.seed),
-            start,
             config,
         };
-        for game in &mut batch.games {
-            game.reserve(batch.config.max_moves);
-        }
         batch.reset(Buffers::default())?;
         Ok(batch)
     }
@@ -81,9 +87,24 @@ impl Batch {
 
     /// Starts every game again, and writes the first masks and planes.
     pub fn reset(&mut self, buffers: Buffers<'_>) -> Result<(), BatchError> {
-        self.check_buffers(&buffers)?;
-        self.shard(None, buffers).run();
-        Ok(())
+        self.run(Task::Restart, buffers)
+    }
+
+    /// Writes what every game looks like now, as after a restore or a reset of some.
+    pub fn observe(&mut self, buffers: Buffers<'_>) -> Result<(), BatchError> {
+        self.run(Task::Observe, buffers)
+    }
+
+    /// Seeds [`Batch::sample_actions`] anew.
+    pub fn seed(&mut self, seed: u64) {
+        (self.config.seed, self.rng) = (seed, Xoshiro256PlusPlus::seed_from_u64(seed));
+    }
+
+    /// Changes [`BatchConfig::threads`]. After a `fork`, which leaves the old threads behind, the child
+    /// must call this before it steps.
+    pub fn set_threads(&mut self, threads: usize) {
+        self.config.threads = threads;
+        self.helpers = Arc::new(Helpers::new(threads, self.games.len()));
     }
 
     /// Starts one game again.
@@ -91,7 +112,7 @@ impl Batch {
     /// # Panics
     /// If there is no such game.
     pub fn reset_game(&mut self, game: usize) {
-        self.shard(None, Buffers::default()).only(game).run();
+        self.shard(Task::Restart, Buffers::default()).only(game).run();
     }
 
     /// Plays an action in one game, for callers whose games do not move in step. It starts again
@@ -102,16 +123,18 @@ impl Batch {
     pub fn step_game(&mut self, game: usize, action: u16) -> Result<(), BatchError> {
         self.check_action(game, action)?;
         let actions = [action];
-        Shard { actions: Some(&actions), ..self.shard(None, Buffers::default()).only(game) }.run();
+        Shard {
+            task: Task::Play(&actions),
+            ..self.shard(Task::Observe, Buffers::default()).only(game)
+        }
+        .run();
         Ok(())
     }
 
     /// Plays one action in every game. If any is illegal, no game changes.
     pub fn step(&mut self, actions: &[u16], buffers: Buffers<'_>) -> Result<(), BatchError> {
-        self.check_buffers(&buffers)?;
         self.check_actions(actions)?;
-        self.shard(Some(actions), buffers).run();
-        Ok(())
+        self.run(Task::Play(actions), buffers)
     }
 
     /// Chooses one of each game's legal actions, the pass included, all equally likely.
@@ -120,16 +143,21 @@ impl Batch {
         let (masks, rng) = (&self.masks, &mut self.rng);
         crate::board::with_words!(self.config.size, W => vectorized!(simd => {
             for (action, mask) in actions.iter_mut().zip(masks.as_chunks::<W>().0) {
-                let count = crate::board::Bits(*mask).len();
-                *action = select(simd, mask, below(rng, count)) as u16;
+                *action = choose(simd, mask, rng.next_u64()).expect("a pass is legal") as u16;
             }
         }));
         Ok(())
     }
 
-    fn shard<'a>(&'a mut self, actions: Option<&'a [u16]>, buffers: Buffers<'a>) -> Shard<'a> {
-        let Batch { config, start, games, masks, ended, .. } = self;
-        Shard { config, start, games, masks, ended, actions, buffers }
+    fn run(&mut self, task: Task<'_>, buffers: Buffers<'_>) -> Result<(), BatchError> {
+        buffers.check(&self.config)?;
+        Arc::clone(&self.helpers).run(self.shard(task, buffers));
+        Ok(())
+    }
+
+    fn shard<'a>(&'a mut self, task: Task<'a>, buffers: Buffers<'a>) -> Shard<'a> {
+        let Batch { config, games, places, masks, .. } = self;
+        Shard { config, games, places, masks, task, buffers }
     }
 
     fn check_actions(&self, actions: &[u16]) -> Result<(), BatchError> {
@@ -142,7 +170,11 @@ impl Batch {
         let (action, words) = (usize::from(action), self.config.mask_words());
         let allowed =
             action < 64 * words && self.masks[game * words + action / 64] >> (action % 64) & 1 != 0;
-        if allowed || self.ended[game] { Ok(()) } else { Err(self.refusal(game, action)) }
+        if allowed || self.places[game].episode.is_over {
+            Ok(())
+        } else {
+            Err(self.refusal(game, action))
+        }
     }
 
     #[cold]
@@ -153,28 +185,4 @@ impl Batch {
             None => BatchError::NoSuchAction { game, action },
         }
     }
-
-    fn check_buffers(&self, buffers: &Buffers<'_>) -> Result<(), BatchError> {
-        let BatchConfig { games, size, planes, .. } = self.config;
-        let lengths = [
-            ("legal", buffers.legal.as_deref().map(<[_]>::len), size.actions()),
-            ("observations", buffers.observations.as_deref().map(<[_]>::len), planes.values(size)),
-            ("rewards", buffers.rewards.as_deref().map(<[_]>::len), 1),
-            ("terminated", buffers.terminated.as_deref().map(<[_]>::len), 1),
-            ("truncated", buffers.truncated.as_deref().map(<[_]>::len), 1),
-        ];
-        lengths.into_iter().try_for_each(|(name, found, each)| {
-            found.map_or(Ok(()), |found| check_length(name, found, games * each))
-        })
-    }
-}
-
-impl BatchConfig {
-    fn mask_words(&self) -> usize {
-        crate::board::with_words!(self.size, W => W)
-    }
-}
-
-fn check_length(name: &'static str, found: usize, expected: usize) -> Result<(), BatchError> {
-    if found == expected { Ok(()) } else { Err(BatchError::Length { name, found, expected }) }
 }

@@ -1,140 +1,164 @@
-//! A step over a stretch of the batch, which splits itself among threads.
+//! A step over a stretch of the batch.
 
 use fearless_simd::Simd;
 
+use super::place::Place;
 use super::{BatchConfig, Buffers, Reset};
-use crate::board::Bits;
-use crate::game::{AnyState, State};
-use crate::simd::{expand, vectorized};
+use crate::board::{Bits, with_words};
+use crate::game::{State, Width};
+use crate::simd::{expand, fetch, vectorized};
 use crate::{Color, Game, Points};
 
-/// Fewer games than this are not worth handing to another thread.
-const SMALLEST: usize = 128;
+#[derive(Clone, Copy)]
+pub(super) enum Task<'a> {
+    Play(&'a [u16]),
+    Restart,
+    Observe,
+}
 
 pub(super) struct Shard<'a> {
     pub config: &'a BatchConfig,
-    pub start: &'a Game,
     pub games: &'a mut [Game],
+    pub places: &'a mut [Place],
     pub masks: &'a mut [u64],
-    pub ended: &'a mut [bool],
-    /// Without actions, every game starts again.
-    pub actions: Option<&'a [u16]>,
+    pub task: Task<'a>,
     pub buffers: Buffers<'a>,
 }
 
-/// Runs `$shard` with the states of one width, which all games in a batch share.
-macro_rules! run_as {
-    ($shard:expr, $variant:ident, $start:expr) => {
-        vectorized!(simd => $shard.run_here(simd, $start, |game| match &mut game.state {
-            AnyState::$variant(state) => state,
-            _ => unreachable!("the games of a batch have one size"),
-        }))
-    };
-}
-
 impl<'a> Shard<'a> {
-    pub fn run(self) {
-        let threads = if self.config.parallel { rayon::current_num_threads() } else { 1 };
-        self.run_on(threads);
+    pub fn run(mut self) {
+        with_words!(self.config.size, W => vectorized!(simd => self.run_as::<_, W>(simd)));
     }
 
-    fn run_on(mut self, threads: usize) {
-        let threads = threads.min(self.games.len() / SMALLEST);
-        if threads > 1 {
-            let middle = self.games.len() * (threads / 2) / threads;
-            let (left, right) = self.split_at(middle);
-            rayon::join(|| left.run_on(threads / 2), || right.run_on(threads - threads / 2));
-            return;
-        }
-        match &self.start.state {
-            AnyState::Small(start) => run_as!(self, Small, start),
-            AnyState::Medium(start) => run_as!(self, Medium, start),
-            AnyState::Large(start) => run_as!(self, Large, start),
-        }
+    pub fn only(mut self, game: usize) -> Shard<'a> {
+        self.split_off(game);
+        self.split_off(1)
     }
 
-    pub fn only(self, game: usize) -> Shard<'a> {
-        self.split_at(game).1.split_at(1).0
-    }
-
-    fn split_at(mut self, games: usize) -> (Shard<'a>, Shard<'a>) {
-        fn front<'a, T>(slice: &mut Option<&'a mut [T]>, length: usize) -> Option<&'a mut [T]> {
-            slice.as_mut()?.split_off_mut(..length)
+    /// Takes away the first games.
+    pub fn split_off(&mut self, games: usize) -> Shard<'a> {
+        const SHORT: &str = "the batch has no such game";
+        Shard {
+            config: self.config,
+            games: self.games.split_off_mut(..games).expect(SHORT),
+            places: self.places.split_off_mut(..games).expect(SHORT),
+            masks: self.masks.split_off_mut(..games * self.config.mask_words()).expect(SHORT),
+            task: match &mut self.task {
+                Task::Play(actions) => Task::Play(actions.split_off(..games).expect(SHORT)),
+                other => *other,
+            },
+            buffers: self.buffers.split_off(self.config, games),
         }
-        let (size, rest) = (self.config.size, &mut self.buffers);
-        let buffers = Buffers {
-            legal: front(&mut rest.legal, games * size.actions()),
-            observations: front(&mut rest.observations, games * self.config.planes.values(size)),
-            rewards: front(&mut rest.rewards, games),
-            terminated: front(&mut rest.terminated, games),
-            truncated: front(&mut rest.truncated, games),
-        };
-        let actions = self.actions.as_mut().and_then(|actions| actions.split_off(..games));
-        let (masks, other_masks) = self.masks.split_at_mut(games * self.config.mask_words());
-        let (ended, other_ended) = self.ended.split_at_mut(games);
-        let (games, other_games) = self.games.split_at_mut(games);
-        let left =
-            Shard { config: self.config, start: self.start, games, masks, ended, actions, buffers };
-        (left, Shard { games: other_games, masks: other_masks, ended: other_ended, ..self })
     }
 
     #[inline(always)]
-    fn run_here<S: Simd, const W: usize>(
-        &mut self,
-        simd: S,
-        start: &State<W>,
-        state_of: impl Fn(&mut Game) -> &mut State<W>,
-    ) {
+    fn run_as<S: Simd, const W: usize>(&mut self, simd: S)
+    where
+        State<W>: Width,
+    {
         let (config, out) = (self.config, &mut self.buffers);
-        let (actions, values) = (config.size.actions(), config.planes.values(config.size));
-        let masks = self.masks.as_chunks_mut::<W>().0;
-        for (i, ((game, mask), ended)) in
-            self.games.iter_mut().zip(masks).zip(&mut *self.ended).enumerate()
+        let (points, values) = (config.size.points(), config.planes.values(config.size));
+        let pass = Bits::<W>::single(points);
+        for (i, (place, mask)) in
+            self.places.iter_mut().zip(self.masks.as_chunks_mut::<W>().0).enumerate()
         {
-            let state = state_of(game);
-            match self.actions {
-                Some(actions) if !*ended => state.apply(state.to_move(), actions[i].into()),
-                _ => state.clone_from(start),
+            match self.task {
+                Task::Play(actions) if !place.episode.is_over => {
+                    fetch_ahead::<W>(&self.games[i..], &actions[i..]);
+                    let state = State::<W>::of_mut(&mut self.games[i]);
+                    state.apply(state.to_move(), actions[i].into());
+                }
+                Task::Play(_) if config.reset == Reset::Never => {}
+                Task::Play(_) | Task::Restart => {
+                    place.restart(&mut self.games[i], config.max_moves)
+                }
+                Task::Observe => {}
             }
 
+            let state = State::<W>::of(&self.games[i]);
             let terminated = state.passes >= 2;
-            let truncated = !terminated && state.moves() >= config.max_moves;
-            if let Some(rewards) = &mut out.rewards {
-                rewards[i] = if terminated { reward(state, config.komi) } else { 0.0 };
+            let truncated = !terminated && state.moves() >= place.episode.cap.into();
+            place.episode.is_over = terminated || truncated;
+            put(&mut out.terminated, i, terminated);
+            put(&mut out.truncated, i, truncated);
+            put(&mut out.rewards, i, 0.0);
+            if let Some(ownership) = &mut out.ownership {
+                ownership[i * points..][..points].fill(0);
             }
-            if let Some(flags) = &mut out.terminated {
-                flags[i] = terminated;
-            }
-            if let Some(flags) = &mut out.truncated {
-                flags[i] = truncated;
-            }
-            *ended = terminated || truncated;
-            if *ended && config.reset == Reset::SameStep {
-                state.clone_from(start);
-                *ended = false;
+            if place.episode.is_over {
+                write_ending(state, place.episode.komi, i, out);
+                if config.reset == Reset::SameStep {
+                    place.restart(&mut self.games[i], config.max_moves);
+                }
             }
 
-            let points = if *ended { Bits::EMPTY } else { state.legal(state.to_move()) };
-            *mask = (points | Bits::single(config.size.points())).0;
+            let state = State::<W>::of(&self.games[i]);
+            let legal =
+                if place.episode.is_over { Bits::EMPTY } else { state.legal(state.to_move()) };
+            *mask = (legal | pass).0;
+            put(&mut out.to_move, i, state.to_move() as u8);
             if let Some(legal) = &mut out.legal {
-                expand(simd, mask, &mut legal[i * actions..][..actions]);
+                expand(simd, mask, &mut legal[i * (points + 1)..][..points + 1]);
             }
             if let Some(observations) = &mut out.observations {
                 config.planes.write(simd, state, &mut observations[i * values..][..values]);
             }
+            if let Some(observations) = &mut out.float_observations {
+                self.games[i]
+                    .write_float_planes(config.planes, &mut observations[i * values..][..values]);
+            }
+            if let Some(observations) = &mut out.packed_observations {
+                let words = config.planes.packed_words(config.size);
+                self.games[i]
+                    .write_packed_planes(config.planes, &mut observations[i * words..][..words]);
+            }
         }
     }
 }
 
-/// The reward of the side that made the last move.
+#[inline(always)]
+fn put<T>(buffer: &mut Option<&mut [T]>, game: usize, value: T) {
+    if let Some(buffer) = buffer {
+        buffer[game] = value;
+    }
+}
+
+/// A batch is too large for the near caches, and a step touches a dozen scattered lines of each game.
+/// So the games ahead are fetched in stages, each of which reads only what the one before has brought.
+#[inline(always)]
+fn fetch_ahead<const W: usize>(games: &[Game], actions: &[u16])
+where
+    State<W>: Width,
+{
+    if let (Some(games), Some(actions)) = (games.first_chunk::<7>(), actions.first_chunk::<7>()) {
+        fetch(games.as_ptr().wrapping_add(12));
+        State::<W>::of(&games[6]).fetch_header();
+        State::<W>::of(&games[4]).fetch_for_move(actions[4].into());
+        State::<W>::of(&games[2]).fetch_neighbors(actions[2].into());
+    }
+}
+
+/// Writes the reward of the side that made the last move, and the owners.
 #[inline(never)]
-fn reward<const W: usize>(state: &State<W>, komi: Points) -> f32 {
+fn write_ending<const W: usize>(
+    state: &State<W>,
+    komi: Points,
+    game: usize,
+    out: &mut Buffers<'_>,
+) {
+    let is_counted = state.passes >= 2 && out.rewards.is_some();
+    if !is_counted && out.ownership.is_none() {
+        return;
+    }
     let area = state.area(Bits::EMPTY);
     let lead =
         Points::whole(area[Color::Black].len()) - Points::whole(area[Color::White].len()) - komi;
-    match state.rules.outcome(lead).winner() {
-        None => 0.0,
-        Some(winner) if winner == state.to_move() => -1.0,
-        Some(_) => 1.0,
+    if is_counted && let Some(winner) = state.rules.outcome(lead).winner() {
+        put(&mut out.rewards, game, if winner == state.to_move() { -1.0 } else { 1.0 });
+    }
+    if let Some(ownership) = &mut out.ownership {
+        let owners = &mut ownership[game * state.board.grid.size.points()..];
+        area[Color::Black].iter().for_each(|point| owners[point] = 1);
+        area[Color::White].iter().for_each(|point| owners[point] = -1);
     }
 }

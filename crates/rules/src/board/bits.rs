@@ -12,6 +12,22 @@ pub(crate) type Wide = Bits<WIDEST>;
 #[allow(clippy::derived_hash_with_manual_eq, reason = "the same equality, without a call")]
 pub(crate) struct Bits<const W: usize>(pub [u64; W]);
 
+/// A few points that lie within two words of a set.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Near {
+    /// Each word's number and its bits. The two may be the same.
+    pub words: [u8; 2],
+    pub bits: [u64; 2],
+}
+
+impl Near {
+    pub fn of(points: impl Iterator<Item = usize>) -> Near {
+        let set: Wide = points.collect();
+        let words = [set.first(), set.iter().last()].map(|point| point.unwrap_or(0) / 64);
+        Near { words: words.map(|word| word as u8), bits: words.map(|word| set.0[word]) }
+    }
+}
+
 impl<const W: usize> Bits<W> {
     pub const EMPTY: Self = Bits([0; W]);
 
@@ -58,6 +74,12 @@ impl<const W: usize> Bits<W> {
     #[inline(always)]
     pub fn remove_if(&mut self, condition: bool, point: usize) {
         self.0[point / 64] &= !(u64::from(condition) << (point % 64));
+    }
+
+    #[inline(always)]
+    pub fn remove_near(&mut self, near: Near) {
+        self.0[usize::from(near.words[0])] &= !near.bits[0];
+        self.0[usize::from(near.words[1])] &= !near.bits[1];
     }
 
     #[inline(always)]

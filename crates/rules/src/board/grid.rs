@@ -2,18 +2,26 @@
 
 use std::sync::OnceLock;
 
-use super::{Bits, WIDEST, Wide};
+use super::{Bits, Near, WIDEST, Wide};
 use crate::Size;
+
+/// A power of two, so that a mask can stand in for a check of the index.
+const TABLE: usize = (WIDEST * 64).next_power_of_two();
 
 /// The tables of one size, built once and shared by every board of that size.
 #[derive(Debug)]
 pub(crate) struct Grid {
     pub size: Size,
+    spare: u16,
     all: Wide,
     not_leftmost: Wide,
     not_rightmost: Wide,
     /// Up, left, right, down. Beyond the edge lies the spare point numbered `size.points()`.
-    neighbors: [[u16; 4]; WIDEST * 64],
+    neighbors: [[u16; 4]; TABLE],
+    corners: [[u16; 4]; TABLE],
+    /// The same two as sets.
+    crosses: [Near; TABLE],
+    saltires: [Near; TABLE],
 }
 
 impl Grid {
@@ -28,14 +36,26 @@ impl Grid {
         let (width, points) = (size.width(), size.points());
         let mut grid = Grid {
             size,
+            spare: points as u16,
             all: (0..points).collect(),
             not_leftmost: (0..points).filter(|point| point % width != 0).collect(),
             not_rightmost: (0..points).filter(|point| point % width != width - 1).collect(),
-            neighbors: [[points as u16; 4]; WIDEST * 64],
+            neighbors: [[points as u16; 4]; TABLE],
+            corners: [[points as u16; 4]; TABLE],
+            crosses: [Near::default(); TABLE],
+            saltires: [Near::default(); TABLE],
         };
         for point in 0..points {
-            grid.neighbors[point] = [(0, -1), (-1, 0), (1, 0), (0, 1)]
-                .map(|(across, down)| grid.offset(point, across, down).unwrap_or(points) as u16);
+            let at = |(across, down)| grid.offset(point, across, down).unwrap_or(points) as u16;
+            (grid.neighbors[point], grid.corners[point]) = (
+                [(0, -1), (-1, 0), (1, 0), (0, 1)].map(at),
+                [(-1, -1), (1, -1), (-1, 1), (1, 1)].map(at),
+            );
+            let near = |four: [u16; 4]| {
+                Near::of(four.into_iter().map(usize::from).filter(|&it| it < points))
+            };
+            (grid.crosses[point], grid.saltires[point]) =
+                (near(grid.neighbors[point]), near(grid.corners[point]));
         }
         grid
     }
@@ -51,8 +71,36 @@ impl Grid {
     /// Always four: the spare point stands in for those beyond the edge.
     #[inline(always)]
     pub fn around(&self, point: usize) -> [usize; 4] {
-        let [up, left, right, down] = self.neighbors[point];
+        let [up, left, right, down] = self.neighbors[point % TABLE];
         [up.into(), left.into(), right.into(), down.into()]
+    }
+
+    /// One of those four.
+    #[inline(always)]
+    pub fn beside(&self, point: usize, side: usize) -> usize {
+        self.neighbors[point % TABLE][side].into()
+    }
+
+    #[inline(always)]
+    pub fn spare(&self) -> usize {
+        self.spare.into()
+    }
+
+    #[inline(always)]
+    pub fn cross(&self, point: usize) -> Near {
+        self.crosses[point % TABLE]
+    }
+
+    #[inline(always)]
+    pub fn saltire(&self, point: usize) -> Near {
+        self.saltires[point % TABLE]
+    }
+
+    /// As [`Grid::around`], for the diagonals.
+    #[inline(always)]
+    pub fn corners(&self, point: usize) -> [usize; 4] {
+        let [a, b, c, d] = self.corners[point % TABLE];
+        [a.into(), b.into(), c.into(), d.into()]
     }
 
     /// The two to four points that touch `point`.

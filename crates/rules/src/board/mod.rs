@@ -4,14 +4,18 @@
 
 mod bits;
 mod chain;
+mod fetch;
 mod grid;
+mod label;
 mod play;
 mod tally;
 
-pub(crate) use bits::{Bits, WIDEST, Wide};
+pub(crate) use bits::{Bits, Near, WIDEST, Wide};
 pub(crate) use grid::Grid;
+pub(crate) use play::Listener;
 
 use crate::{ByColor, Color};
+use label::{Four, Label};
 use tally::Tally;
 
 /// Evaluates `$body` with the constant `$w` set to the fewest words that hold a board's actions.
@@ -35,35 +39,6 @@ macro_rules! with_words {
 }
 pub(crate) use with_words;
 
-/// What is on a point, and which of the tallies is its chain's.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Label(u16);
-
-impl Label {
-    const EMPTY: u16 = 2;
-    const EDGE: u16 = 3;
-
-    #[inline(always)]
-    fn new(kind: u16, head: usize) -> Label {
-        Label((head as u16) << 2 | kind)
-    }
-
-    #[inline(always)]
-    fn head(self) -> usize {
-        usize::from(self.0 >> 2)
-    }
-
-    #[inline(always)]
-    fn is(self, color: Color) -> bool {
-        self.0 & 3 == color as u16
-    }
-
-    #[inline(always)]
-    fn is_empty(self) -> bool {
-        self.0 & 3 == Label::EMPTY
-    }
-}
-
 /// One value for each point, and for the spare point beyond the edge.
 #[derive(Clone, Copy)]
 pub(crate) struct PerPoint<T, const W: usize>([[T; 64]; W]);
@@ -71,6 +46,12 @@ pub(crate) struct PerPoint<T, const W: usize>([[T; 64]; W]);
 impl<T: Copy, const W: usize> PerPoint<T, W> {
     pub fn filled(value: T) -> Self {
         PerPoint([[value; 64]; W])
+    }
+
+    /// Where a point's value lies, or would lie.
+    #[inline(always)]
+    pub fn address(&self, point: usize) -> *const T {
+        self.0.as_ptr().cast::<T>().wrapping_add(point)
     }
 }
 
@@ -151,22 +132,30 @@ impl<const W: usize> Board<W> {
         self.labels[point].is(color)
     }
 
+    /// Where a side may not retake a ko, or the spare point.
+    #[inline(always)]
+    pub fn ko(&self, color: Color) -> usize {
+        self.ko[color].into()
+    }
+
     #[inline(always)]
     pub fn is_ko(&self, color: Color, point: usize) -> bool {
-        usize::from(self.ko[color]) == point
+        self.ko(color) == point
     }
 
     /// Whether a stone on this empty point would have a liberty once its captures are off.
     #[inline(always)]
     pub fn breathes(&self, color: Color, point: usize) -> bool {
-        let mut breathes = false;
-        for neighbor in self.grid.around(point) {
-            let (label, atari) = (self.labels[neighbor], self.atari.contains(neighbor));
-            breathes |= label.is_empty()
-                | (label.is(color) & !atari)
-                | (label.is(color.opponent()) & atari);
-        }
-        breathes
+        let around = self.grid.around(point);
+        let (labels, atari) =
+            (self.labels_at(around), Four::answer(|it| self.atari.contains(around[it])));
+        let (own, enemy) = (labels.of_kind(color as u16), labels.of_kind(color.opponent() as u16));
+        labels.of_kind(Label::EMPTY) | (own & !atari) | (enemy & atari) != 0
+    }
+
+    #[inline(always)]
+    fn labels_at(&self, [a, b, c, d]: [usize; 4]) -> Four {
+        Four::new([self.labels[a], self.labels[b], self.labels[c], self.labels[d]])
     }
 
     /// Every point where a stone [`breathes`](Self::breathes) and retakes no ko.
@@ -184,6 +173,22 @@ impl<const W: usize> Board<W> {
     pub fn suicides(&self, color: Color) -> Bits<W> {
         // A ko is retaken by a lone stone, so it is not among these.
         (self.empty() & self.grid.touching(self.stones[color])) - self.playable(color)
+    }
+
+    /// Whether an empty point has an empty point beside it.
+    #[inline(always)]
+    pub fn is_open(&self, point: usize) -> bool {
+        self.labels_at(self.grid.around(point)).of_kind(Label::EMPTY) != 0
+    }
+
+    /// Whether this empty point is one of [`eyes`](Self::eyes).
+    #[inline(always)]
+    pub fn is_eye(&self, color: Color, point: usize) -> bool {
+        let sides = self.labels_at(self.grid.around(point));
+        let edge = sides.of_kind(Label::EDGE);
+        let enemies = self.labels_at(self.grid.corners(point)).of_kind(color.opponent() as u16);
+        (sides.of_kind(color as u16) | edge == Four::ALL)
+            & (enemies.count_ones() + u32::from(edge != 0) < 2)
     }
 
     /// The empty points that `color` encloses, and that enemy stones on the diagonals do not make false.

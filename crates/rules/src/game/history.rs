@@ -6,6 +6,7 @@
 //! reported after the earlier position has been rebuilt and compared stone for stone.
 
 use crate::board::{Bits, PerPoint};
+use crate::simd::fetch;
 use crate::{ByColor, Color};
 
 /// A colour's hash is the sum of its stones' keys. The low ten bits of a key are its point, so the
@@ -91,6 +92,26 @@ impl<const W: usize> History<W> {
         self.plies.reserve_exact(moves);
         let on_board = self.count[Color::Black] + self.count[Color::White];
         self.removed.reserve_exact(moves + usize::from(on_board));
+    }
+
+    #[inline(always)]
+    pub fn fetch_header(&self) {
+        fetch(&self.removed);
+    }
+
+    #[inline(always)]
+    pub fn fetch_for_move(&self) {
+        fetch(self.plies.as_ptr().wrapping_add(self.plies.len() + 1));
+        for color in Color::BOTH {
+            fetch(self.latest[color].address(usize::from(self.count[color]) + 1));
+        }
+    }
+
+    /// The first ply that [`Self::suspects`] will read.
+    #[inline(always)]
+    pub fn fetch_suspect(&self, color: Color) {
+        let latest = self.latest[color][usize::from(self.count[color]) + 1];
+        fetch(self.plies.as_ptr().wrapping_add(usize::from(latest).min(self.plies.len())));
     }
 
     /// Notes a stone that the move in progress takes off.

@@ -5,12 +5,13 @@ mod illegal;
 mod perft;
 mod state;
 mod view;
+mod width;
 
 pub use illegal::IllegalMove;
 pub use perft::perft;
 pub(crate) use state::State;
+pub(crate) use width::{AnyState, Width, with_state};
 
-use crate::board::Grid;
 use crate::{ByColor, Color, Move, Point, PointSet, Position, Rules, Size};
 use state::Ban;
 
@@ -42,42 +43,6 @@ struct BeforeSetUp {
     moves: usize,
     lost: ByColor<usize>,
     passes: ByColor<usize>,
-}
-
-#[derive(Clone)]
-pub(crate) enum AnyState {
-    Small(Box<State<2>>),
-    Medium(Box<State<6>>),
-    Large(Box<State<10>>),
-}
-
-/// Evaluates `$body` with `$state` bound to the game's state, whatever its width.
-macro_rules! with_state {
-    ($any:expr, $state:ident => $body:expr) => {
-        match $any {
-            $crate::game::AnyState::Small($state) => $body,
-            $crate::game::AnyState::Medium($state) => $body,
-            $crate::game::AnyState::Large($state) => $body,
-        }
-    };
-}
-pub(crate) use with_state;
-
-impl AnyState {
-    fn new(position: &Position, to_move: Color, rules: Rules) -> AnyState {
-        fn boxed<const W: usize>(
-            position: &Position,
-            to_move: Color,
-            rules: Rules,
-        ) -> Box<State<W>> {
-            Box::new(State::new(Grid::of(position.size()), position.narrow(), to_move, rules))
-        }
-        match crate::board::with_words!(position.size(), W => W) {
-            2 => AnyState::Small(boxed(position, to_move, rules)),
-            6 => AnyState::Medium(boxed(position, to_move, rules)),
-            _ => AnyState::Large(boxed(position, to_move, rules)),
-        }
-    }
 }
 
 /// The stones that a move takes off.

@@ -2,6 +2,7 @@
 
 use super::history::History;
 use crate::board::{Bits, Board, Grid};
+use crate::simd::fetch;
 use crate::{ByColor, Color, LongCycle, Repetition, Rules};
 
 /// Why a stone may not go on a point.
@@ -56,6 +57,28 @@ impl<const W: usize> State<W> {
             self.board.play(color, action, |loser, point| self.history.remove(loser, point));
         }
         self.history.push(color, action);
+    }
+
+    /// Asks the memory for the fields that every move reads.
+    #[inline(always)]
+    pub fn fetch_header(&self) {
+        fetch(&self.rules);
+        self.history.fetch_header();
+        self.board.fetch_header();
+    }
+
+    /// Asks for what the header says that this move will touch.
+    #[inline(always)]
+    pub fn fetch_for_move(&self, action: usize) {
+        self.history.fetch_for_move();
+        self.board.fetch_point(action);
+    }
+
+    /// Asks for what that in turn leads to.
+    #[inline(always)]
+    pub fn fetch_neighbors(&self, action: usize) {
+        self.history.fetch_suspect(self.history.now.mover);
+        self.board.fetch_chains_around(action);
     }
 
     /// What forbids a stone on a point, if anything does.

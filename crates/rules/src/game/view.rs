@@ -4,7 +4,8 @@ use super::{Game, with_state};
 use crate::board::Bits;
 use crate::life::pass_alive;
 use crate::{
-    ByColor, Color, LongCycle, MAX_MOVES, Move, Outcome, PointSet, Position, Rules, Size, Victory,
+    ByColor, Color, LongCycle, MAX_MOVES, Move, Outcome, PointSet, Position, Record, Rules, Size,
+    Turns, Victory,
 };
 
 impl Game {
@@ -36,6 +37,22 @@ impl Game {
         let (size, plies) = (self.size(), with_state!(&self.state, state => &state.history.plies));
         let decode = move |action: u16| size.decode(action.into()).unwrap_or(Move::Pass);
         plies[1..].iter().map(move |ply| (ply.mover, decode(ply.action)))
+    }
+
+    /// The game as a record, from where its stones were last set up. It has no komi or handicap.
+    pub fn record(&self) -> Record {
+        let (start, first) = with_state!(&self.state, state => {
+            let stones = state.history.stones_at(0, state.board.stones);
+            (Position::of(self.size(), stones), state.history.plies[0].mover.opponent())
+        });
+        Record {
+            first,
+            captured_by: ByColor::from_fn(|color| self.before.lost[color.opponent()]),
+            moves: self.moves().collect(),
+            turns: Turns::Free,
+            rules: Some(*self.rules()),
+            ..Record::new(start)
+        }
     }
 
     /// The stones on the board.

@@ -7,8 +7,7 @@ use rand::Rng;
 use super::shape::{is_killing, parts_around, vital_points};
 use crate::Color;
 use crate::board::{Bits, Board};
-use crate::playout::below;
-use crate::simd::select;
+use crate::simd::choose;
 
 /// The largest enclosed space whose shape still decides life.
 const EYE_SPACE: usize = 9;
@@ -67,8 +66,9 @@ impl<'a, const W: usize> Turn<'a, W> {
                     (Urge::Race, Some(last)) => self.race(last),
                     (Urge::Block, Some(last)) => self.blocks(last),
                 };
-            while !moves.is_empty() {
-                let point = select(simd, &moves.0, below(rng, moves.len()));
+            while !moves.is_empty()
+                && let Some(point) = choose(simd, &moves.0, rng.next_u64())
+            {
                 if self.is_sensible(point) {
                     return Some(point);
                 }
@@ -256,4 +256,10 @@ impl<'a, const W: usize> Turn<'a, W> {
         let mends = (grid.diagonal(single) - space).meets(self.enemy());
         !mends && parts_around(grid, point, space) == 1
     }
+}
+
+/// A number below `limit`, biased by less than one part in 2^54.
+#[inline(always)]
+fn below(rng: &mut impl Rng, limit: usize) -> u32 {
+    ((u128::from(rng.next_u64()) * limit as u128) >> 64) as u32
 }

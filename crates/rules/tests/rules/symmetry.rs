@@ -59,3 +59,12 @@ fn a_turned_game_has_the_turned_legal_moves() {
         }
     }
 }
+
+#[test]
+fn the_inverse_undoes_a_symmetry() {
+    let board = tianyuan_rules::Size::STANDARD;
+    for symmetry in Symmetry::of(board) {
+        let back = |action| symmetry.inverse().apply(board, symmetry.apply(board, action));
+        assert!((0..board.actions()).all(|action| back(action) == action), "{symmetry:?}");
+    }
+}

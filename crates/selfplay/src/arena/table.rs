@@ -11,6 +11,8 @@ use crate::config::GameConfig;
 
 pub struct Table<'a> {
     pub terms: GameConfig,
+    /// The random moves that each game starts with.
+    pub opening: usize,
     pub players: [Seated<'a>; 2],
     pub judge: Option<Program>,
     pub referee: Option<Referee>,
@@ -42,7 +44,8 @@ impl Table<'_> {
     ) -> anyhow::Result<Option<Outcome>> {
         let GameConfig { size, komi, .. } = self.terms;
         let mut rng = Random::seed_from_u64(seed);
-        let mut opening = crate::opening::random(size, 2, &mut rng).into_iter().map(Move::Play);
+        let mut opening =
+            crate::opening::random(size, self.opening, &mut rng).into_iter().map(Move::Play);
         self.players
             .iter_mut()
             .try_for_each(|player| player.new_game(size, komi, rng.next_u64()))?;

@@ -1,7 +1,6 @@
 //! Each GTP command. The failures that the standard names are worded as it words them.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::path::PathBuf;
 use std::str::FromStr;
 
 use tianyuan_rules::{Color, Move, Point, Points, Position, Size, Status, sgf};
@@ -14,8 +13,6 @@ type Reply = Result<String, String>;
 type Handler = fn(&mut Engine, &[&str]) -> Reply;
 
 const DONE: Reply = Ok(String::new());
-const FILE_LIMIT: u64 = 256 << 20;
-
 const COMMANDS: [(&str, Handler); 22] = [
     ("protocol_version", |_, _| Ok("2".into())),
     ("name", |_, _| Ok("Tianyuan".into())),
@@ -171,7 +168,8 @@ fn final_status_list(engine: &mut Engine, words: &[&str]) -> Reply {
 /// Loads a file's first game, up to but not including a move if its number is given.
 fn loadsgf(engine: &mut Engine, words: &[&str]) -> Reply {
     let failed = |cause: &dyn ToString| format!("cannot load file: {}", cause.to_string());
-    let bytes = read_file(&argument::<String>(words, 0)?).map_err(|error| failed(&error))?;
+    let bytes = tianyuan_service::file::read(&argument::<PathBuf>(words, 0)?)
+        .map_err(|error| failed(&error))?;
     let mut record =
         sgf::read(&bytes).next().ok_or("cannot load file")?.map_err(|error| failed(&error))?;
     if words.len() > 1 {
@@ -179,15 +177,4 @@ fn loadsgf(engine: &mut Engine, words: &[&str]) -> Reply {
     }
     engine.load(record).map_err(|error| failed(&error))?;
     DONE
-}
-
-fn read_file(path: &str) -> io::Result<Vec<u8>> {
-    let (file, mut bytes) = (File::open(path)?, Vec::new());
-    if file.metadata()?.len() > FILE_LIMIT
-        || file.take(FILE_LIMIT + 1).read_to_end(&mut bytes)? as u64 > FILE_LIMIT
-    {
-        let limit = FILE_LIMIT >> 20;
-        return Err(io::Error::other(format!("it is past the file limit of {limit} MiB")));
-    }
-    Ok(bytes)
 }

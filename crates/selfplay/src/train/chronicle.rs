@@ -80,34 +80,17 @@ impl<'a> Chronicle<'a> {
 
     /// Rates a model that has just been stored, in about so much time.
     pub fn rate(&mut self, model: &Model, seconds: f64, backend: Backend, time: Duration) {
-        let ratings = &mut self.history.ratings;
-        if ratings.last().is_some_and(|last| last.steps == model.steps) {
-            return;
-        }
-        let rated = match rating::opponent(ratings) {
+        let ratings = &self.history.ratings;
+        let rated = match ratings.last() {
             None => ModelRating { steps: model.steps, ..ModelRating::default() },
-            Some(_) if time.is_zero() => return,
-            Some(opponent) => {
-                let load = |rated: &ModelRating| {
-                    let earlier = self.run.model(rated.steps);
-                    earlier
-                        .inspect_err(|error| {
-                            tracing::warn!("cannot rate against a model: {error:#}")
-                        })
-                        .ok()
-                };
-                let mut candidates = [opponent].into_iter().chain(ratings.last());
-                match candidates.find_map(|rated| Some((rated, load(rated)?))) {
-                    Some((rated, earlier)) => {
-                        rating::rate([model, &earlier], rated, backend, Instant::now() + time)
-                    }
-                    // With nobody to play, it takes over the last rating.
-                    None => {
-                        let ModelRating { elo, margin, .. } = ratings[ratings.len() - 1];
-                        ModelRating { steps: model.steps, elo, margin, ..ModelRating::default() }
-                    }
+            Some(last) if last.steps == model.steps || time.is_zero() => return,
+            Some(&ModelRating { elo, margin, .. }) => match self.opponent() {
+                Some((rated, earlier)) => {
+                    rating::rate([model, &earlier], rated, backend, Instant::now() + time)
                 }
-            }
+                // With nobody to play, it takes over the last rating.
+                None => ModelRating { steps: model.steps, elo, margin, ..ModelRating::default() },
+            },
         };
         let unix_time = unix_time();
         self.stats.note_elo(rated.elo);
@@ -118,7 +101,17 @@ impl<'a> Chronicle<'a> {
             values,
             ..Measurement::default()
         });
-        ratings.push(ModelRating { seconds, unix_time, ..rated });
+        self.history.ratings.push(ModelRating { seconds, unix_time, ..rated });
+    }
+
+    /// The usual opponent, or the model rated last if that one's file is lost.
+    fn opponent(&self) -> Option<(&ModelRating, Model)> {
+        let usual = rating::opponent(&self.history.ratings)?;
+        let last = self.history.ratings.last().filter(|last| last.steps != usual.steps);
+        let warn = |error: &anyhow::Error| tracing::warn!("cannot rate against a model: {error:#}");
+        let mut candidates = [usual].into_iter().chain(last);
+        candidates
+            .find_map(|rated| Some((rated, self.run.model(rated.steps).inspect_err(warn).ok()?)))
     }
 
     pub fn write_report(&mut self, model: &Model) -> anyhow::Result<()> {

@@ -43,13 +43,12 @@ fn the_same_seed_gives_the_same_games_and_another_seed_others() {
 #[test]
 fn threads_change_nothing() {
     // Neither the games nor the threads divide evenly.
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(3).build().unwrap();
-    for reset in [Reset::SameStep, Reset::NextStep] {
+    for reset in [Reset::SameStep, Reset::NextStep, Reset::Never] {
         let mut config = BatchConfig::new(517, size("4x3"), Rules::default());
-        (config.reset, config.parallel) = (reset, false);
+        (config.reset, config.threads) = (reset, 1);
         let serial = outputs(&config, 40);
-        config.parallel = true;
-        assert!(pool.install(|| outputs(&config, 40)) == serial, "{reset:?}");
+        config.threads = 3;
+        assert!(outputs(&config, 40) == serial, "{reset:?}");
     }
 }
 

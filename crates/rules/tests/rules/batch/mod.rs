@@ -1,6 +1,7 @@
 //! The batched simulator.
 
 mod control;
+mod places;
 mod stepping;
 
 use tianyuan_rules::{BatchConfig, Buffers};
@@ -10,6 +11,10 @@ use tianyuan_rules::{BatchConfig, Buffers};
 struct Output {
     legal: Vec<u8>,
     observations: Vec<u8>,
+    floats: Vec<f32>,
+    packed: Vec<u64>,
+    to_move: Vec<u8>,
+    ownership: Vec<i8>,
     rewards: Vec<f32>,
     terminated: Vec<bool>,
     truncated: Vec<bool>,
@@ -21,6 +26,10 @@ impl Output {
         Output {
             legal: vec![9; config.games * config.size.actions()],
             observations: vec![9; config.games * config.planes.values(config.size)],
+            floats: vec![9.0; config.games * config.planes.values(config.size)],
+            packed: vec![9; config.games * config.planes.packed_words(config.size)],
+            to_move: vec![9; config.games],
+            ownership: vec![9; config.games * config.size.points()],
             rewards: vec![9.0; config.games],
             terminated: vec![true; config.games],
             truncated: vec![true; config.games],
@@ -31,6 +40,10 @@ impl Output {
         let mut buffers = Buffers::default();
         buffers.legal = Some(&mut self.legal);
         buffers.observations = Some(&mut self.observations);
+        buffers.float_observations = Some(&mut self.floats);
+        buffers.packed_observations = Some(&mut self.packed);
+        buffers.to_move = Some(&mut self.to_move);
+        buffers.ownership = Some(&mut self.ownership);
         buffers.rewards = Some(&mut self.rewards);
         buffers.terminated = Some(&mut self.terminated);
         buffers.truncated = Some(&mut self.truncated);

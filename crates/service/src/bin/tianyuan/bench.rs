@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 use serde::Serialize;
-use tianyuan_rules::{Batch, BatchConfig, BatchError, Buffers, Game, Rules, Size};
+use tianyuan_rules::{Batch, BatchConfig, BatchError, Buffers, Game, Reset, Rules, Size};
 
 use crate::Exit;
 
@@ -46,22 +46,20 @@ struct Figures {
     steps_per_second: u64,
     observed_steps_per_second: u64,
     playouts_per_second: u64,
+    replayed_moves_per_second: u64,
 }
 
 impl Bench {
     pub fn run(self) -> anyhow::Result<Exit> {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.into()).build()?;
         let figures = Figures {
             width: self.size.width(),
             height: self.size.height(),
             threads: self.threads,
             games: self.games,
-            steps_per_second: pool.install(|| self.steps(false))?,
-            observed_steps_per_second: pool.install(|| self.steps(true))?,
-            playouts_per_second: pool
-                .broadcast(|thread| self.playouts(thread.index()))
-                .iter()
-                .sum(),
+            steps_per_second: self.steps(false)?,
+            observed_steps_per_second: self.steps(true)?,
+            playouts_per_second: self.on_each_thread(|seed| self.playouts(seed))?,
+            replayed_moves_per_second: self.on_each_thread(|seed| self.replays(seed))?,
         };
         let mut out = io::stdout();
         if self.json {
@@ -82,13 +80,15 @@ impl Bench {
                 figures.observed_steps_per_second
             )?;
             writeln!(out, "{:>12} playouts a second", figures.playouts_per_second)?;
+            writeln!(out, "{:>12} moves a second in replays", figures.replayed_moves_per_second)?;
         }
         Ok(Exit::Success)
     }
 
     /// A step is a random legal action, then the exact legal mask, the reward and the end flags.
     fn steps(&self, observed: bool) -> Result<u64, BatchError> {
-        let config = BatchConfig::new(self.games as usize, self.size, self.rules);
+        let mut config = BatchConfig::new(self.games as usize, self.size, self.rules);
+        config.threads = self.threads.into();
         let (games, rounds) = (config.games, config.max_moves);
         let mut observations =
             vec![0; if observed { games * config.planes.values(self.size) } else { 0 }];
@@ -113,19 +113,46 @@ impl Bench {
         })
     }
 
-    fn playouts(&self, thread: usize) -> u64 {
+    /// Adds up the rates of threads that each have their own seed.
+    fn on_each_thread(
+        &self,
+        rate: impl Fn(u64) -> Result<u64, BatchError> + Sync,
+    ) -> anyhow::Result<u64> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.into()).build()?;
+        Ok(pool
+            .broadcast(|thread| rate(thread.index() as u64))
+            .into_iter()
+            .sum::<Result<_, _>>()?)
+    }
+
+    fn playouts(&self, seed: u64) -> Result<u64, BatchError> {
         const ROUND: usize = 100;
         let (game, mut rng) =
-            (Game::new(self.size, self.rules), Xoshiro256PlusPlus::seed_from_u64(thread as u64));
-        let Ok(rate) = self.rate(|| {
+            (Game::new(self.size, self.rules), Xoshiro256PlusPlus::seed_from_u64(seed));
+        self.rate(|| {
             (0..ROUND).for_each(|_| _ = black_box(game.playout(&mut rng)));
-            Ok::<_, std::convert::Infallible>(ROUND)
-        });
-        rate
+            Ok(ROUND)
+        })
+    }
+
+    /// Judges records of random games, as long as real ones, and too many to learn their branches by heart.
+    fn replays(&self, seed: u64) -> Result<u64, BatchError> {
+        let mut config = BatchConfig::new(256, self.size, self.rules);
+        (config.seed, config.reset, config.threads) = (seed, Reset::Never, 1);
+        let (mut actions, mut batch) = (vec![0; config.games], Batch::new(config)?);
+        for _ in 0..self.size.points() * 2 / 3 {
+            batch.sample_actions(&mut actions)?;
+            batch.step(&actions, Buffers::default())?;
+        }
+        let records: Vec<_> = batch.games().iter().map(Game::record).collect();
+        self.rate(|| Ok(records.iter().map(|record| record.replay().game.move_count()).sum()))
     }
 
     /// Runs one round to warm the caches, then times whole rounds.
-    fn rate<E>(&self, mut round: impl FnMut() -> Result<usize, E>) -> Result<u64, E> {
+    fn rate(
+        &self,
+        mut round: impl FnMut() -> Result<usize, BatchError>,
+    ) -> Result<u64, BatchError> {
         round()?;
         let (start, mut done) = (Instant::now(), 0);
         while done == 0 || start.elapsed() < self.seconds {

@@ -1,17 +1,15 @@
 //! Finds and reads the games that `check` and `score` are given.
 
-use std::fs::File;
-use std::io::{self, Read};
+use std::io;
 use std::path::{Path, PathBuf};
 
 use tianyuan_rules::{Record, sgf};
+use tianyuan_service::file;
 use walkdir::WalkDir;
 
 use crate::Exit;
 use crate::output::{Format, Output, Source};
 use crate::rule_flags::RuleFlags;
-
-const FILE_LIMIT: u64 = 256 << 20;
 
 #[derive(clap::Args)]
 pub struct Games {
@@ -47,14 +45,16 @@ impl Games {
             (json, file) => (if json { Format::Json } else { Format::Text }, file.flatten()),
         };
 
-        let (mut output, mut worst, mut bytes) =
-            (Output::new(format, pictures), Exit::Success, Vec::new());
+        let (mut output, mut worst) = (Output::new(format, pictures), Exit::Success);
         for (path, found) in self.paths.iter().flat_map(|path| files(path)) {
             let file = &path.to_string_lossy();
-            if let Err(error) = found.and_then(|()| read(&path, &mut bytes)) {
-                worst = output.unreadable(file, None, &error)?;
-                continue;
-            }
+            let bytes = match found.and_then(|()| read(&path)) {
+                Ok(bytes) => bytes,
+                Err(error) => {
+                    worst = output.unreadable(file, None, &error)?;
+                    continue;
+                }
+            };
             let mut games = sgf::read(&bytes).zip(1..).peekable();
             while let Some((read, game)) = games.next() {
                 let is_alone = game == 1 && games.peek().is_none();
@@ -102,20 +102,6 @@ fn files(path: &Path) -> Vec<(PathBuf, io::Result<()>)> {
     files
 }
 
-fn read(path: &Path, bytes: &mut Vec<u8>) -> io::Result<()> {
-    let too_large =
-        || io::Error::other(format!("it is past the file limit of {} MiB", FILE_LIMIT >> 20));
-    bytes.clear();
-    if path == Path::new("-") {
-        io::stdin().take(FILE_LIMIT + 1).read_to_end(bytes)?;
-    } else {
-        let file = File::open(path)?;
-        let length = file.metadata()?.len();
-        if length > FILE_LIMIT {
-            return Err(too_large());
-        }
-        bytes.reserve(length as usize + 1);
-        file.take(FILE_LIMIT + 1).read_to_end(bytes)?;
-    }
-    if bytes.len() as u64 > FILE_LIMIT { Err(too_large()) } else { Ok(()) }
+fn read(path: &Path) -> io::Result<Vec<u8>> {
+    if path == Path::new("-") { file::read_stdin() } else { file::read(path) }
 }

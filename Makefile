@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV := .tools/venv
+BINDING := CARGO_TARGET_DIR="$(abspath $(or $(CARGO_TARGET_DIR),target))"
 
 # Settings of `make run`, such as: make run RUN=runs/second TRAIN="--minutes 5"
 RUN ?= runs/9x9
@@ -8,20 +9,25 @@ SERVICE_METRICS ?= 127.0.0.1:9464
 TRAIN_METRICS ?= 127.0.0.1:9465
 TRAIN ?=
 
-.PHONY: build run test test-release lint format libtorch
+.PHONY: build python run test test-release lint format libtorch
 
 build: libtorch
 	cargo build --release --workspace --locked
+
+# Installs the Python package for the tests. It shares the workspace's build folder.
+python: $(VENV)/ready
+	$(BINDING) PATH="$(abspath $(VENV))/bin:$$PATH" pip install --quiet --disable-pip-version-check \
+		--no-build-isolation --no-deps ./training
 
 run: build
 	@exec $(PYTHON) scripts/run.py --run "$(RUN)" --listen "$(LISTEN)" \
 		--service-metrics "$(SERVICE_METRICS)" --train-metrics "$(TRAIN_METRICS)" -- $(TRAIN)
 
-test: build $(VENV)/ready
+test: build python
 	cargo test --release --workspace --locked
 	$(VENV)/bin/pytest
 
-test-release: build $(VENV)/ready
+test-release: build python
 	$(VENV)/bin/pytest -m release
 
 lint: libtorch $(VENV)/ready
@@ -30,6 +36,8 @@ lint: libtorch $(VENV)/ready
 	cargo clippy --release -p tianyuan-service --no-default-features --locked -- -D warnings
 	cargo fmt --check --manifest-path crates/rules/fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path crates/rules/fuzz/Cargo.toml -- -D warnings
+	cargo fmt --check --manifest-path training/Cargo.toml
+	$(BINDING) cargo clippy --release --locked --manifest-path training/Cargo.toml -- -D warnings
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(VENV)/bin/mypy
@@ -39,6 +47,7 @@ lint: libtorch $(VENV)/ready
 format: $(VENV)/ready
 	cargo fmt --all
 	cargo fmt --manifest-path crates/rules/fuzz/Cargo.toml
+	cargo fmt --manifest-path training/Cargo.toml
 	$(VENV)/bin/ruff format
 	$(VENV)/bin/buf format --write
 

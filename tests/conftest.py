@@ -11,6 +11,7 @@ import sys
 from types import SimpleNamespace
 
 import pytest
+import tianyuan
 
 pytest.register_assert_rewrite("programs", "record_sets", "scraping", "serving")
 
@@ -44,7 +45,7 @@ def protos(tmp_path_factory):
     run(sys.executable, "-m", "grpc_tools.protoc", *flags, *source.rglob("*.proto"))
     names = {}
     with pytest.MonkeyPatch.context() as patch:
-        patch.syspath_prepend(out)
+        patch.setattr(tianyuan, "__path__", [*tianyuan.__path__, str(out / "tianyuan")])
         for file in sorted(out.rglob("*.py")):
             module = importlib.import_module(".".join(file.relative_to(out).with_suffix("").parts))
             names |= {name: value for name, value in vars(module).items() if name[0].isupper()}

@@ -1,0 +1,95 @@
+"""The wheel, and the examples that need PyTorch.
+
+TIANYUAN_TORCH_PYTHON names a Python that has torch and safetensors, if this one has not.
+"""
+
+import json
+import os
+import re
+import sys
+import zipfile
+from pathlib import Path
+
+import numpy as np
+import pytest
+import tianyuan
+from tianyuan.client import Client
+
+from programs import ROOT, Background, binary, run
+
+pytestmark = pytest.mark.release
+
+PACKAGE, MODEL = ROOT / "training", ROOT / "training" / "models" / "9x9.safetensors"
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    out, tools = tmp_path_factory.mktemp("wheel"), Path(sys.executable).parent
+    target = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+    env = {"CARGO_TARGET_DIR": str(target), "PATH": f"{tools}{os.pathsep}{os.environ['PATH']}"}
+    flags = ["--no-build-isolation", "--no-deps", "--wheel-dir", out]
+    run(tools / "pip", "wheel", *flags, PACKAGE, env=env, timeout=900)
+    (file,) = out.glob("*.whl")
+    return file
+
+
+@pytest.fixture(scope="module")
+def with_torch(wheel, tmp_path_factory):
+    """Runs a Python that has PyTorch and the wheel, in an empty folder."""
+    python, site = os.environ.get("TIANYUAN_TORCH_PYTHON", sys.executable), wheel.parent / "site"
+    if run(python, "-c", "import safetensors, torch", status=None).returncode:
+        pytest.skip(f"{python} has no torch or safetensors; set TIANYUAN_TORCH_PYTHON")
+    run(python, "-m", "pip", "install", "--target", site, wheel, timeout=600)
+    options = {"env": {"PYTHONPATH": str(site)}, "cwd": tmp_path_factory.mktemp("empty")}
+    return lambda *arguments, **more: run(python, *arguments, timeout=300, **options, **more)
+
+
+def test_the_wheel_is_abi3_and_typed_and_has_no_libtorch(wheel):
+    assert "-cp311-abi3-" in wheel.name
+    with zipfile.ZipFile(wheel) as archive:
+        assert {"tianyuan/py.typed", "tianyuan/_core.pyi"} <= set(archive.namelist())
+        (library,) = [name for name in archive.namelist() if ".so" in name]
+        assert b"libtorch" not in archive.read(library)
+
+
+def test_the_training_example_learns(with_torch):
+    output = with_torch(PACKAGE / "examples" / "train_policy.py").stdout
+    before, after = map(int, re.findall(r"(\d+) of 64", output))
+    assert before < after >= 56
+
+
+@pytest.mark.parametrize(("size", "komi", "moves"), [((9, 9), 7.5, 41), ((13, 7), -3, 60)])
+def test_the_model_example_gives_the_outputs_of_rust(with_torch, tmp_path, size, komi, moves):
+    env = tianyuan.BatchEnv(1, size, komi=komi, seed=1)
+    for _ in range(moves):
+        env.step(env.sample_actions())
+    (tmp_path / "game.sgf").write_text(env.game(0).to_sgf())
+    example = PACKAGE / "examples" / "load_model.py"
+    ours = json.loads(with_torch(example, MODEL, tmp_path / "game.sgf").stdout)
+
+    ports = ["--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
+    serve = [binary("tianyuan-selfplay"), "serve", "--inference", "tch", *ports]
+    with Background(serve, tmp_path / "log") as engine:
+        address = engine.wait_for_output(re.compile(r"grpc=(\S+)"))[1]
+        with Client(address) as client:
+            rust = client.analyze(env.game(0), visits=1).analysis
+    # Rust turns the board at random, which this net is built not to notice.
+    assert np.allclose(ours["ownership"], rust.ownership, atol=1e-3)
+    assert (ours["win_rate"], ours["lead"]) == pytest.approx((rust.win_rate, rust.lead), abs=1e-2)
+    assert ours["priors"][rust.moves[0].move] == pytest.approx(rust.moves[0].prior, abs=1e-2)
+
+
+def test_a_damaged_model_is_refused(with_torch, tmp_path):
+    whole = MODEL.read_bytes()
+    for content, words in [(whole[:-4], "not a whole"), (whole[:-4] + b"1234", "checksum")]:
+        (tmp_path / "model").write_bytes(content)
+        load = "import sys, tianyuan.net; tianyuan.net.load(sys.argv[1])"
+        assert words in with_torch("-c", load, tmp_path / "model", status=1).stderr
+
+
+@pytest.mark.usefixtures("with_torch")
+def test_what_needs_pytorch_passes_the_type_checker(tmp_path):
+    python = os.environ.get("TIANYUAN_TORCH_PYTHON", sys.executable)
+    files = [PACKAGE / "python" / "tianyuan" / "net.py", *PACKAGE.glob("examples/*.py")]
+    flags = ["--python-executable", python, "--cache-dir", tmp_path, "--follow-imports", "silent"]
+    run(sys.executable, "-m", "mypy", *flags, "--allow-untyped-calls", *files, cwd=ROOT, timeout=600)

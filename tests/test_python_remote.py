@@ -1,0 +1,68 @@
+"""The Python package's client and its reader of runs, against the real binaries."""
+
+import shutil
+import zlib
+
+import grpc
+import numpy as np
+import pytest
+from tianyuan import Game, proto
+from tianyuan.client import Client
+from tianyuan.runs import Run
+
+from training import stored_games, train
+
+
+def test_the_client_asks_about_a_game_given_in_any_way(server):
+    game = Game(9)
+    game.play("E5")
+    with Client(server.address) as client:
+        for given in (game, game.to_sgf(), game.to_sgf().encode(), {"size": 9, "moves": ["E5"]}):
+            assert client.check_move(given, "E5").illegal.reason == proto.REASON_OCCUPIED
+        assert list(client.legal_moves(game).moves) == game.legal_moves()
+        assert client.check_game(game).moves == 1
+        assert client.score(game, dead=[]).result == game.count([]).result == "B+73.5"
+        questions = [{"id": name, "check_game": {"game": {"size": 9}}} for name in "ab"]
+        for answers in (client.ask(questions), client.stream(questions)):
+            assert [(it.id, it.check_game.legal) for it in answers] == [("a", True), ("b", True)]
+        with pytest.raises(grpc.RpcError, match="INVALID_ARGUMENT"):
+            client.score({"size": 99})
+        with pytest.raises(ValueError, match="no call"):
+            client.call("RulesService/Win")
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    path = tmp_path_factory.mktemp("python") / "run"
+    train(path, "--minutes", 0.03, "--threads", 1)
+    return path
+
+
+def test_the_reader_gives_every_stored_game(folder, protos):
+    run = Run(folder)
+    games, stored = list(run.games()), stored_games(protos, folder)
+    assert [game.actions.tolist() for game in games] == [list(it.packed_moves) for it in stored]
+    assert games
+    assert run.models()
+    assert run.history().format_version == 1
+    for game in games[:20]:
+        assert game.ownership.sum() - game.komi == game.black_lead
+        assert np.allclose(game.policies.sum(1), 1, atol=0.05)
+        for move, policy in zip(game.searched, game.policies, strict=True):
+            assert not policy[~game.game(move).legal_mask()].any()
+
+
+def test_a_damaged_chunk_is_left_out_and_a_newer_one_refused(folder, protos, tmp_path):
+    run = Run(shutil.copytree(folder, tmp_path / "run"))
+    count, first = len(list(run.games())), min(run.folder.glob("games/*.pb"))
+    extra = first.with_name("9-0-0-0.pb")
+    for damaged in (b"", first.read_bytes()[:-9], b"\xff" * 9):
+        extra.write_bytes(damaged)
+        with pytest.warns(UserWarning, match="9-0-0-0.pb is damaged"):
+            assert len(list(run.games())) == count
+    newer = protos.GameChunk(format_version=2).SerializeToString()
+    extra.write_bytes(newer + protos.GameChunk(checksum=zlib.crc32(newer)).SerializeToString())
+    with pytest.raises(ValueError, match="needs a newer Tianyuan"):
+        list(run.games())
+    with pytest.raises(FileNotFoundError, match="not a run"):
+        Run(tmp_path)

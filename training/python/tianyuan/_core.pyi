@@ -1,0 +1,144 @@
+from collections.abc import Mapping, Sequence
+from typing import Any, Literal, Self, SupportsIndex, TypeAlias, final
+
+import numpy as np
+from numpy.typing import NDArray
+
+__all__ = [
+    "DESCRIPTORS", "RULE_SETS", "VERSION", "Batch", "Count", "Game", "Snapshot", "symmetries",
+]  # fmt: skip
+
+_Size: TypeAlias = int | tuple[int, int] | str
+_Move: TypeAlias = SupportsIndex | str
+_Color: TypeAlias = Literal["black", "white"]
+
+DESCRIPTORS: bytes
+RULE_SETS: list[str]
+VERSION: str
+
+def symmetries(size: _Size) -> list[list[int]]: ...
+
+@final
+class Game:
+    """One game. A move is an action's number, or text such as `"D4"` or `"pass"`."""
+
+    def __new__(
+        cls,
+        size: _Size | None = None,
+        rules: str = "chinese",
+        *,
+        komi: float | None = None,
+        handicap: int = 0,
+    ) -> Self:
+        """An empty board, by default 19×19. Free handicap stones are Black's first moves."""
+    @staticmethod
+    def from_position(
+        rows: str | Sequence[str],
+        to_move: _Color = "black",
+        *,
+        rules: str = "chinese",
+        komi: float | None = None,
+    ) -> Game:
+        """Rows from the top, in which B or X is Black, W or O is White, and . is empty."""
+    @staticmethod
+    def from_sgf(
+        sgf: str | bytes,
+        *,
+        moves: int | None = None,
+        rules: str | None = None,
+        komi: float | None = None,
+    ) -> Game:
+        """The main line, or its first `moves`. Pass a file's bytes, and its encoding is found."""
+    @property
+    def size(self) -> tuple[int, int]:
+        """The width and the height."""
+    @property
+    def rules(self) -> str: ...
+    @property
+    def komi(self) -> float: ...
+    @property
+    def to_move(self) -> _Color: ...
+    @property
+    def is_over(self) -> bool:
+        """Whether the last two moves were passes."""
+    @property
+    def moves(self) -> list[tuple[_Color, str]]: ...
+    @property
+    def prisoners(self) -> tuple[int, int]:
+        """Those taken by Black, and by White."""
+    @property
+    def board(self) -> NDArray[np.int8]:
+        """`[row, column]`: 1 for Black and −1 for White."""
+    @property
+    def warnings(self) -> list[str]:
+        """What had to be guessed in reading its SGF."""
+    def action(self, move: _Move) -> int: ...
+    def point(self, action: _Move) -> str: ...
+    def why_illegal(self, move: _Move) -> str | None:
+        """The `IllegalMoveError.reason` that `play` would give, or None for a legal move."""
+    def legal_moves(self) -> list[str]: ...
+    def legal_mask(self) -> NDArray[np.bool_]: ...
+    def observation(
+        self, planes: Literal["alphago-zero", "tactical"] = "alphago-zero"
+    ) -> NDArray[np.uint8]:
+        """`[plane, row, column]`, as `BatchEnv` gives them."""
+    def play(self, move: _Move) -> list[str]:
+        """Plays for the side to move, and returns the stones taken off."""
+    def undo(self) -> None: ...
+    def count(self, dead: Sequence[str] | None = None) -> Count:
+        """Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
+        are those that the SGF marks, or else those that the engine judges dead."""
+    def to_sgf(self) -> str: ...
+    def copy(self) -> Game: ...
+    def __copy__(self) -> Game: ...
+    def __deepcopy__(self, _memo: object) -> Game: ...
+    def _repr_svg_(self) -> str: ...
+
+@final
+class Count:
+    """A counted game. Each pair is Black's value and then White's, and `str` writes out the sum."""
+
+    @property
+    def result(self) -> str:
+        """As in SGF, such as `B+3.5`."""
+    @property
+    def winner(self) -> _Color | None: ...
+    @property
+    def totals(self) -> tuple[float, float]: ...
+    @property
+    def area(self) -> tuple[int, int]: ...
+    @property
+    def territory(self) -> tuple[int, int]: ...
+    @property
+    def prisoners(self) -> tuple[int, int]: ...
+    @property
+    def dead(self) -> list[str]: ...
+    @property
+    def unsettled(self) -> list[str]:
+        """The points that further play could change. Trust the result only if there are none."""
+    @property
+    def warnings(self) -> list[str]: ...
+    @property
+    def ownership(self) -> NDArray[np.int8]:
+        """`[row, column]`: 1 for Black's living stones and territory, and −1 for White's."""
+    def _repr_svg_(self) -> str: ...
+
+@final
+class Snapshot:
+    """A game that `BatchEnv.save` has copied out."""
+
+@final
+class Batch:
+    def __new__(cls, games: int, settings: Mapping[str, object]) -> Self: ...
+    @property
+    def shape(self) -> tuple[int, int, int]: ...
+    def seed(self, seed: int) -> None: ...
+    def komi(self) -> list[float]: ...
+    def restart(self, entries: Sequence[tuple[int, Game | None, Any]]) -> None: ...
+    def observe(self, arrays: tuple[NDArray[Any] | None, ...]) -> None: ...
+    def step(self, actions: NDArray[np.int64], arrays: tuple[NDArray[Any] | None, ...]) -> None: ...
+    def sample_actions(self) -> NDArray[np.int64]: ...
+    def game(self, game: int) -> Game: ...
+    def save(self, game: int) -> Snapshot: ...
+    def restore(self, game: int, snapshot: Snapshot) -> None: ...
+    def copy(self, source: int, target: int) -> None: ...

@@ -1,0 +1,110 @@
+"""A client for the services of `tianyuan serve` and `tianyuan-selfplay serve`."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, Self
+
+import grpc
+
+from tianyuan import proto
+from tianyuan._core import Game
+
+GameLike = Game | str | bytes | Mapping[str, Any]
+"""A `Game`, SGF as text or as a file's bytes, or the fields of a `tianyuan.v1.Game`."""
+
+
+class Client:
+    """Answers are the messages of `tianyuan.proto`. An illegal move is an answer; a malformed
+    request or a server that is away raises `grpc.RpcError`.
+
+    Args:
+        address: The server's host and port.
+        timeout: The seconds that a call may take. Streams have no limit.
+        credentials: For a server behind TLS.
+    """
+
+    def __init__(
+        self,
+        address: str = "127.0.0.1:50051",
+        *,
+        timeout: float | None = 60,
+        credentials: grpc.ChannelCredentials | None = None,
+    ) -> None:
+        target, self._timeout = address.removeprefix("http://").rstrip("/"), timeout
+        # The answers to a batch are larger than its questions, which only the server limits.
+        options = [("grpc.max_receive_message_length", -1)]
+        self._channel = (
+            grpc.insecure_channel(target, options)
+            if credentials is None
+            else grpc.secure_channel(target, credentials, options)
+        )
+
+    def check_move(self, game: GameLike, move: str) -> Any:
+        """Whether a move such as `"D4"` is legal, why not, and what it captures."""
+        return self.call("RulesService/CheckMove", game=game, move=move)
+
+    def legal_moves(self, game: GameLike) -> Any:
+        """Every legal move of the side to move."""
+        return self.call("RulesService/ListLegalMoves", game=game)
+
+    def check_game(self, game: GameLike) -> Any:
+        """The first illegal move, if there is one, and the last position."""
+        return self.call("RulesService/CheckGame", game=game)
+
+    def score(self, game: GameLike, dead: Sequence[str] | None = None) -> Any:
+        """The count. `dead` is as for `Game.count`."""
+        given = {} if dead is None else {"dead": dead, "dead_stones": "DEAD_STONES_GIVEN"}
+        return self.call("RulesService/Score", game=game, **given)
+
+    def ask(self, questions: Iterable[Mapping[str, Any]]) -> list[Any]:
+        """Many questions in one call, each such as `{"score": {"game": {"sgf": text}}}`."""
+        return list(self.call("RulesService/AskBatch", questions=list(questions)).answers)
+
+    def stream(self, questions: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
+        """The same questions on one stream, each answered as it is sent."""
+        requests = (proto.AskStreamRequest(question=question) for question in questions)
+        return (response.answer for response in self._method("RulesService/AskStream")(requests))
+
+    def choose_move(self, game: GameLike, visits: int | None = None) -> Any:
+        """The engine's move."""
+        return self.call("EngineService/ChooseMove", game=game, visits=visits)
+
+    def analyze(self, game: GameLike, visits: int | None = None) -> Any:
+        """The engine's candidates, win rate, lead and ownership."""
+        return self.call("EngineService/Analyze", game=game, visits=visits)
+
+    def call(self, method: str, **fields: Any) -> Any:
+        """Any call that takes one request, such as `call("RulesService/ListRuleSets")`."""
+        game = fields.get("game")
+        if isinstance(game, Game | str | bytes):
+            sgf = game.to_sgf() if isinstance(game, Game) else game
+            fields["game"] = {"sgf" if isinstance(sgf, str) else "sgf_bytes": sgf}
+        descriptor = _descriptor(method)
+        request = getattr(proto, descriptor.input_type.name)(**fields)
+        timeout = None if descriptor.server_streaming else self._timeout
+        return self._method(method)(request, timeout=timeout)
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _method(self, method: str) -> Any:
+        descriptor = _descriptor(method)
+        ends = (descriptor.client_streaming, descriptor.server_streaming)
+        kind = "_".join("stream" if streams else "unary" for streams in ends)
+        return getattr(self._channel, kind)(
+            f"/tianyuan.v1.{method}",
+            request_serializer=lambda request: request.SerializeToString(),
+            response_deserializer=getattr(proto, descriptor.output_type.name).FromString,
+        )
+
+
+def _descriptor(method: str) -> Any:
+    try:
+        return proto.POOL.FindMethodByName(f"tianyuan.v1.{method.replace('/', '.')}")
+    except KeyError:
+        raise ValueError(f"there is no call {method!r}, such as 'RulesService/Score'") from None

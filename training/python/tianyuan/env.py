@@ -1,0 +1,205 @@
+"""Many games stepped by one call."""
+
+import itertools
+import operator
+import secrets
+from collections.abc import Sequence
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from tianyuan._core import Batch, Game, Snapshot
+from tianyuan.step import ArraySource, Step
+
+MOST_GAMES = 1 << 20
+_DTYPES = {"uint8": np.uint8, "float32": np.float32, "bits": np.uint64}
+
+
+class BatchEnv:
+    """Games of Go in which the caller plays both sides.
+
+    An action is `row * width + column` from the top left, and the last one is the pass. A game ends
+    at two passes, and is won by area as the board stands, with komi.
+
+    Args:
+        games: How many.
+        size: A side, or `(width, height)`.
+        rules: One of `tianyuan.RULE_SETS`. It decides which moves are legal, and the default komi.
+        komi: What White gets: one number, or one for each game.
+        max_moves: A game is cut off after so many. The default is two for each point.
+        planes: AlphaGo Zero's 17, the 24 that our trainer uses, or none.
+        dtype: The format of the planes.
+        autoreset: When a finished game starts again. With `"next-step"`, the step that ends it
+            shows its last position, and the one after ignores its action and shows the new game.
+            With `"same-step"`, the reward and flags are the old game's and the rest is the new
+            one's. With `"never"`, it stays as it ended until `reset`.
+        ownership: Whether steps have `Step.ownership`.
+        threads: How many share a step. The default is one for each core, at 128 games or more each.
+        seed: Seeds `sample_actions`.
+    """
+
+    def __init__(  # noqa: PLR0913
+        self,
+        games: int,
+        size: int | tuple[int, int] | str = 19,
+        rules: str = "chinese",
+        *,
+        komi: ArrayLike | None = None,
+        max_moves: int | None = None,
+        planes: Literal["alphago-zero", "tactical"] | None = "alphago-zero",
+        dtype: Literal["uint8", "float32", "bits"] = "uint8",
+        autoreset: Literal["next-step", "same-step", "never"] = "next-step",
+        ownership: bool = False,
+        threads: int | None = None,
+        seed: int | None = None,
+    ) -> None:
+        if not 1 <= operator.index(games) <= MOST_GAMES:
+            raise ValueError(f"games is {games}, but must be from 1 to the limit of {MOST_GAMES}")
+        for name, count in (("max_moves", max_moves), ("threads", threads)):
+            if count is not None and operator.index(count) < 1:
+                raise ValueError(f"{name} is {count}, but must be at least 1")
+        if dtype not in _DTYPES:
+            raise ValueError(f"dtype is {dtype!r}, not one of {', '.join(map(repr, _DTYPES))}")
+        settings = {"size": size, "rules": rules, "autoreset": autoreset, "max_moves": max_moves}
+        settings |= {"planes": planes or "alphago-zero", "threads": threads or 0}
+        self._batch = Batch(games, settings)
+        count, height, width = self._batch.shape
+        self.num_games: int = games
+        self.num_actions: int = width * height + 1
+        self.size: tuple[int, int] = (width, height)
+        board = (-(-width * height // 64),) if dtype == "bits" else (height, width)
+        self.observation_shape: tuple[int, ...] = (count if planes else 0, *board)
+        self._sources = (
+            ArraySource((games, *self.observation_shape), _DTYPES[dtype]),
+            ArraySource((games, self.num_actions), np.bool_),
+            *(ArraySource((games,), kind) for kind in (np.float32, np.bool_, np.bool_, np.uint8)),
+            ArraySource((games, height if ownership else 0, width), np.int8),
+        )
+        self._batch.seed(secrets.randbits(64) if seed is None else _seed(seed))
+        if komi is not None:
+            self.reset(komi=komi)
+
+    def reset(
+        self,
+        games: ArrayLike | None = None,
+        *,
+        start: Game | Sequence[Game] | None = None,
+        komi: ArrayLike | None = None,
+        seed: int | None = None,
+        out: Step | None = None,
+    ) -> Step:
+        """Starts games again, and returns all of them.
+
+        Args:
+            games: Their places, or a mask with a flag for each game. The default is all.
+            start: What they start from, now and at every later reset: one `Game`, or one each.
+                Its history counts for superko.
+            komi: Their komi from now on. The default is that of `start` with its compensation for
+                handicap stones, or else the one they have.
+            seed: Seeds `sample_actions` anew.
+            out: As for `step`.
+        """
+        places = self._places(games)
+        starts = [start] * len(places) if start is None or isinstance(start, Game) else list(start)
+        komis = [komi] * len(places) if np.ndim(komi) == 0 else np.asarray(komi).tolist()  # type: ignore[arg-type]
+        for name, values in (("start", starts), ("komi", komis)):
+            if len(values) != len(places):
+                raise ValueError(f"{name} has {len(values)} values for {len(places)} games")
+        seed, step = None if seed is None else _seed(seed), self._step(out)
+        self._batch.restart(list(zip(places, starts, komis, strict=True)))
+        if seed is not None:
+            self._batch.seed(seed)
+        self._batch.observe(_arrays(step))
+        return step
+
+    def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
+        """Plays one action in each game. If any is illegal, no game changes.
+
+        The arrays returned are the caller's to keep. With `out`, an earlier `Step` or one of the
+        same layout, its arrays are written instead.
+        """
+        chosen = np.asarray(actions)
+        if chosen.dtype.kind not in "iu":
+            raise TypeError(f"actions must be integers, not {chosen.dtype}")
+        if chosen.shape != (self.num_games,):
+            raise ValueError(
+                f"actions has shape {chosen.shape}, but must have one action for each game: "
+                f"{(self.num_games,)}"
+            )
+        step = self._step(out)
+        self._batch.step(np.require(chosen, np.int64, "CA"), _arrays(step))
+        return step
+
+    def observe(self, *, out: Step | None = None) -> Step:
+        """Every game as it is now, as after `restore` or `copy`."""
+        step = self._step(out)
+        self._batch.observe(_arrays(step))
+        return step
+
+    def sample_actions(self) -> NDArray[np.int64]:
+        """A legal action for each game, the pass included, all equally likely."""
+        return self._batch.sample_actions()
+
+    @property
+    def komi(self) -> NDArray[np.float32]:
+        """A copy of each game's komi."""
+        return np.array(self._batch.komi(), np.float32)
+
+    def game(self, game: int) -> Game:
+        """A copy of one game, to draw, count, play on or write as SGF."""
+        return self._batch.game(game)
+
+    def save(self, game: int) -> Snapshot:
+        """One game with its history, its komi and the moves left before it is cut off."""
+        return self._batch.save(game)
+
+    def restore(self, game: int, snapshot: Snapshot) -> None:
+        """Puts a saved game in a place. It may be from any batch with this board and rules."""
+        self._batch.restore(game, snapshot)
+
+    def copy(self, source: int, target: int) -> None:
+        """Makes the game in one place the same as that in another."""
+        self._batch.copy(source, target)
+
+    def __len__(self) -> int:
+        return self.num_games
+
+    def __repr__(self) -> str:
+        return f"<BatchEnv of {self.num_games} games on {self.size[0]}x{self.size[1]}>"
+
+    def _places(self, games: ArrayLike | None) -> list[int]:
+        if games is None:
+            return list(range(self.num_games))
+        given = np.atleast_1d(games)
+        if given.dtype == np.bool_ and given.shape == (self.num_games,):
+            given = np.flatnonzero(given)
+        if given.ndim != 1 or (given.size and given.dtype.kind not in "iu"):
+            raise TypeError(
+                f"games must be places, or a mask of shape {(self.num_games,)}, "
+                f"not {given.dtype} of shape {given.shape}"
+            )
+        return [int(place) for place in given]
+
+    def _step(self, out: Step | None) -> Step:
+        if out is None:
+            return Step(*[source.take() for source in self._sources])
+        if not isinstance(out, Step):
+            raise TypeError(f"out must be a Step, not {type(out).__name__}")
+        for name, source, array in zip(Step._fields, self._sources, out, strict=True):
+            source.check(f"out.{name}", array)
+        for (first, one), (second, other) in itertools.combinations(out._asdict().items(), 2):
+            if np.may_share_memory(one, other):
+                raise ValueError(f"out.{first} and out.{second} share memory")
+        return out
+
+
+def _seed(seed: int) -> int:
+    if not 0 <= operator.index(seed) < 1 << 64:
+        raise ValueError(f"seed is {seed}, but must be from 0 to 2**64 - 1")
+    return seed
+
+
+def _arrays(step: Step) -> tuple[NDArray[Any] | None, ...]:
+    observation, ownership = (it if it.size else None for it in (step.observation, step.ownership))
+    return (observation, step.legal.view(np.uint8), *step[2:6], ownership)

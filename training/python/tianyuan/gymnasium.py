@@ -1,0 +1,139 @@
+"""Go for Gymnasium. The agent plays both sides, and each reward is for the side that just moved.
+
+Importing this registers `tianyuan/Go-v0` for `make` and `make_vec`, whose other arguments go to
+`BatchEnv`. `info` has `action_mask` and `to_move`, and `action_space.sample()` keeps to that mask.
+"""
+
+from typing import Any
+
+import gymnasium
+import numpy as np
+from gymnasium import spaces
+from gymnasium.vector import AutoresetMode, VectorEnv
+from gymnasium.vector.utils import batch_space
+from numpy.typing import NDArray
+
+from tianyuan.env import BatchEnv
+from tianyuan.step import Step
+
+Array = NDArray[Any]
+Info = dict[str, Any]
+
+
+class _LegalAction(spaces.Discrete):  # type: ignore[type-arg]
+    legal: Array | None = None
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if mask is None and probability is None and self.legal is not None:
+            mask = self.legal.astype(np.int8)
+        return super().sample(mask, probability)
+
+
+class _LegalActions(spaces.MultiDiscrete):  # type: ignore[type-arg]
+    legal: Array | None = None
+
+    def sample(self, mask: Any = None, probability: Any = None) -> Any:
+        if mask is None and probability is None and self.legal is not None:
+            return (self.legal * (1 + self.np_random.random(self.legal.shape))).argmax(1)
+        return super().sample(mask, probability)
+
+
+def _observation_space(batch: BatchEnv) -> spaces.Box:
+    dtype = batch.observe().observation.dtype
+    high = np.iinfo(np.uint64).max if dtype == np.uint64 else 1
+    return spaces.Box(0, high, batch.observation_shape, dtype.type)
+
+
+def _info(step: Step) -> Info:
+    info: Info = {"action_mask": step.legal, "to_move": step.to_move}
+    return info | ({"ownership": step.ownership} if step.ownership.size else {})
+
+
+def _check_render_mode(mode: str | None) -> str | None:
+    if mode not in {None, "ansi"}:
+        raise ValueError(f"render_mode is {mode!r}, not 'ansi' or None")
+    return mode
+
+
+class GoVectorEnv(VectorEnv[Array, Array, Array]):
+    """Many games. `reset` takes the options `reset_mask`, `start` and `komi`."""
+
+    def __init__(
+        self,
+        num_envs: int = 1,
+        *,
+        autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
+        render_mode: str | None = None,
+        **settings: Any,
+    ) -> None:
+        self._mode = AutoresetMode(autoreset_mode)
+        waits = self._mode != AutoresetMode.NEXT_STEP
+        self.batch = BatchEnv(num_envs, autoreset="never" if waits else "next-step", **settings)
+        self.metadata = {"autoreset_mode": self._mode, "render_modes": ["ansi"]}
+        self.num_envs, self.render_mode = num_envs, _check_render_mode(render_mode)
+        self.single_observation_space = _observation_space(self.batch)
+        self.observation_space = batch_space(self.single_observation_space, num_envs)
+        self.single_action_space = spaces.Discrete(self.batch.num_actions)
+        self.action_space = self._actions = _LegalActions([self.batch.num_actions] * num_envs)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        super().reset(seed=seed)
+        given = dict(options or {})
+        step = self.batch.reset(given.pop("reset_mask", None), seed=seed, **given)
+        return step.observation, self._info(step)
+
+    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+        step = shown = self.batch.step(actions)
+        ended, final = step.terminated | step.truncated, {}
+        if self._mode == AutoresetMode.SAME_STEP and ended.any():
+            last = np.full(self.num_envs, None, object)
+            for game in np.flatnonzero(ended):
+                last[game] = step.observation[game].copy()
+            final = {"final_obs": last, "final_info": self._info(step, ended)}
+            final |= {f"_{key}": ended.copy() for key in final}
+            shown = self.batch.reset(ended)
+        info = self._info(shown) | final
+        return shown.observation, step.reward, step.terminated, step.truncated, info
+
+    def render(self) -> tuple[Any, ...] | None:
+        boards = (str(self.batch.game(game)) for game in range(self.num_envs))
+        return tuple(boards) if self.render_mode else None
+
+    def _info(self, step: Step, games: Array | None = None) -> Info:
+        self._actions.legal, info = step.legal, _info(step)
+        present = np.ones(self.num_envs, np.bool_) if games is None else games
+        return info | {f"_{key}": present.copy() for key in info}
+
+
+class GoEnv(gymnasium.Env[Array, Any]):
+    """One game. `reset` takes the options `start` and `komi`."""
+
+    metadata = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
+
+    def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
+        self.batch = BatchEnv(1, autoreset="never", **settings)
+        self.render_mode = _check_render_mode(render_mode)
+        self.observation_space = _observation_space(self.batch)
+        self.action_space = self._actions = _LegalAction(self.batch.num_actions)
+
+    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+        super().reset(seed=seed)
+        step = self.batch.reset(seed=seed, **(options or {}))
+        return step.observation[0], self._info(step)
+
+    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+        step = self.batch.step([action])
+        flags = bool(step.terminated[0]), bool(step.truncated[0])
+        return step.observation[0], float(step.reward[0]), *flags, self._info(step)
+
+    def render(self) -> Any:
+        return str(self.batch.game(0)) if self.render_mode else None
+
+    def _info(self, step: Step) -> Info:
+        self._actions.legal = step.legal[0]
+        return {key: values[0] for key, values in _info(step).items()}
+
+
+gymnasium.register(
+    "tianyuan/Go-v0", f"{__name__}:GoEnv", vector_entry_point=f"{__name__}:GoVectorEnv"
+)

@@ -1,0 +1,143 @@
+"""Our trainer's net in PyTorch. It needs `pip install torch safetensors`."""
+
+import os
+import zlib
+from pathlib import Path
+from typing import NamedTuple
+
+import torch
+from safetensors import SafetensorError, safe_open
+from torch import Tensor, nn
+from torch.nn import functional
+
+from tianyuan.runs import Run
+
+_DESIGN = {"format_version": "1", "architecture": "residual-1", "features": "tactical-24"}
+_PLANES, _FEATURES, _HIDDEN, _CHAIN_CHANNELS = 24, 32, 64, 6
+_BLACK_TO_MOVE, _WHITE_TO_MOVE = 13, 14
+
+
+class Outputs(NamedTuple):
+    """All from the view of the side to move."""
+
+    policy: Tensor
+    """`[batch, action]` logits, those of illegal moves included."""
+    win: Tensor
+    """`[batch]` logits of winning."""
+    lead: Tensor
+    """`[batch]` final leads, in points."""
+    ownership: Tensor
+    """`[batch, row, column]` logits of owning each point at the end."""
+
+
+class Net(nn.Module):
+    """A residual net that runs on any board."""
+
+    def __init__(self, blocks: int, channels: int) -> None:
+        super().__init__()
+        self.stem = nn.Conv2d(_PLANES, channels, 3, padding=1)
+        self.blocks = nn.ModuleList(_Block(channels, block % 2 == 1) for block in range(blocks))
+        self.points = nn.Linear(channels, 3)
+        self.features = nn.Linear(channels, _FEATURES)
+        self.hidden = nn.Linear(_FEATURES + 1, _HIDDEN)
+        self.scalars = nn.Linear(_HIDDEN, 3)
+
+    def forward(self, planes: Tensor, komi: Tensor | float) -> Outputs:
+        """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets."""
+        planes = planes.to(self.stem.weight.dtype, copy=True)
+        batch, _, height, width = planes.shape
+        # In place of the side to move, the net takes the komi that it gets and that it gives.
+        sign = planes[:, _WHITE_TO_MOVE, 0, 0] - planes[:, _BLACK_TO_MOVE, 0, 0]
+        received = (sign * komi).clamp(-63.5, 63.5)
+        planes[:, _BLACK_TO_MOVE] = received.relu()[:, None, None] / 8
+        planes[:, _WHITE_TO_MOVE] = (-received).relu()[:, None, None] / 8
+
+        trunk, chains = self.stem(planes), _chains(planes[:, 1] - planes[:, 2])
+        for block in self.blocks:
+            trunk = block(trunk, chains)
+        trunk = trunk.relu().flatten(2).transpose(1, 2)
+        trunk = 2 * trunk * (trunk.square().mean((1, 2), keepdim=True) + 1e-4).rsqrt()
+        policy, ownership, _reply = self.points(trunk).unbind(2)
+
+        # Ownership gives the lead and how far it may still move; the value head corrects those.
+        unit, shares = 20 * (height * width / 81) ** 0.5, (ownership.detach() / 2).tanh()
+        counted = (shares.sum(1) + received) / unit
+        summary = torch.cat([self.features(trunk).relu().mean(1), counted[:, None]], 1)
+        passing, win, correction = self.scalars(self.hidden(summary).relu()).unbind(1)
+        lead = (counted + 0.3 * correction) * unit
+        return Outputs(
+            policy=torch.cat([policy, passing[:, None]], 1),
+            win=win + lead * ((1 - shares.square()).sum(1) + 2).rsqrt(),
+            lead=lead,
+            ownership=ownership.reshape(batch, height, width),
+        )
+
+
+class _Block(nn.Module):
+    def __init__(self, channels: int, is_pooled: bool) -> None:
+        super().__init__()
+        self.first = nn.Conv2d(channels, channels, 3, padding=1)
+        self.pool = nn.Linear(channels, channels) if is_pooled else None
+        self.second = nn.Conv2d(channels, channels, 3, padding=1)
+
+    def forward(self, trunk: Tensor, chains: Tensor) -> Tensor:
+        inner = self.first(trunk.relu())
+        if self.pool is not None:
+            inner = inner + self.pool(inner.relu().mean((2, 3)))[:, :, None, None]
+        active = inner.relu().flatten(2)
+        shared, index = active[:, :_CHAIN_CHANNELS], chains.expand(-1, _CHAIN_CHANNELS, -1)
+
+        def over_chains(values: Tensor) -> Tensor:
+            return torch.zeros_like(values).scatter_add(2, index, values).gather(2, index)
+
+        summed = over_chains(shared) * over_chains(torch.ones_like(shared)).rsqrt()
+        joined = torch.cat([summed, active[:, _CHAIN_CHANNELS:]], 1).view_as(inner)
+        output: Tensor = trunk + self.second(joined)
+        return output
+
+
+def _chains(stones: Tensor) -> Tensor:
+    """`[batch, 1, point]`: the first point of each stone's chain. An empty point is alone."""
+    batch, height, width = stones.shape
+    first = torch.arange(height * width, device=stones.device).view(height, width)
+    first = first.expand(batch, -1, -1)
+
+    def neighbours(values: Tensor) -> Tensor:
+        wide = functional.pad(values, (1, 1, 1, 1))
+        sides = [wide[:, :-2, 1:-1], wide[:, 2:, 1:-1], wide[:, 1:-1, :-2], wide[:, 1:-1, 2:]]
+        return torch.stack(sides)
+
+    joined = neighbours(stones) * stones > 0
+    while not torch.equal(first, spread := neighbours(first).where(joined, first).amin(0).minimum(first)):
+        first = spread
+    return first.reshape(batch, 1, -1)
+
+
+def load(model: str | os.PathLike[str]) -> Net:
+    """The net in a model file, or the newest of a run's folder."""
+    path = Path(model).expanduser()
+    if path.is_dir():
+        if not (models := Run(path).models()):
+            raise FileNotFoundError(f"the run in {path} has no model yet")
+        path = models[-1]
+    try:
+        with safe_open(path, "pt") as file:
+            facts = file.metadata() or {}
+            tensors = {name: file.get_tensor(name) for name in sorted(file.keys())}
+    except SafetensorError as error:
+        raise ValueError(f"{path} is not a whole safetensors file: {error}") from error
+    if facts.get("format") != "tianyuan-model":
+        raise ValueError(f"{path} is not a tianyuan-model file")
+    for key, known in _DESIGN.items():
+        if facts.get(key) != known:
+            raise ValueError(f"{path}: its {key} is {facts.get(key)}, which needs a newer Tianyuan")
+    checksum = f"{zlib.crc32(b''.join(it.numpy().tobytes() for it in tensors.values())):08x}"
+    if facts.get("crc32", checksum) != checksum:
+        raise ValueError(f"{path} is damaged: its checksum does not match")
+    try:
+        with torch.device("meta"):
+            net = Net(min(int(facts["blocks"]), len(tensors)), int(facts["channels"]))
+        net.load_state_dict(tensors, assign=True)
+    except (KeyError, RuntimeError, ValueError) as error:
+        raise ValueError(f"{path}: its tensors do not fit its metadata: {error}") from error
+    return net.eval()

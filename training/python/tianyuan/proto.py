@@ -1,0 +1,29 @@
+"""Every message and enum value of `tianyuan.v1` by name, such as `proto.ScoreRequest`.
+
+They have a descriptor pool of their own, so they never clash with stubs that you generate.
+"""
+
+from typing import Any
+
+from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
+
+from tianyuan._core import DESCRIPTORS
+
+POOL = descriptor_pool.DescriptorPool()
+_NAMES: dict[str, Any] = {}
+
+for _file in descriptor_pb2.FileDescriptorSet.FromString(DESCRIPTORS).file:
+    POOL.Add(_file)
+    for _name, _message in POOL.FindFileByName(_file.name).message_types_by_name.items():
+        _NAMES[_name] = message_factory.GetMessageClass(_message)
+    _NAMES |= {value.name: value.number for enum in _file.enum_type for value in enum.value}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _NAMES:
+        raise AttributeError(f"tianyuan.v1 has no message or enum value {name}")
+    return _NAMES[name]
+
+
+def __dir__() -> list[str]:
+    return sorted(_NAMES)

@@ -1,0 +1,131 @@
+"""Reads what `tianyuan-selfplay train` writes. A run may be read while it trains."""
+
+import os
+import warnings
+import zlib
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tomllib
+from google.protobuf.message import DecodeError
+from numpy.typing import NDArray
+
+from tianyuan import proto
+from tianyuan._core import Game
+
+_FORMAT_VERSION = 1
+_CHECKSUM_BYTES = 5  # The field's tag and its value.
+_OWNERS = np.array([0, 1, -1], np.int8)
+
+
+@dataclass(frozen=True, eq=False)
+class SelfPlayGame:
+    """A game from the empty board, with what the search made of it."""
+
+    size: tuple[int, int]
+    rules: str
+    komi: float
+    actions: NDArray[np.int64]
+    black_lead: float
+    """Black's area less White's area and komi."""
+    ownership: NDArray[np.int8]
+    """`[row, column]` at the end: 1 for Black and −1 for White."""
+    values: NDArray[np.float32]
+    """At each move, the result that the search expected for the mover, from −1 to 1."""
+    leads: NDArray[np.float32]
+    """The same for the lead in points."""
+    searched: NDArray[np.int64]
+    """The moves that have a policy to learn from, counted from 0."""
+    policies: NDArray[np.float32]
+    """`[searched move, action]`."""
+    model_steps: int
+    """The training steps behind the model that played the last move."""
+
+    def game(self, moves: int | None = None) -> Game:
+        """The game after so many moves, or all."""
+        game = Game(self.size, self.rules, komi=self.komi)
+        for action in self.actions[:moves]:
+            game.play(action)
+        return game
+
+    def _repr_svg_(self) -> str:
+        return self.game()._repr_svg_()
+
+
+class Run:
+    """A run's folder."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.folder = Path(folder).expanduser()
+        file = self.folder / "config.toml"
+        if not file.is_file():
+            raise FileNotFoundError(f"{self.folder} is not a run: it has no config.toml")
+        try:
+            self.config: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+        except ValueError as error:
+            raise ValueError(f"cannot read {file}: {error}") from error
+
+    def models(self) -> list[Path]:
+        """Its model files, oldest first."""
+        return sorted(self.folder.glob("models/*.safetensors"))
+
+    def games(self) -> Iterator[SelfPlayGame]:
+        """Its games, oldest first. A damaged file is named in a warning, and left out."""
+        for file in sorted(self.folder.glob("games/[0-9]*.pb")):
+            try:
+                chunk = _chunk(file.read_bytes())
+            except FileNotFoundError:
+                continue  # The trainer has pruned it.
+            if chunk is None:
+                warnings.warn(f"{file} is damaged, and is left out", stacklevel=2)
+                continue
+            _check_version(file, chunk)
+            yield from (self._game(chunk.terms, game) for game in chunk.games)
+
+    def history(self) -> Any:
+        """Its curves and ratings, as a `proto.RunHistory`."""
+        file = self.folder / "history.pb"
+        try:
+            history = proto.RunHistory.FromString(file.read_bytes())
+        except DecodeError as error:
+            raise ValueError(f"{file} is damaged") from error
+        _check_version(file, history)
+        return history
+
+    def _game(self, terms: Any, game: Any) -> SelfPlayGame:
+        policies = np.zeros((len(game.targets), terms.width * terms.height + 1), np.float32)
+        for policy, target in zip(policies, game.targets, strict=True):
+            policy[list(target.packed_moves)] = target.probabilities
+        return SelfPlayGame(
+            size=(terms.width, terms.height),
+            rules=self.config["game"]["rules"],
+            komi=game.komi,
+            actions=np.array(game.packed_moves, np.int64),
+            black_lead=game.black_lead,
+            ownership=_OWNERS[np.frombuffer(game.owners, np.uint8)].reshape(terms.height, -1),
+            values=np.array(game.values, np.float32),
+            leads=np.array(game.leads, np.float32),
+            searched=np.array([target.move_index for target in game.targets], np.int64),
+            policies=policies,
+            model_steps=game.model_steps,
+        )
+
+
+def _chunk(content: bytes) -> Any:
+    """The chunk in a file, or None if it is damaged."""
+    try:
+        chunk = proto.GameChunk.FromString(content)
+    except DecodeError:
+        return None
+    checksum = zlib.crc32(content[:-_CHECKSUM_BYTES])
+    return chunk if chunk.HasField("checksum") and chunk.checksum == checksum else None
+
+
+def _check_version(file: Path, message: Any) -> None:
+    if message.format_version != _FORMAT_VERSION:
+        raise ValueError(
+            f"{file} has format version {message.format_version}, which needs a newer Tianyuan"
+        )

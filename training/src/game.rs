@@ -1,0 +1,253 @@
+//! One game, with the record that it is written out from.
+
+use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
+use pyo3::prelude::*;
+use pyo3::pybacked::PyBackedBytes;
+use tianyuan_rules::{self as rules, Dead, Move, Points, Position, Record, Replay, Rules, sgf};
+
+use crate::convert::{self, BoardSize, color_name, illegal, invalid, parse, signs, to_move};
+use crate::count::Count;
+
+#[pyclass(module = "tianyuan", skip_from_py_object)]
+#[derive(Clone)]
+pub struct Game {
+    record: Record,
+    pub game: rules::Game,
+    komi: Points,
+    /// The stones that the record marks as dead, until a move is made.
+    marked: Dead,
+    #[pyo3(get)]
+    warnings: Vec<String>,
+}
+
+impl Game {
+    pub fn replayed(mut record: Record, komi: Option<f64>) -> PyResult<Game> {
+        record.komi = komi.map(convert::komi).transpose()?.or(record.komi);
+        let Replay { game, illegal: offense, komi, dead, warnings, .. } = record.replay();
+        if let Some(offense) = offense {
+            return Err(illegal(&offense, &offense.cause, None));
+        }
+        (record.rules, record.komi) = (Some(*game.rules()), Some(komi));
+        Ok(Game { record, game, komi, marked: dead, warnings })
+    }
+
+    fn started(mut record: Record, rules: Rules, komi: Option<f64>) -> PyResult<Game> {
+        (record.rules, record.komi) = (Some(rules), Some(rules.default_komi(record.handicap)));
+        Game::replayed(record, komi)
+    }
+
+    /// All that White gets in a count.
+    pub fn komi_with_compensation(&self) -> Points {
+        self.komi + self.game.rules().compensation_for(self.record.handicap)
+    }
+
+    /// What the record says of its ending no longer holds once its moves change.
+    fn reopen(&mut self) {
+        (self.record.result, self.marked) = (None, Dead::Auto);
+        self.record.marked_territory = Default::default();
+    }
+}
+
+#[pymethods]
+impl Game {
+    #[new]
+    #[pyo3(signature = (size = None, rules = "chinese", *, komi = None, handicap = 0))]
+    fn new(
+        size: Option<BoardSize>,
+        rules: &str,
+        komi: Option<f64>,
+        handicap: usize,
+    ) -> PyResult<Game> {
+        let (size, rules) = (size.map_or(rules::Size::STANDARD, |size| size.0), parse(rules)?);
+        let mut record = match handicap {
+            0 | 1 => Record::new(Position::new(size)),
+            _ => Record::with_handicap(size, rules, handicap).map_err(invalid)?,
+        };
+        record.handicap = handicap;
+        Game::started(record, rules, komi)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (rows, to_move = "black", *, rules = "chinese", komi = None))]
+    fn from_position(
+        rows: &Bound<'_, PyAny>,
+        to_move: &str,
+        rules: &str,
+        komi: Option<f64>,
+    ) -> PyResult<Game> {
+        let position = match rows.extract::<&str>() {
+            Ok(text) => parse(text)?,
+            Err(_) => Position::from_rows(&rows.extract::<Vec<String>>()?).map_err(invalid)?,
+        };
+        let mut record = Record::new(position);
+        record.first = parse(to_move)?;
+        Game::started(record, parse(rules)?, komi)
+    }
+
+    #[staticmethod]
+    #[pyo3(signature = (sgf, *, moves = None, rules = None, komi = None))]
+    fn from_sgf(
+        sgf: &Bound<'_, PyAny>,
+        moves: Option<usize>,
+        rules: Option<&str>,
+        komi: Option<f64>,
+    ) -> PyResult<Game> {
+        let read = match sgf.extract::<&str>() {
+            // The mark says that the text is already decoded, whatever its CA property claims.
+            Ok(text) => {
+                sgf::read_one(format!("\u{feff}{}", text.trim_start_matches('\u{feff}')).as_bytes())
+            }
+            Err(_) => sgf::read_one(&sgf.extract::<PyBackedBytes>()?),
+        };
+        let mut record = read.map_err(invalid)?;
+        record.rules = rules.map(parse).transpose()?.or(record.rules);
+        let is_cut = moves.is_some_and(|moves| moves < record.moves.len());
+        record.truncate(moves.unwrap_or(usize::MAX));
+        let mut game = Game::replayed(record, komi)?;
+        if is_cut {
+            game.reopen();
+        }
+        Ok(game)
+    }
+
+    #[getter]
+    fn size(&self) -> (usize, usize) {
+        (self.game.size().width(), self.game.size().height())
+    }
+
+    #[getter]
+    fn rules(&self) -> &'static str {
+        self.game.rules().name()
+    }
+
+    #[getter]
+    fn komi(&self) -> f64 {
+        self.komi.to_f64()
+    }
+
+    #[getter]
+    fn to_move(&self) -> &'static str {
+        color_name(self.game.to_move())
+    }
+
+    #[getter]
+    fn is_over(&self) -> bool {
+        self.game.is_over()
+    }
+
+    #[getter]
+    fn moves(&self) -> Vec<(&'static str, String)> {
+        self.record.moves.iter().map(|&(color, mv)| (color_name(color), mv.to_string())).collect()
+    }
+
+    #[getter]
+    fn prisoners(&self) -> (usize, usize) {
+        rules::Color::BOTH.map(|color| self.game.captured_by()[color]).into()
+    }
+
+    #[getter]
+    fn board<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
+        signs(py, &self.game.position())
+    }
+
+    fn action(&self, r#move: &Bound<'_, PyAny>) -> PyResult<usize> {
+        let (size, mv) = (self.game.size(), to_move(r#move, self.game.size())?);
+        size.action(mv).ok_or_else(|| invalid(format_args!("{mv} is off the {size} board")))
+    }
+
+    fn point(&self, action: &Bound<'_, PyAny>) -> PyResult<String> {
+        Ok(to_move(action, self.game.size())?.to_string())
+    }
+
+    fn why_illegal(&self, r#move: &Bound<'_, PyAny>) -> PyResult<Option<&'static str>> {
+        let verdict = self.game.check(self.game.to_move(), to_move(r#move, self.game.size())?);
+        Ok(verdict.err().map(|cause| cause.reason()))
+    }
+
+    fn legal_moves(&self) -> Vec<String> {
+        let pass = self.game.check(self.game.to_move(), Move::Pass).is_ok().then_some(Move::Pass);
+        let moves = self.game.legal_points().iter().map(Move::Play).chain(pass);
+        moves.map(|mv| mv.to_string()).collect()
+    }
+
+    fn legal_mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
+        let (size, legal) = (self.game.size(), self.game.legal_points());
+        let pass = self.game.check(self.game.to_move(), Move::Pass).is_ok();
+        PyArray1::from_iter(py, size.iter().map(|point| legal.contains(point)).chain([pass]))
+    }
+
+    #[pyo3(signature = (planes = "alphago-zero"))]
+    fn observation<'py>(
+        &self,
+        py: Python<'py>,
+        planes: &str,
+    ) -> PyResult<Bound<'py, PyArray3<u8>>> {
+        let (planes, size) = (convert::planes(planes)?, self.game.size());
+        let mut values = vec![0; planes.values(size)];
+        self.game.write_planes(planes, &mut values);
+        PyArray1::from_vec(py, values).reshape([planes.count(), size.height(), size.width()])
+    }
+
+    fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
+        let (color, mv) = (self.game.to_move(), to_move(r#move, self.game.size())?);
+        let refusal =
+            |cause| illegal(format_args!("{color} {mv} is illegal: {cause}"), &cause, None);
+        let effect = self.game.play(color, mv).map_err(refusal)?;
+        self.record.moves.push((color, mv));
+        self.reopen();
+        if self.record.next_color() == color {
+            // A free handicap stone, which only a replay knows how to follow.
+            self.game = self.record.replay().game;
+        }
+        Ok(effect.captured.iter().chain(&effect.self_captured).map(ToString::to_string).collect())
+    }
+
+    fn undo(&mut self) -> PyResult<()> {
+        let moves = self.record.moves.len().checked_sub(1);
+        self.record.truncate(moves.ok_or_else(|| invalid("there is no move to undo"))?);
+        self.reopen();
+        self.game = self.record.replay().game;
+        Ok(())
+    }
+
+    #[pyo3(signature = (dead = None))]
+    fn count(&self, py: Python<'_>, dead: Option<Vec<String>>) -> PyResult<Count> {
+        let points = dead.map(|dead| dead.iter().map(|it| parse(it)).collect::<PyResult<_>>());
+        let dead = points.transpose()?.map_or_else(|| self.marked.clone(), Dead::Chains);
+        let count = py.detach(|| self.game.count(self.komi, self.record.handicap, &dead));
+        Ok(Count { count: count.map_err(invalid)?, position: self.game.position() })
+    }
+
+    fn to_sgf(&self) -> String {
+        sgf::write(&self.record)
+    }
+
+    fn copy(&self) -> Game {
+        self.clone()
+    }
+
+    fn __copy__(&self) -> Game {
+        self.clone()
+    }
+
+    fn __deepcopy__(&self, _memo: &Bound<'_, PyAny>) -> Game {
+        self.clone()
+    }
+
+    fn __reduce__<'py>(&self, py: Python<'py>) -> PyResult<(Bound<'py, PyAny>, (String,))> {
+        Ok((py.get_type::<Game>().getattr("from_sgf")?, (self.to_sgf(),)))
+    }
+
+    fn __repr__(&self) -> String {
+        let (size, moves) = (self.game.size(), self.record.moves.len());
+        format!("<Game {size}, {} rules, move {moves}, {} to play>", self.rules(), self.to_move())
+    }
+
+    fn __str__(&self) -> String {
+        self.game.position().to_string()
+    }
+
+    fn _repr_svg_(&self) -> String {
+        rules::svg(&self.game.position(), None)
+    }
+}

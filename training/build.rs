@@ -7,7 +7,7 @@ use prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo:rerun-if-changed=proto");
-    let files = ["engine_service", "rules_service", "run"];
+    let files = ["engine_service", "game_service", "rules_service", "run"];
     let mut set = protox::compile(files.map(|it| format!("tianyuan/v1/{it}.proto")), ["proto"])?;
     set.file.iter_mut().for_each(|file| file.source_code_info = None);
     let out = PathBuf::from(env::var("OUT_DIR")?);

@@ -14,7 +14,8 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 //!
-//! Start at [`Game`] for play, [`Batch`] for many games at once, and [`sgf`] for files.
+//! Start at [`Game`] for play, [`Batch`] for many games at once, [`sgf`] for files, and
+//! [`referee`] for whole games with clocks and fouls.
 
 mod batch;
 mod board;
@@ -33,6 +34,7 @@ mod points;
 mod position;
 mod preset;
 mod record;
+pub mod referee;
 mod replay;
 mod rules;
 pub mod sgf;

@@ -58,6 +58,7 @@ impl Serve {
         let model = tokio::task::block_in_place(|| Model::open(self.model.as_deref()))?;
         let engine = ModelEngine {
             model: Arc::new(RwLock::new(Arc::new(model))),
+            built_in: Arc::new(Model::open(None)?),
             backend: Backend::choose(self.device, Precision::Fp32, self.inference)?,
             visits: self.visits,
             visit_limit: self.max_visits,
@@ -89,6 +90,7 @@ fn follow(run: PathBuf, newest: Newest) {
 
 struct ModelEngine {
     model: Newest,
+    built_in: Arc<Model>,
     backend: Backend,
     visits: u32,
     visit_limit: u32,
@@ -106,9 +108,11 @@ impl Engine for ModelEngine {
         komi: Points,
         handicap: usize,
         visits: Option<u32>,
+        built_in: bool,
     ) -> proto::Analysis {
         use_threads(1);
-        let model = self.model.read().expect("a swap does not panic").clone();
+        let served = self.model.read().expect("a swap does not panic").clone();
+        let model = if built_in { self.built_in.clone() } else { served };
         let mut player = ModelPlayer::new(&model, self.backend, 0);
         player.look_at(game, area_komi(game.rules(), komi, handicap), &[]);
         player.search_to(visits.unwrap_or(self.visits));

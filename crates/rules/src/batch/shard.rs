@@ -130,11 +130,11 @@ fn fetch_ahead<const W: usize>(games: &[Game], actions: &[u16])
 where
     State<W>: Width,
 {
-    if let (Some(games), Some(actions)) = (games.first_chunk::<7>(), actions.first_chunk::<7>()) {
-        fetch(games.as_ptr().wrapping_add(12));
-        State::<W>::of(&games[6]).fetch_header();
-        State::<W>::of(&games[4]).fetch_for_move(actions[4].into());
-        State::<W>::of(&games[2]).fetch_neighbors(actions[2].into());
+    if let (Some(games), Some(actions)) = (games.first_chunk::<13>(), actions.first_chunk::<13>()) {
+        fetch(games.as_ptr().wrapping_add(24));
+        State::<W>::of(&games[12]).fetch_header();
+        State::<W>::of(&games[7]).fetch_for_move(actions[7].into());
+        State::<W>::of(&games[3]).fetch_neighbors(actions[3].into());
     }
 }
 

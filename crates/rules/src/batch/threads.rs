@@ -15,8 +15,8 @@ const YIELDS_BEFORE_SLEEP: usize = 1000;
 /// Helpers of the calling thread, which takes a share too: it is awake, and its cache is warm.
 #[derive(Debug)]
 pub(super) struct Helpers {
- pool: Option<ThreadPool>,
- steps: Arc<AtomicUsize>,
+    pool: Option<ThreadPool>,
+    steps: Arc<AtomicUsize>,
 }
 
 impl Helpers {

@@ -148,7 +148,7 @@ pub(crate) fn area<const W: usize>(grid: &Grid, living: ByColor<Bits<W>>) -> ByC
     ByColor::new(black - white, white - black)
 }
 
-fn chains_through(position: &Position, stones: &[Point]) -> Result<Wide, NoStoneError> {
+pub(crate) fn chains_through(position: &Position, stones: &[Point]) -> Result<Wide, NoStoneError> {
     let mut named = Wide::EMPTY;
     for &point in stones {
         let index =

@@ -82,7 +82,11 @@ impl Game {
             LongCycle::NoResult => Outcome::Void,
             LongCycle::Draw => Outcome::Draw,
         };
-        with_state!(&self.state, state => state.is_in_long_cycle()).then_some(outcome)
+        self.is_in_long_cycle().then_some(outcome)
+    }
+
+    pub(crate) fn is_in_long_cycle(&self) -> bool {
+        with_state!(&self.state, state => state.is_in_long_cycle())
     }
 
     /// Exactly the points where [`Game::play`] accepts a stone now. A pass is legal until the game

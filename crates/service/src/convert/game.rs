@@ -22,6 +22,11 @@ impl TryFrom<&proto::Game> for Record {
         if let Some(komi) = game.komi {
             record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
         }
+        if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len()) {
+            record.truncate(moves as usize);
+            // The marks are of the last position.
+            record.marked_territory = ByColor::default();
+        }
         Ok(record)
     }
 }

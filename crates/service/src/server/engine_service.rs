@@ -22,6 +22,7 @@ pub trait Engine: Send + Sync + 'static {
         komi: Points,
         handicap: usize,
         visits: Option<u32>,
+        built_in: bool,
     ) -> proto::Analysis;
 }
 
@@ -37,8 +38,7 @@ impl Thinker {
 
     async fn think(
         &self,
-        game: Option<proto::Game>,
-        visits: Option<u32>,
+        proto::AnalyzeRequest { game, visits, built_in }: proto::AnalyzeRequest,
     ) -> Result<proto::AnalyzeResponse, Status> {
         let (engine, limit) = (self.engine.clone(), self.engine.visit_limit());
         if let Some(visits) = visits.filter(|visits| !(1..=limit).contains(visits)) {
@@ -50,7 +50,7 @@ impl Thinker {
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
             let analysis =
-                illegal.is_none().then(|| engine.analyze(&game, komi, record.handicap, visits));
+                illegal.is_none().then(|| engine.analyze(&game, komi, record.handicap, visits, built_in));
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
         Ok(self.workers.run(answer).await??)
@@ -63,9 +63,9 @@ impl EngineService for Thinker {
         &self,
         request: Request<proto::ChooseMoveRequest>,
     ) -> Result<Response<proto::ChooseMoveResponse>, Status> {
-        let proto::ChooseMoveRequest { game, visits } = request.into_inner();
+        let proto::ChooseMoveRequest { game, visits, built_in } = request.into_inner();
         let proto::AnalyzeResponse { analysis, illegal, terms, warnings } =
-            self.think(game, visits).await?;
+            self.think(proto::AnalyzeRequest { game, visits, built_in }).await?;
         let proto::Analysis { choice, to_move: color, resign, win_rate, lead, .. } =
             analysis.unwrap_or_default();
         Ok(Response::new(proto::ChooseMoveResponse {
@@ -84,7 +84,6 @@ impl EngineService for Thinker {
         &self,
         request: Request<proto::AnalyzeRequest>,
     ) -> Result<Response<proto::AnalyzeResponse>, Status> {
-        let proto::AnalyzeRequest { game, visits } = request.into_inner();
-        self.think(game, visits).await.map(Response::new)
+        self.think(request.into_inner()).await.map(Response::new)
     }
 }

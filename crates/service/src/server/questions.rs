@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use metrics::Counter;
 use tianyuan_rules::{
-    ByColor, Dead, Game, Ladder, Move, Offense, Point, Record, Replay, Size, svg,
+    ByColor, Color, Dead, Game, Ladder, Move, Offense, Point, Record, Replay, Size, svg,
 };
 
 use crate::convert::{InvalidField, colored_move, known, names, point_on};
@@ -136,7 +136,7 @@ impl Question for proto::CheckGameRequest {
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
         let Judged { record, replay: Replay { game, warnings, .. }, terms, illegal } =
             Judged::new(self.game.as_ref())?;
-        let position = game.position();
+        let (position, last) = (game.position(), record.moves[..game.move_count()].last());
         Ok(Self::Answer {
             legal: Some(illegal.is_none()),
             moves: record.moves.len() as u32,
@@ -144,6 +144,10 @@ impl Question for proto::CheckGameRequest {
             stones: Some(ByColor::from_fn(|color| position.stones(color).len()).into()),
             over: game.moves().rev().take(2).filter(|&(_, mv)| mv == Move::Pass).count() == 2,
             svg: if self.svg { svg(&position, None) } else { String::new() },
+            last_move: last.map(|(_, mv)| mv.to_string()).unwrap_or_default(),
+            black_name: record.players[Color::Black].clone(),
+            white_name: record.players[Color::White].clone(),
+            stated_result: record.result.map(|result| result.to_string()).unwrap_or_default(),
             illegal,
             terms,
             warnings,

@@ -1,0 +1,183 @@
+//! What each event does to the state. Nothing is decided here, so a stored game reads the same
+//! under a later release that would have judged it otherwise.
+
+use std::time::Duration;
+
+use super::counting::Marking;
+use super::{Act, Decision, Displacement, Event, Foul, Pause, Phase, Referee, Refusal, Role};
+use crate::record::SetUp;
+use crate::{ByColor, Color, Move, Offense};
+
+impl Referee {
+    /// Folds in the next of the game's stored events. An error means that the store is damaged, and
+    /// leaves the state unfit for use.
+    pub fn apply(&mut self, event: &Event) -> Result<(), Refusal> {
+        let Event { number, at, by, ref act } = *event;
+        if number != self.events + 1 {
+            let next = self.events + 1;
+            return Err(Refusal::Stale(format!("the next event is event {next}, not {number}")));
+        }
+        self.change(at, by, act)?;
+        (self.events, self.time) = (number, at);
+        self.clocks.set_running(at, matches!(self.phase(), Phase::Playing | Phase::Sealing));
+
+        if let Some(index) = by.index().filter(|_| !matches!(act, Act::Move { .. })) {
+            self.requests[index] = self.requests[index].saturating_add(1);
+        }
+        let is_minuted = match act {
+            Act::Agree { .. } => by == Role::Service,
+            Act::Foul { .. } | Act::Rule(_) | Act::Appeal { .. } | Act::End { .. } => true,
+            _ => false,
+        };
+        if is_minuted {
+            self.minutes.push(event.clone());
+        }
+        Ok(())
+    }
+
+    fn change(&mut self, at: Duration, by: Role, act: &Act) -> Result<(), Refusal> {
+        let seat = match by {
+            Role::Player(seat) => Ok(seat),
+            _ => Err(Refusal::NotAllowed(by)),
+        };
+        let color = seat.clone().and_then(|seat| self.color(seat));
+        match *act {
+            Act::Join { ref name } => self.names[seat? as usize] = Some(name.clone()),
+            Act::Hide { stones } => self.hidden = Some(stones),
+            Act::Begin { black, .. } => (self.black, self.progress) = (Some(black), at),
+            Act::Move { mv, .. } => {
+                self.put(at, color?, mv)?;
+                if self.has_two_passes() {
+                    (self.marking, self.markings) = (Some(Marking::default()), self.markings + 1);
+                }
+            }
+            Act::Foul { foul: Foul::TwoInARow, .. } => {}
+            Act::Foul { color, .. } => self.put(at, color, Move::Pass)?,
+            Act::AskUndo { .. } => self.undo_asked_by = Some(color?),
+            Act::AnswerUndo { .. } => self.undo_asked_by = None,
+            Act::TakeBack { moves } => self.take_back(at, moves),
+            Act::Propose { ref dead, .. } => {
+                // Time in suspension is added when the game reopens.
+                let start = self.suspended.map_or(at, |(_, since)| since);
+                let (dead, deadline) = (self.chains(dead)?, start + self.settings.counting_time);
+                *self.remark()? =
+                    Marking { dead, proposal: Some((dead, deadline)), ..Marking::default() };
+            }
+            Act::Mark { ref stones, dead } => {
+                let (chains, marking) = (self.chains(stones)?, self.remark()?);
+                marking.dead = if dead { marking.dead | chains } else { marking.dead - chains };
+            }
+            Act::Accept { .. } => self.marking_mut()?.accepted[color?] = true,
+            Act::Resume { .. } => {
+                (self.marking, self.progress) = (None, at);
+                self.resumed_after = Some(self.record.moves.len());
+            }
+            Act::Pause(pause) if seat.is_ok() => self.wishes[color?] = Some(pause),
+            Act::Pause(pause) => self.set_pause(at, by, pause),
+            Act::Seal { mv, .. } => {
+                self.set_pause(at, self.adjourned_by.unwrap_or(Role::Service), Pause::Suspend);
+                self.sealed = Some(mv);
+            }
+            Act::Agree { displacement, leave } if seat.is_ok() => {
+                self.agreements[color?] = Some((displacement, leave));
+            }
+            Act::Agree { displacement, leave: true } => self.displace(displacement)?,
+            Act::Agree { .. } => self.agreements = ByColor::default(),
+            Act::Rule(ref ruling) => match (ruling.decision, ruling.against, ruling.displacement) {
+                (Decision::Warning, Some(color), _) => self.warnings[color] += 1,
+                (Decision::Pardon, Some(color), _) => {
+                    self.warnings[color] = self.warnings[color].saturating_sub(1);
+                }
+                (Decision::Leave, _, Some(displacement)) => self.displace(displacement)?,
+                _ => {}
+            },
+            Act::Cycle => self.cycle.push(self.game.position()),
+            Act::End { outcome, ending } => {
+                self.result = Some((outcome, ending));
+                self.forget_requests();
+            }
+            Act::Guess { .. } | Act::Resign | Act::Appeal { .. } => {}
+        }
+        Ok(())
+    }
+
+    fn put(&mut self, at: Duration, color: Color, mv: Move) -> Result<(), Refusal> {
+        let number = self.record.moves.len() + 1;
+        self.game.play_freely(color, mv).map_err(|cause| Offense { number, color, mv, cause })?;
+        self.record.moves.push((color, mv));
+        if self.record.is_placing_handicap(number) {
+            self.game.set_up(&self.game.position(), Color::Black);
+        }
+        self.clocks.end_turn(at, color, true);
+        self.progress = at;
+        self.forget_requests();
+        if !self.cycle.is_empty() && self.is_in_long_cycle() {
+            self.cycle.push(self.game.position());
+        } else {
+            self.cycle.clear();
+        }
+        Ok(())
+    }
+
+    fn take_back(&mut self, at: Duration, moves: usize) {
+        self.clocks.end_turn(at, self.to_move(), false);
+        self.record.truncate(moves);
+        self.resumed_after = self.resumed_after.map(|after| after.min(moves));
+        (self.undos, self.progress) = (self.undos + 1, at);
+        self.rebuild();
+    }
+
+    fn displace(&mut self, Displacement { from, to }: Displacement) -> Result<(), Refusal> {
+        let (size, after) = (self.settings.size, self.record.moves.len());
+        let stone = self.game.position().get(from).zip(size.index(from)).zip(size.index(to));
+        let ((color, from), to) = stone.ok_or(Refusal::Unmet("no such stone was displaced"))?;
+        // A record has one set-up between two moves, and none before the first.
+        let earlier = self.record.set_ups.pop_if(|set_up| set_up.after == after);
+        let to_move = Some(self.to_move());
+        let mut set_up = earlier.unwrap_or(SetUp { after, to_move, ..SetUp::default() });
+        set_up.cleared.insert(from);
+        set_up.added[color].remove(from);
+        set_up.added[color].insert(to);
+        match after {
+            0 => set_up.apply(&mut self.record.start),
+            _ => self.record.set_ups.push(set_up),
+        }
+        self.rebuild();
+        Ok(())
+    }
+
+    fn rebuild(&mut self) {
+        self.game = self.record.replay().game;
+        self.cycle.clear();
+        self.forget_requests();
+    }
+
+    /// Requests were made of the position that is gone.
+    fn forget_requests(&mut self) {
+        (self.undo_asked_by, self.wishes, self.agreements) = Default::default();
+    }
+
+    fn set_pause(&mut self, at: Duration, by: Role, pause: Pause) {
+        (self.wishes, self.progress) = (ByColor::default(), at);
+        self.adjourned_by = (pause == Pause::Adjourn).then_some(by);
+        let earlier =
+            std::mem::replace(&mut self.suspended, (pause == Pause::Suspend).then_some((by, at)));
+        self.sealed = None;
+        let proposal = self.marking.as_mut().and_then(|marking| marking.proposal.as_mut());
+        if let (Some((_, since)), Some((_, deadline))) = (earlier, proposal) {
+            *deadline += at.saturating_sub(since);
+        }
+    }
+
+    /// The marking, about to change, which withdraws every acceptance.
+    fn remark(&mut self) -> Result<&mut Marking, Refusal> {
+        self.markings += 1;
+        let marking = self.marking_mut()?;
+        marking.accepted = ByColor::default();
+        Ok(marking)
+    }
+
+    fn marking_mut(&mut self) -> Result<&mut Marking, Refusal> {
+        self.marking.as_mut().ok_or(Refusal::Unmet("no count is under way"))
+    }
+}

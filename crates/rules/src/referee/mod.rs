@@ -1,0 +1,209 @@
+//! A referee for one whole game: colours, clocks, moves, fouls, suspension and the count.
+//!
+//! It is a pure state machine. [`Referee::submit`] judges what somebody asks for, and
+//! [`Referee::advance`] what the passing of time brings about. Both leave [`Event`]s, and a game is
+//! its events: [`Referee::apply`] folds stored ones back into the same state, deciding nothing anew.
+//! Time is a [`Duration`] from any origin that the caller keeps to.
+//!
+//! ```
+//! use std::time::Duration;
+//! use tianyuan_rules::referee::{Act, Referee, Role, Seat, Settings, TimeControl};
+//! use tianyuan_rules::{Rules, Size};
+//!
+//! let mut settings = Settings::new(Size::square(9)?, Rules::default(), 0);
+//! settings.time = TimeControl::Absolute { main: Duration::from_secs(600) };
+//! let mut referee = Referee::new(settings, Duration::ZERO, 0)?;
+//! for seat in Seat::BOTH {
+//!     referee.submit(Duration::ZERO, Role::Player(seat), Act::Join { name: String::new() })?;
+//! }
+//! let opening = Act::Move { number: 1, mv: "E5".parse()? };
+//! referee.submit(Duration::from_secs(3), Role::Player(Seat::First), opening)?;
+//! referee.advance(Duration::from_secs(3600));
+//! assert_eq!(referee.result().map(|(outcome, _)| outcome.to_string()), Some("B+T".into()));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod call;
+mod clock;
+mod counting;
+mod event;
+mod fold;
+mod moves;
+mod pause;
+mod refusal;
+mod ruling;
+mod seating;
+mod settings;
+mod timers;
+mod undo;
+mod view;
+
+pub use call::Call;
+pub use clock::{TimeControl, TimeLeft};
+pub use event::{Act, Ending, Event, Foul, Pause, Role, Seat, Secret};
+pub use refusal::Refusal;
+pub use ruling::{Decision, Displacement, Incident, Ruling};
+pub use settings::{Colors, Settings};
+pub use view::Phase;
+
+use std::time::Duration;
+
+use crate::{ByColor, Color, Game, Move, Outcome, Position, Record};
+use clock::Clocks;
+use counting::Marking;
+
+/// The most requests other than moves that one player, or the referee, may put on record.
+const MAX_REQUESTS: u16 = 1000;
+
+/// The state of a refereed game.
+#[derive(Clone, Debug)]
+pub struct Referee {
+    settings: Settings,
+    seed: u64,
+    events: usize,
+    untaken: Vec<Event>,
+    /// The time of the last event.
+    time: Duration,
+    /// When the game last got any further. Requests that change nothing do not keep it alive.
+    progress: Duration,
+    requests: [u16; 3],
+
+    names: [Option<String>; 2],
+    hidden: Option<Secret<u32>>,
+    black: Option<Seat>,
+
+    /// A turn lost to a foul stands in it as a pass.
+    record: Record,
+    game: Game,
+    clocks: Clocks,
+    undo_asked_by: Option<Color>,
+    undos: usize,
+    /// The positions since a long cycle closed, while nobody has left it.
+    cycle: Vec<Position>,
+
+    marking: Option<Marking>,
+    markings: usize,
+    /// Passes before so many moves no longer count towards ending play.
+    resumed_after: Option<usize>,
+
+    wishes: ByColor<Option<Pause>>,
+    suspended: Option<(Role, Duration)>,
+    adjourned_by: Option<Role>,
+    sealed: Option<Secret<Move>>,
+
+    agreements: ByColor<Option<(Displacement, bool)>>,
+    warnings: ByColor<usize>,
+    minutes: Vec<Event>,
+    result: Option<(Outcome, Ending)>,
+}
+
+impl Referee {
+    /// A game that waits for its players to [join](Act::Join). The seed decides a lot for colours.
+    pub fn new(settings: Settings, now: Duration, seed: u64) -> Result<Referee, Refusal> {
+        let record = settings.first_record()?;
+        Ok(Referee {
+            game: Game::from_position(&record.start, record.first, settings.rules),
+            clocks: Clocks::new(settings.time),
+            record,
+            settings,
+            seed,
+            events: 0,
+            untaken: Vec::new(),
+            time: now,
+            progress: now,
+            requests: [0; 3],
+            names: [None, None],
+            hidden: None,
+            black: None,
+            undo_asked_by: None,
+            undos: 0,
+            cycle: Vec::new(),
+            marking: None,
+            markings: 0,
+            resumed_after: None,
+            wishes: ByColor::default(),
+            suspended: None,
+            adjourned_by: None,
+            sealed: None,
+            agreements: ByColor::default(),
+            warnings: ByColor::default(),
+            minutes: Vec::new(),
+            result: None,
+        })
+    }
+
+    /// Lets time pass until `now`, then judges a request. One that was already granted succeeds
+    /// again and changes nothing; nor does one that is refused.
+    pub fn submit(&mut self, now: Duration, by: Role, act: Act) -> Result<(), Refusal> {
+        self.advance(now);
+        let now = now.max(self.time);
+        match (by, act) {
+            (Role::Player(seat), Act::Join { name }) => self.join(now, seat, name),
+            (Role::Player(seat), Act::Hide { stones }) => self.hide(now, seat, stones),
+            (Role::Player(seat), Act::Guess { odd }) => self.guess(now, seat, odd),
+            (Role::Player(seat), Act::Move { number, mv }) => self.play(now, seat, number, mv),
+            (Role::Player(seat), Act::Resign) => self.resign(now, seat),
+            (Role::Player(seat), Act::AskUndo { number }) => self.ask_undo(now, seat, number),
+            (Role::Player(seat), Act::AnswerUndo { number, consent }) => {
+                self.answer_undo(now, seat, number, consent)
+            }
+            (Role::Service, Act::Propose { marking, dead }) => self.propose(now, marking, dead),
+            (Role::Player(_) | Role::Referee, Act::Mark { stones, dead }) => {
+                self.mark(now, by, stones, dead)
+            }
+            (Role::Player(seat), Act::Accept { marking }) => self.accept(now, seat, marking),
+            (Role::Player(_) | Role::Referee, Act::Resume { number }) => {
+                self.resume(now, by, number)
+            }
+            (Role::Player(_) | Role::Referee, Act::Pause(pause)) => self.pause(now, by, pause),
+            (Role::Player(seat), Act::Seal { number, mv }) => self.seal(now, seat, number, mv),
+            (Role::Player(seat), Act::Agree { displacement, leave }) => {
+                self.agree(now, seat, displacement, leave)
+            }
+            (Role::Referee, Act::Rule(ruling)) => self.rule(now, *ruling),
+            (Role::Player(seat), Act::Appeal { event, reason }) => {
+                self.appeal(now, seat, event, reason)
+            }
+            _ => Err(Refusal::NotAllowed(by)),
+        }
+    }
+
+    /// The events since this was last called, to be stored in order.
+    pub fn take_events(&mut self) -> Vec<Event> {
+        std::mem::take(&mut self.untaken)
+    }
+
+    /// Puts something that has been judged on record.
+    fn happen(&mut self, at: Duration, by: Role, act: Act) {
+        let event = Event { number: self.events + 1, at, by, act };
+        self.apply(&event).expect("what was just judged fits the game");
+        self.untaken.push(event);
+    }
+
+    /// The same for a request that could otherwise be made without end.
+    fn request(&mut self, at: Duration, by: Role, act: Act) -> Result<(), Refusal> {
+        self.check_request_limit(by)?;
+        self.happen(at, by, act);
+        Ok(())
+    }
+
+    fn check_request_limit(&self, by: Role) -> Result<(), Refusal> {
+        match by.index().is_some_and(|index| self.requests[index] >= MAX_REQUESTS) {
+            true => Err(Refusal::Limit("request", MAX_REQUESTS.into())),
+            false => Ok(()),
+        }
+    }
+
+    fn end(&mut self, at: Duration, outcome: Outcome, ending: Ending) {
+        self.happen(at, Role::Service, Act::End { outcome, ending });
+    }
+
+    fn expect_phase(&self, allowed: &[Phase]) -> Result<(), Refusal> {
+        let phase = self.phase();
+        if allowed.contains(&phase) { Ok(()) } else { Err(Refusal::Phase(phase)) }
+    }
+
+    fn color(&self, seat: Seat) -> Result<Color, Refusal> {
+        self.color_of(seat).ok_or(Refusal::Phase(self.phase()))
+    }
+}

@@ -1,0 +1,207 @@
+//! What anybody may see of a game. A sealed move and the stones hidden for nigiri are not among it.
+
+use std::fmt;
+use std::time::Duration;
+
+use super::{
+    Act, Displacement, Ending, Event, Foul, Pause, Referee, Seat, Settings, TimeControl, TimeLeft,
+};
+use crate::{ByColor, Color, Count, Dead, Game, Move, Outcome, PointSet, Record, Victory};
+
+/// What a game is waiting for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Phase {
+    /// Both players to join.
+    Seating,
+    /// The first seat to hide stones for nigiri.
+    Hiding,
+    /// The second seat to guess.
+    Guessing,
+    /// A move.
+    Playing,
+    /// A sealed move. Its player's clock still runs.
+    Sealing,
+    /// To be reopened.
+    Suspended,
+    /// Agreement on the dead stones.
+    Counting,
+    /// Nothing.
+    Over,
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Phase::Seating => "the game waits for its players",
+            Phase::Hiding => "the game waits for stones to be hidden for nigiri",
+            Phase::Guessing => "the game waits for the guess of odd or even",
+            Phase::Playing => "the game is in play",
+            Phase::Sealing => "the game is being adjourned, and waits for a sealed move",
+            Phase::Suspended => "the game is suspended",
+            Phase::Counting => "the game is being counted",
+            Phase::Over => "the game is over",
+        })
+    }
+}
+
+impl Referee {
+    /// The terms.
+    pub fn settings(&self) -> &Settings {
+        &self.settings
+    }
+
+    /// What the game is waiting for.
+    pub fn phase(&self) -> Phase {
+        match self.black {
+            _ if self.result.is_some() => Phase::Over,
+            None if self.names.contains(&None) => Phase::Seating,
+            None if self.hidden.is_none() => Phase::Hiding,
+            None => Phase::Guessing,
+            _ if self.suspended.is_some() => Phase::Suspended,
+            _ if self.marking.is_some() => Phase::Counting,
+            _ if self.adjourned_by.is_some() => Phase::Sealing,
+            _ => Phase::Playing,
+        }
+    }
+
+    /// The number of the last event.
+    pub fn event_count(&self) -> usize {
+        self.events
+    }
+
+    /// The name of a player who has joined.
+    pub fn name(&self, seat: Seat) -> Option<&str> {
+        self.names[seat as usize].as_deref()
+    }
+
+    /// Who has a colour, once that is settled.
+    pub fn seat_of(&self, color: Color) -> Option<Seat> {
+        self.black.map(|black| if color == Color::Black { black } else { black.other() })
+    }
+
+    /// A player's colour, once that is settled.
+    pub fn color_of(&self, seat: Seat) -> Option<Color> {
+        self.black.map(|black| if seat == black { Color::Black } else { Color::White })
+    }
+
+    /// The board and the prisoners. For the turn and the end, ask the referee and not this.
+    pub fn game(&self) -> &Game {
+        &self.game
+    }
+
+    /// The moves that stand. A turn lost to a foul is a pass here.
+    pub fn moves(&self) -> &[(Color, Move)] {
+        &self.record.moves
+    }
+
+    /// Whose turn it is.
+    pub fn to_move(&self) -> Color {
+        self.record.next_color()
+    }
+
+    /// The move that a player tried as move `number`, if it was a foul.
+    pub fn foul(&self, player: Color, number: usize) -> Option<(Move, Foul)> {
+        self.minutes.iter().rev().find_map(|minute| match minute.act {
+            Act::Foul { color, number: tried, mv, foul } if (color, tried) == (player, number) => {
+                Some((mv, foul))
+            }
+            _ => None,
+        })
+    }
+
+    /// Both clocks at `now`, if the game has any.
+    pub fn time_left(&self, now: Duration) -> Option<ByColor<TimeLeft>> {
+        (self.settings.time != TimeControl::None).then(|| self.clocks.read(now, self.to_move()))
+    }
+
+    /// Whose clock is running.
+    pub fn running_clock(&self) -> Option<Color> {
+        self.clocks.is_running().then(|| self.to_move())
+    }
+
+    /// Who waits for an answer to a request to undo.
+    pub fn undo_asked_by(&self) -> Option<Color> {
+        self.undo_asked_by
+    }
+
+    /// What a player has asked for and the other not yet.
+    pub fn wish(&self, color: Color) -> Option<Pause> {
+        self.wishes[color]
+    }
+
+    /// What a player would do about a displaced stone, while the other has not agreed: leave it?
+    pub fn agreement(&self, color: Color) -> Option<(Displacement, bool)> {
+        self.agreements[color]
+    }
+
+    /// Whether a move is sealed.
+    pub fn has_sealed_move(&self) -> bool {
+        self.sealed.is_some()
+    }
+
+    /// Whether a long cycle has closed, and nobody has left it since.
+    pub fn is_in_cycle(&self) -> bool {
+        !self.cycle.is_empty()
+    }
+
+    /// Each player's warnings.
+    pub fn warnings(&self) -> ByColor<usize> {
+        self.warnings
+    }
+
+    /// Every foul, ruling, agreement on a displaced stone, appeal and result.
+    pub fn minutes(&self) -> &[Event] {
+        &self.minutes
+    }
+
+    /// Whether the caller should estimate the dead stones, which takes too long to be done in
+    /// passing, and [propose](Act::Propose) them.
+    pub fn needs_proposal(&self) -> bool {
+        self.result.is_none()
+            && self.marking.as_ref().is_some_and(|marking| marking.proposal.is_none())
+    }
+
+    /// A number that changes whenever the dead stones do. An acceptance names it.
+    pub fn marking(&self) -> usize {
+        self.markings
+    }
+
+    /// Whether a player has accepted the present marking.
+    pub fn has_accepted(&self, color: Color) -> bool {
+        self.marking.as_ref().is_some_and(|marking| marking.accepted[color])
+    }
+
+    /// The count with the stones that are marked dead, once two passes have ended play.
+    pub fn count(&self) -> Option<Count> {
+        let dead = PointSet::of(self.settings.size, self.marking.as_ref()?.dead);
+        let dead = Dead::Chains(dead.iter().collect());
+        self.game.count(self.settings.komi, self.settings.handicap, &dead).ok()
+    }
+
+    /// How the game ended.
+    pub fn result(&self) -> Option<(Outcome, Ending)> {
+        self.result
+    }
+
+    /// The game as a record, with the territory of a count that decided it.
+    pub fn record(&self) -> Record {
+        let mut record = self.record.clone();
+        let name = |color| self.seat_of(color).and_then(|seat| self.name(seat)).unwrap_or_default();
+        record.players = ByColor::from_fn(|color| name(color).into());
+        record.result = self.result.map(|(outcome, _)| outcome);
+        let may_be_counted =
+            matches!(record.result, Some(Outcome::Win(_, Victory::Count(_)) | Outcome::Draw));
+        let count = may_be_counted.then(|| self.count()).flatten();
+        if let Some(count) = count.filter(|count| Some(count.outcome) == record.result) {
+            let position = self.game.position();
+            record.marked_territory = ByColor::from_fn(|color| {
+                count.area[color]
+                    .iter()
+                    .filter(|&point| position.get(point) != Some(color))
+                    .collect()
+            });
+        }
+        record
+    }
+}

@@ -1,0 +1,35 @@
+// Links to a game. All that they say is in the fragment, which a browser sends to no server.
+
+import { element } from "./elements.js";
+
+/** @param {Record<string, string>} fields */
+export const linkTo = (fields) => new URL(`#${new URLSearchParams(fields)}`, location.href).href;
+
+/** @param {HTMLInputElement} field */
+async function copy(field) {
+  field.select();
+  try {
+    await navigator.clipboard.writeText(field.value);
+    return true;
+  } catch {
+    // Over plain HTTP there is no `navigator.clipboard`.
+    return document.execCommand("copy");
+  }
+}
+
+/**
+ * A link in a field, with a button that copies it.
+ * @param {string} label
+ * @param {Record<string, string>} fields
+ * @param {string} [className] the button's
+ */
+export function linkField(label, fields, className = "") {
+  const field = element("input", { readOnly: true, value: linkTo(fields) });
+  const button = element("button", { type: "button", className }, "Copy");
+  field.onfocus = () => field.select();
+  button.onclick = async () => {
+    button.textContent = (await copy(field)) ? "Copied" : "Copy it by hand";
+    setTimeout(() => button.replaceChildren("Copy"), 3000);
+  };
+  return element("div", { className: "row" }, element("label", {}, label, field), button);
+}

@@ -1,0 +1,111 @@
+// The first screen: three ways to start a game, and this browser's games to go back to.
+
+import { games } from "./api.js";
+import { Board } from "./board.js";
+import { plural } from "./clock.js";
+import { confirmed, element, part, setText, showScreen } from "./elements.js";
+import { linkTo } from "./links.js";
+import { findModels } from "./opponent.js";
+import { connectSettings, readSettings } from "./settings.js";
+import { dropTicket, keepTicket, listTickets, recall, remember } from "./shelf.js";
+import { describeTerms, sentence } from "./words.js";
+
+const PICTURE = [
+  ".........",
+  "...WB....",
+  "..W.WB...",
+  "...WB.B..",
+  "..W.B....",
+  "...WB....",
+  "..WB..B..",
+  "...W.....",
+  ".........",
+];
+
+/** @param {AbortSignal} signal aborts when the screen is left */
+export async function openStart(signal) {
+  showScreen("start-screen");
+  document.title = "Tianyuan";
+  new Board(part("picture")).show({ rows: PICTURE });
+  part("settings").elements.player.value = recall("name") ?? "";
+  connectSettings(part("settings"), (settings) => setText(part("chosen"), describeTerms(settings)));
+  let isStarting = false;
+  for (const kind of ["net", "friend", "screen"]) {
+    part(kind).onclick = async () => {
+      if (isStarting) return;
+      isStarting = true;
+      await start(kind).catch((error) => setText(part("trouble"), sentence(error.message)));
+      isStarting = false;
+    };
+  }
+  showShelf();
+  const models = await findModels(signal);
+  if (!signal.aborted) offerModels(models);
+}
+
+/** @param {{builtIn: boolean, label: string}[]} models */
+function offerModels(models) {
+  const option = ({ builtIn, label }) => element("option", { value: builtIn }, label);
+  part("model").replaceChildren(...models.map(option));
+  part("models").hidden = models.length < 2;
+  part("opponents").hidden = models.length === 0;
+  part("net").disabled = models.length === 0;
+  const note = models.length
+    ? "It learnt the game by playing itself."
+    : "This server has no engine.";
+  setText(part("net-note"), note);
+}
+
+/** @param {"screen" | "friend" | "net"} kind */
+async function start(kind) {
+  const form = part("settings");
+  if (!form.checkValidity()) {
+    part("folded").open = true;
+    form.reportValidity();
+    return;
+  }
+  const name = form.elements.player.value.trim();
+  remember("name", name);
+  const net = { visits: Number(part("visits").value), builtIn: part("model").value === "true" };
+  // A seat without a name waits for its player to join.
+  const [firstName, secondName] = {
+    screen: [name || "Player 1", "Player 2"],
+    friend: [name || "Host"],
+    net: [name || "Human", `Tianyuan, ${plural(net.visits, "visit")}`],
+  }[kind];
+  const created = await games("CreateGame", {
+    settings: readSettings(form),
+    firstName,
+    secondName,
+  });
+  const { gameId } = created.game;
+  const tokens = [created.firstToken, created.secondToken];
+  keepTicket({ gameId, door: "game", kind, tokens, net: kind === "net" ? net : undefined });
+  location.assign(linkTo({ game: gameId }));
+}
+
+function showShelf() {
+  const tickets = listTickets();
+  part("shelf").hidden = tickets.length === 0;
+  part("games").replaceChildren(...tickets.map(shelfItem));
+}
+
+/** @param {import("./shelf.js").Ticket} ticket */
+function shelfItem(ticket) {
+  const { gameId, door, title = "A new game", note = "", isOver } = ticket;
+  const link = element(
+    "a",
+    { href: linkTo({ [door]: gameId }) },
+    element("strong", {}, title),
+    element("span", { className: "quiet" }, note),
+  );
+  const forget = element("button", { type: "button" }, "Forget");
+  forget.setAttribute("aria-label", `Forget ${title}`);
+  forget.onclick = async () => {
+    if (isOver || (await confirmed("Forget this game, and lose your seat in it?", "Forget"))) {
+      dropTicket(ticket);
+      showShelf();
+    }
+  };
+  return element("li", {}, link, forget);
+}

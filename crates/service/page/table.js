@@ -1,0 +1,136 @@
+// One game as this browser knows it: the latest state, and the seats that it may act for.
+
+import { games, insist } from "./api.js";
+
+/** @typedef {0 | 1} Seat */
+
+const ROLES = ["ROLE_FIRST", "ROLE_SECOND"];
+/** These name their move number, so that sending one twice does no harm. */
+const REPEATABLE = ["Play", "SealMove"];
+export const PAUSES = {
+  PAUSE_SUSPEND: "Suspend",
+  PAUSE_ADJOURN: "Adjourn",
+  PAUSE_REOPEN: "Reopen",
+};
+
+/** It sends "change" for each new state. */
+export class Table extends EventTarget {
+  /** The latest `GameState`. */
+  game;
+  #readAt = 0;
+
+  /** @param {import("./shelf.js").Ticket} ticket */
+  constructor(ticket) {
+    super();
+    this.ticket = ticket;
+  }
+
+  /** Takes a state, unless it was overtaken: answers and the stream arrive in any order. */
+  update(game) {
+    if (!game || (game.eventCount ?? 0) < (this.game?.eventCount ?? 0)) return;
+    this.game = { moveCount: 0, eventCount: 0, ...game };
+    this.#readAt = performance.now();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** The seconds since the state was read. */
+  get age() {
+    return (performance.now() - this.#readAt) / 1000;
+  }
+
+  /** @returns {Seat[]} the seats of the people at this screen */
+  get seats() {
+    const { kind, door } = this.ticket;
+    return { screen: [0, 1], net: [0], friend: [door === "guest" ? 1 : 0], watch: [] }[kind];
+  }
+
+  /** @returns {Seat | -1} -1 while there are no colours */
+  get toMove() {
+    return this.game.players.findIndex(({ color }) => color && color === this.game.position.toMove);
+  }
+
+  /** @returns {Seat | undefined} whom a button speaks for: on one screen, the player to move */
+  get me() {
+    return this.seats.includes(this.toMove) ? this.toMove : this.seats[0];
+  }
+
+  get isMyMove() {
+    return this.isIn("PLAYING", "SEALING") && this.me === this.toMove;
+  }
+
+  get mayMark() {
+    return this.isIn("COUNTING") && Boolean(this.game.agreement?.proposed) && this.seats.length > 0;
+  }
+
+  /** @returns {Seat} the player to move accepts a count first */
+  get toAccept() {
+    return this.game.players[this.toMove].accepted ? 1 - this.toMove : this.toMove;
+  }
+
+  /** How many of Black's first moves are handicap stones. */
+  get freeStones() {
+    const { handicap = 0, options } = this.game.settings;
+    return handicap >= 2 && options?.placement === "PLACEMENT_FREE" ? handicap : 0;
+  }
+
+  /** @returns {Seat | undefined} who made the last move */
+  get lastMover() {
+    const { moveCount, players } = this.game;
+    if (moveCount === 0) return undefined;
+    const black = players.findIndex(({ color }) => color === "COLOR_BLACK");
+    return moveCount <= this.freeStones ? black : 1 - this.toMove;
+  }
+
+  /** @param {...string} phases without their prefix */
+  isIn(...phases) {
+    return phases.some((phase) => this.game.phase === `PHASE_${phase}`);
+  }
+
+  /**
+   * Calls a method of `GameService` in a seat's name.
+   * @param {Seat} seat
+   * @param {string} method
+   * @param {object} [fields]
+   */
+  async send(seat, method, fields) {
+    const { gameId, tokens } = this.ticket;
+    const call = () => games(method, { gameId, role: ROLES[seat], token: tokens[seat], ...fields });
+    const response = await (REPEATABLE.includes(method) ? insist(call) : call());
+    this.update(response.game);
+    return response;
+  }
+
+  /** Plays "D4" or "pass" for the side to move, or seals it if the game waits for that. */
+  move(move) {
+    const method = this.isIn("SEALING") ? "SealMove" : "Play";
+    return this.send(this.toMove, method, { moveNumber: this.game.moveCount + 1, move });
+  }
+
+  /** On one screen the other player is there to object, so consent is taken as given. */
+  async undo() {
+    const moveNumber = this.game.moveCount;
+    const isShared = this.seats.length === 2;
+    const asker = isShared ? this.lastMover : this.me;
+    await this.send(asker, "RequestUndo", { moveNumber });
+    if (isShared) await this.send(1 - asker, "AnswerUndo", { moveNumber, consent: true });
+  }
+
+  /** @param {keyof PAUSES} pause */
+  async pause(pause) {
+    for (const seat of this.seats) await this.send(seat, PAUSES[pause]);
+  }
+
+  /** Marks a living chain dead, or a dead one alive. */
+  toggle(stone) {
+    const alive = this.game.agreement.count?.dead?.includes(stone) ?? false;
+    return this.send(this.me, "MarkDead", { stones: [stone], alive });
+  }
+
+  async accept() {
+    const { marking } = this.game.agreement;
+    const first = this.toAccept;
+    await this.send(first, "AcceptCount", { marking });
+    // The net agrees to what its opponent accepts, even where the rules have it speak first.
+    if (!this.seats.includes(first)) await this.send(1 - first, "AcceptCount", { marking });
+  }
+}

@@ -17,6 +17,7 @@ class Server(Background):
     """The service, and a channel to it. It is ready once the `with` is entered."""
 
     def __init__(self, protos, log, flags=FLAGS, env=None):
+        env = {"TIANYUAN_DB": str(log.with_suffix(".db"))} | (env or {})
         super().__init__([binary("tianyuan"), "serve", *flags], log, env)
         self._protos = protos
 
@@ -29,6 +30,7 @@ class Server(Background):
             raise
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
         self.stub = self._protos.RulesServiceStub(self.channel)
+        self.games = self._protos.GameServiceStub(self.channel)
         return self
 
     def __exit__(self, *_):

@@ -1,4 +1,4 @@
-//! Compiles the protos with `protox`, so that nobody needs `protoc`.
+//! Compiles the protos with `protox`, so that nobody needs `protoc`, and lists the page's files.
 
 use std::path::PathBuf;
 use std::{env, fs};
@@ -25,5 +25,18 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .extern_path(".tianyuan.v1", "crate::proto")
         .extern_path(".tianyuan.v1.AskBatchRequest", "crate::server::batch::EncodedBatch")
         .compile_fds(descriptors)?;
-    Ok(())
+    Ok(fs::write(out.join("page.rs"), page_files()?)?)
+}
+
+fn page_files() -> std::io::Result<String> {
+    println!("cargo:rerun-if-changed=page");
+    let files = fs::read_dir("page")?.map(|entry| Ok(entry?.file_name()));
+    let mut names = files.collect::<std::io::Result<Vec<_>>>()?;
+    names.sort();
+    let entry = |name| {
+        format!(
+            r#"({name:?}, include_bytes!(concat!(env!("CARGO_MANIFEST_DIR"), "/page/", {name:?}))),"#
+        )
+    };
+    Ok(format!("&[{}]", names.iter().map(entry).collect::<String>()))
 }

@@ -8,7 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use tianyuan_rules::{Game, Points};
-use tianyuan_service::server::{self, Engine, Limits};
+use tianyuan_service::server::{self, Config, Engine};
 use tianyuan_service::{proto, telemetry};
 use tokio::net::TcpListener;
 
@@ -72,7 +72,7 @@ impl Serve {
             .with_context(|| format!("cannot listen on {}", self.listen))?;
         let metrics = telemetry::start_metrics(self.metrics)?;
         tracing::info!(grpc = %listener.local_addr()?, metrics = %format_args!("http://{metrics}/metrics"), "serving");
-        server::serve_engine(engine, listener, Limits::default(), stop).await?;
+        server::serve_engine(engine, listener, Config::default(), stop).await?;
         tracing::info!("stopped");
         Ok(())
     }

@@ -1,5 +1,5 @@
 //! Tianyuan's protobuf messages, their conversions to and from [`tianyuan_rules`], a client, and the
-//! metrics exporter. With the default `server` feature, also the gRPC server.
+//! metrics exporter. The default features add the `tianyuan` binary.
 //!
 //! ```no_run
 //! use tianyuan_service::{RulesClient, proto};
@@ -14,11 +14,18 @@
 //! ```
 
 mod convert;
-// Shared by our two binaries, and no part of the public surface.
+// This and `server` are shared by our two binaries, and are no part of the public surface.
 #[doc(hidden)]
 pub mod file;
+#[doc(hidden)]
 #[cfg(feature = "server")]
+#[cfg_attr(
+    not(feature = "games"),
+    allow(dead_code, reason = "the engine's server needs only part")
+)]
 pub mod server;
+#[cfg(feature = "games")]
+mod store;
 pub mod telemetry;
 
 pub use convert::InvalidField;
@@ -32,6 +39,9 @@ pub mod proto {
 
 /// A client of `RulesService`.
 pub type RulesClient = proto::rules_service_client::RulesServiceClient<tonic::transport::Channel>;
+
+/// A client of `GameService`.
+pub type GameClient = proto::game_service_client::GameServiceClient<tonic::transport::Channel>;
 
 /// A client of `EngineService`.
 pub type EngineClient =

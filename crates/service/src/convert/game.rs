@@ -22,7 +22,8 @@ impl TryFrom<&proto::Game> for Record {
         if let Some(komi) = game.komi {
             record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
         }
-        if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len()) {
+        if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len())
+        {
             record.truncate(moves as usize);
             // The marks are of the last position.
             record.marked_territory = ByColor::default();
@@ -70,8 +71,12 @@ fn handicap(game: &proto::Game, size: Size) -> Result<Option<usize>, InvalidFiel
     }
 }
 
-fn size(game: &proto::Game) -> Result<Option<Size>, InvalidField> {
-    let (field, width, height) = match (game.size, game.width, game.height) {
+pub(super) fn size(
+    side: Option<u32>,
+    width: Option<u32>,
+    height: Option<u32>,
+) -> Result<Option<Size>, InvalidField> {
+    let (field, width, height) = match (side, width, height) {
         (None, None, None) => return Ok(None),
         (Some(side), None, None) => ("size", side, side),
         (Some(_), ..) => {
@@ -93,7 +98,7 @@ fn size(game: &proto::Game) -> Result<Option<Size>, InvalidField> {
 }
 
 fn read_fields(game: &proto::Game, rules: Rules) -> Result<Record, InvalidField> {
-    let given_size = size(game)?;
+    let given_size = size(game.size, game.width, game.height)?;
     let mut record = match &game.position {
         Some(position) => {
             let has_handicap = game.handicap.is_some_and(|stones| stones > 1);

@@ -2,6 +2,8 @@
 
 mod count;
 mod game;
+#[cfg(feature = "games")]
+pub(crate) mod referee;
 mod rules;
 mod verdict;
 

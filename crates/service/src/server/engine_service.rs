@@ -32,8 +32,8 @@ pub(super) struct Thinker {
 }
 
 impl Thinker {
-    pub fn new(engine: impl Engine) -> Thinker {
-        Thinker { engine: Arc::new(engine), workers: Workers::one_per_core() }
+    pub fn new(engine: impl Engine, workers: Workers) -> Thinker {
+        Thinker { engine: Arc::new(engine), workers }
     }
 
     async fn think(
@@ -49,8 +49,9 @@ impl Thinker {
             let Judged { record, replay, terms, illegal } = Judged::new(game.as_ref())?;
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
-            let analysis =
-                illegal.is_none().then(|| engine.analyze(&game, komi, record.handicap, visits, built_in));
+            let analysis = illegal
+                .is_none()
+                .then(|| engine.analyze(&game, komi, record.handicap, visits, built_in));
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
         Ok(self.workers.run(answer).await??)

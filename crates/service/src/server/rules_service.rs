@@ -24,8 +24,8 @@ pub(super) struct Rules {
 type Reply<T> = Result<Response<T>, Status>;
 
 impl Rules {
-    pub fn new(limits: &Limits) -> Rules {
-        Rules { workers: Workers::one_per_core(), limits: *limits }
+    pub fn new(limits: &Limits, workers: Workers) -> Rules {
+        Rules { workers, limits: *limits }
     }
 
     async fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, Status> {

@@ -1,5 +1,7 @@
 //! The one place where a fault becomes a gRPC status.
 
+use http::StatusCode;
+use tianyuan_rules::referee::Refusal;
 use tonic::body::Body;
 use tonic::{Code, Status};
 use tonic_types::{ErrorDetails, StatusExt};
@@ -14,14 +16,56 @@ impl From<InvalidField> for Status {
     }
 }
 
+pub(super) fn refused(refusal: Refusal) -> Status {
+    let code = match refusal {
+        Refusal::Invalid { field, message } => {
+            // The request's name for what the referee calls otherwise.
+            let field = match field {
+                "event" => "event_number",
+                "decision" => "ruling.decision",
+                "against" => "ruling.against",
+                field => field,
+            };
+            return InvalidField::new(field, message).into();
+        }
+        Refusal::NotAllowed(_) => Code::PermissionDenied,
+        Refusal::Stale(_) => Code::Aborted,
+        Refusal::Limit(..) => Code::ResourceExhausted,
+        _ => Code::FailedPrecondition,
+    };
+    Status::new(code, refusal.to_string())
+}
+
+pub(super) fn too_large(limits: &Limits) -> Status {
+    let limit = limits.request_bytes;
+    Status::resource_exhausted(format!("the message is past the request limit of {limit} bytes"))
+}
+
+/// As `google/rpc/code.proto` maps them.
+pub(super) fn http_status(code: Code) -> StatusCode {
+    match code {
+        Code::Ok => StatusCode::OK,
+        Code::Cancelled => StatusCode::from_u16(499).expect("it has three digits"),
+        Code::InvalidArgument | Code::FailedPrecondition | Code::OutOfRange => {
+            StatusCode::BAD_REQUEST
+        }
+        Code::Unauthenticated => StatusCode::UNAUTHORIZED,
+        Code::PermissionDenied => StatusCode::FORBIDDEN,
+        Code::NotFound => StatusCode::NOT_FOUND,
+        Code::AlreadyExists | Code::Aborted => StatusCode::CONFLICT,
+        Code::ResourceExhausted => StatusCode::TOO_MANY_REQUESTS,
+        Code::Unimplemented => StatusCode::NOT_IMPLEMENTED,
+        Code::Unavailable => StatusCode::SERVICE_UNAVAILABLE,
+        Code::DeadlineExceeded => StatusCode::GATEWAY_TIMEOUT,
+        Code::Unknown | Code::Internal | Code::DataLoss => StatusCode::INTERNAL_SERVER_ERROR,
+    }
+}
+
 /// What to say instead, where tonic has refused a message before a handler could see it.
 pub(super) fn clarified(status: &Status, limits: &Limits) -> Option<Status> {
     match status.code() {
         Code::OutOfRange if status.message().contains("message length too large") => {
-            let limit = limits.request_bytes;
-            Some(Status::resource_exhausted(format!(
-                "the message is past the request limit of {limit} bytes"
-            )))
+            Some(too_large(limits))
         }
         Code::Internal if status.message().starts_with("failed to decode Protobuf message") => {
             Some(Status::invalid_argument(status.message()))

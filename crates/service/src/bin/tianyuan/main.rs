@@ -24,7 +24,7 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
-    /// Answer legality and scoring questions over gRPC
+    /// Answer questions and referee games, over gRPC and JSON and in a browser
     Serve(serve::Serve),
     /// Replay SGF games and report the first illegal move of each
     #[command(

@@ -1,0 +1,46 @@
+//! Rulings and displaced stones.
+
+use tianyuan_rules::Color;
+use tianyuan_rules::referee::{Decision, Displacement, Incident, Ruling};
+
+use super::{Numbered, parse};
+use crate::{InvalidField, proto};
+
+pub(crate) fn read_displacement(given: &proto::Displacement) -> Result<Displacement, InvalidField> {
+    let (from, to) =
+        (parse("displacement.from", &given.from)?, parse("displacement.to", &given.to)?);
+    Ok(Displacement { from, to })
+}
+
+pub(super) fn displacement_message(stone: Displacement, leave: bool) -> proto::Displacement {
+    proto::Displacement { from: stone.from.to_string(), to: stone.to.to_string(), leave }
+}
+
+pub(crate) fn read_ruling(given: &proto::Ruling) -> Result<Ruling, InvalidField> {
+    let incident = Incident::read("incident", given.incident)?;
+    let mut ruling = Ruling::new(given.number as usize, incident, Decision::Restore);
+    ruling.against = Color::read_optional("against", given.against)?;
+    ruling.displacement = given.displacement.as_ref().map(read_displacement).transpose()?;
+    (ruling.on_purpose, ruling.reason) = (given.on_purpose, given.reason.clone());
+    ruling.decision = match (Decision::read_optional("decision", given.decision)?, ruling.choices())
+    {
+        (Some(decision), _) | (None, &[decision]) => decision,
+        (None, choices) => {
+            return Err(InvalidField::new("decision", format!("must be one of {choices:?} here")));
+        }
+    };
+    Ok(ruling)
+}
+
+pub(super) fn ruling_message(ruling: &Ruling) -> proto::Ruling {
+    let is_left = ruling.decision == Decision::Leave;
+    proto::Ruling {
+        number: ruling.number as u32,
+        incident: ruling.incident.number(),
+        decision: ruling.decision.number(),
+        against: ruling.against.map_or(0, Numbered::number),
+        on_purpose: ruling.on_purpose,
+        displacement: ruling.displacement.map(|stone| displacement_message(stone, is_left)),
+        reason: ruling.reason.clone(),
+    }
+}

@@ -1,0 +1,131 @@
+//! A game's terms.
+
+use std::time::Duration;
+
+use tianyuan_rules::referee::{Colors, Seat, Settings, TimeControl};
+use tianyuan_rules::{Rules, Size};
+
+use super::parse;
+use crate::convert::{game, known};
+use crate::proto::{ClockKind, ColorChoice};
+use crate::{InvalidField, proto};
+
+const COLORS: [(ColorChoice, Colors); 4] = [
+    (ColorChoice::FirstIsBlack, Colors::Black(Seat::First)),
+    (ColorChoice::FirstIsWhite, Colors::Black(Seat::Second)),
+    (ColorChoice::Lot, Colors::Lot),
+    (ColorChoice::Nigiri, Colors::Nigiri),
+];
+
+pub(crate) fn read_settings(given: &proto::GameSettings) -> Result<Settings, InvalidField> {
+    let size = game::size(given.size, given.width, given.height)?.unwrap_or(Size::STANDARD);
+    let preset: Rules = match given.rules.as_str() {
+        // So that the settings of an answer can be sent again.
+        "" | "custom" => Rules::default(),
+        name => parse("rules", name)?,
+    };
+    let options = given.options.unwrap_or_default();
+    let rules = options.applied_to(preset).map_err(|error| error.within("options"))?;
+    let mut settings = Settings::new(size, rules, given.handicap as usize);
+    if let Some(komi) = given.komi {
+        settings.komi = komi.try_into().map_err(|error| InvalidField::new("komi", error))?;
+    }
+    let choice: ColorChoice = known("colors", given.colors)?;
+    settings.colors = COLORS.iter().find(|pair| pair.0 == choice).unwrap_or(&COLORS[0]).1;
+    settings.time =
+        read_time(given.time.unwrap_or_default()).map_err(|error| error.within("time"))?;
+    settings.tournament = given.tournament;
+    for (field, given, time) in [
+        ("counting_seconds", given.counting_seconds, &mut settings.counting_time),
+        ("idle_seconds", given.idle_seconds, &mut settings.idle_time),
+    ] {
+        *time = given.map_or(Ok(*time), |given| seconds(field, given))?;
+    }
+    Ok(settings)
+}
+
+fn seconds(field: &str, given: f64) -> Result<Duration, InvalidField> {
+    match given.is_finite() && given >= 0.0 {
+        true => Ok(Duration::from_millis((given * 1000.0).round() as u64)),
+        false => Err(InvalidField::new(field, format!("{given} is not a number of seconds"))),
+    }
+}
+
+fn read_time(given: proto::TimeControl) -> Result<TimeControl, InvalidField> {
+    let main = seconds("main_seconds", given.main_seconds)?;
+    let increment = seconds("increment_seconds", given.increment_seconds)?;
+    let most = given.most_seconds.map(|most| seconds("most_seconds", most)).transpose()?;
+    let (period, periods) = (seconds("period_seconds", given.period_seconds)?, given.periods);
+    let control = match known("kind", given.kind)? {
+        ClockKind::Unspecified => TimeControl::None,
+        ClockKind::Absolute => TimeControl::Absolute { main },
+        ClockKind::Fischer => TimeControl::Fischer { main, increment, most },
+        ClockKind::Japanese => TimeControl::Japanese { main, period, periods },
+        ClockKind::Canadian => TimeControl::Canadian { main, period, stones: given.stones },
+        ClockKind::Chinese => TimeControl::Chinese {
+            limit: main,
+            period: if period.is_zero() { Duration::from_secs(60) } else { period },
+            periods: if periods == 0 { 5 } else { periods },
+        },
+    };
+    // A value that would be ignored means that the caller expects another clock than it would get.
+    let kept = time_message(control);
+    let ignored = [
+        ("main_seconds", !main.is_zero() && kept.main_seconds == 0.0),
+        ("increment_seconds", !increment.is_zero() && kept.increment_seconds == 0.0),
+        ("most_seconds", most.is_some() && kept.most_seconds.is_none()),
+        ("period_seconds", !period.is_zero() && kept.period_seconds == 0.0),
+        ("periods", periods != 0 && kept.periods == 0),
+        ("stones", given.stones != 0 && kept.stones == 0),
+    ];
+    match ignored.into_iter().find(|&(_, is_ignored)| is_ignored) {
+        Some((field, _)) => Err(InvalidField::new(field, "is no part of this kind of clock")),
+        None => Ok(control),
+    }
+}
+
+fn time_message(control: TimeControl) -> proto::TimeControl {
+    let clock = |kind: ClockKind, main: Duration, period: Duration| proto::TimeControl {
+        kind: kind.into(),
+        main_seconds: main.as_secs_f64(),
+        period_seconds: period.as_secs_f64(),
+        ..Default::default()
+    };
+    match control {
+        TimeControl::Absolute { main } => clock(ClockKind::Absolute, main, Duration::ZERO),
+        TimeControl::Fischer { main, increment, most } => proto::TimeControl {
+            increment_seconds: increment.as_secs_f64(),
+            most_seconds: most.map(|most| most.as_secs_f64()),
+            ..clock(ClockKind::Fischer, main, Duration::ZERO)
+        },
+        TimeControl::Japanese { main, period, periods } => {
+            proto::TimeControl { periods, ..clock(ClockKind::Japanese, main, period) }
+        }
+        TimeControl::Canadian { main, period, stones } => {
+            proto::TimeControl { stones, ..clock(ClockKind::Canadian, main, period) }
+        }
+        TimeControl::Chinese { limit, period, periods } => {
+            proto::TimeControl { periods, ..clock(ClockKind::Chinese, limit, period) }
+        }
+        _ => proto::TimeControl::default(),
+    }
+}
+
+/// With every default filled in, so that a stored game outlives a change of them.
+pub(crate) fn settings_message(settings: &Settings) -> proto::GameSettings {
+    let colors = COLORS.iter().find(|pair| pair.1 == settings.colors);
+    proto::GameSettings {
+        size: None,
+        width: Some(settings.size.width() as u32),
+        height: Some(settings.size.height() as u32),
+        rules: settings.rules.name().into(),
+        options: Some((&settings.rules).into()),
+        komi: Some(settings.komi.to_f64()),
+        handicap: settings.handicap as u32,
+        colors: colors.map_or(0, |pair| pair.0.into()),
+        time: Some(time_message(settings.time)),
+        tournament: settings.tournament,
+        counting_seconds: Some(settings.counting_time.as_secs_f64()),
+        idle_seconds: Some(settings.idle_time.as_secs_f64()),
+    }
+}

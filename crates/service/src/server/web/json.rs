@@ -1,0 +1,198 @@
+//! Every call as proto3 JSON. A request is turned into gRPC and sent down the same routes, so no
+//! handler, limit or metric exists twice.
+
+use std::collections::HashMap;
+use std::convert::Infallible;
+
+use futures::StreamExt;
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::{HeaderValue, Request, Response, StatusCode, Version};
+use http_body::Frame;
+use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
+use prost::Message;
+use prost::bytes::{Buf, BufMut, Bytes};
+use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
+use serde_json::json;
+use tonic::body::Body;
+use tonic::codec::Streaming;
+use tonic::{Code, Status};
+use tonic_types::StatusExt;
+use tower::{BoxError, Service, ServiceExt};
+
+use crate::server::status::{http_status, too_large};
+use crate::server::workers::Workers;
+use crate::server::{DESCRIPTORS, Limits};
+
+/// Up to this size, converting takes less time than handing it to another thread would.
+const INLINE_BYTES: usize = 8 << 10;
+
+pub(in crate::server) struct Json {
+    methods: HashMap<String, MethodDescriptor>,
+    limits: Limits,
+    workers: Workers,
+}
+
+impl Json {
+    pub fn new(limits: Limits, workers: Workers) -> Json {
+        let mut pool = DescriptorPool::new();
+        for set in DESCRIPTORS {
+            pool.decode_file_descriptor_set(set).expect("built in");
+        }
+        let methods = pool.services().flat_map(|service| service.methods().collect::<Vec<_>>());
+        let path =
+            |it: &MethodDescriptor| format!("/{}/{}", it.parent_service().full_name(), it.name());
+        Json { methods: methods.map(|method| (path(&method), method)).collect(), limits, workers }
+    }
+
+    pub fn knows(&self, path: &str) -> bool {
+        self.methods.contains_key(path)
+    }
+
+    pub async fn call<S>(&self, grpc: S, request: Request<Body>) -> Response<Body>
+    where
+        S: Service<Request<Body>, Response = Response<Body>, Error: Into<BoxError>>,
+    {
+        let answered = self.relay(grpc, request).await;
+        answered.unwrap_or_else(|status| failure(http_status(status.code()), &status))
+    }
+
+    async fn relay<S>(&self, grpc: S, request: Request<Body>) -> Result<Response<Body>, Status>
+    where
+        S: Service<Request<Body>, Response = Response<Body>, Error: Into<BoxError>>,
+    {
+        let (mut head, body) = request.into_parts();
+        let method = self.methods.get(head.uri.path());
+        let method = method.ok_or_else(|| Status::unimplemented("there is no such call"))?.clone();
+        let text = Limited::new(body, self.limits.request_bytes).collect().await;
+        let text = text.map_err(|error| match error.is::<LengthLimitError>() {
+            true => too_large(&self.limits),
+            false => Status::from_error(error),
+        })?;
+        let (text, called) = (text.to_bytes(), method.clone());
+        let frames = self.convert(text.len(), move || frames(&called, &text)).await?;
+
+        head.version = Version::HTTP_2;
+        head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+        for name in [CONTENT_LENGTH.as_str(), "grpc-encoding", "grpc-accept-encoding"] {
+            head.headers.remove(name);
+        }
+        let request = Request::from_parts(head, Body::new(Full::new(Bytes::from(frames))));
+        let response =
+            grpc.oneshot(request).await.map_err(|error| Status::from_error(error.into()))?;
+        if let Some(status) =
+            Status::from_header_map(response.headers()).filter(|it| it.code() != Code::Ok)
+        {
+            return Err(status);
+        }
+        let mut answers = Streaming::new_response(
+            WholeMessage,
+            response.into_body(),
+            StatusCode::OK,
+            None,
+            Some(usize::MAX),
+        );
+        let output = method.output();
+        if method.is_server_streaming() {
+            let lines = answers.map(move |answer| {
+                let line = answer.and_then(|answer| line(output.clone(), answer));
+                let line = line.unwrap_or_else(|status| {
+                    format!("{}\n", json!({"error": describe(&status)})).into()
+                });
+                Ok::<_, Infallible>(Frame::data(Bytes::from(line)))
+            });
+            return Ok(respond(
+                StatusCode::OK,
+                "application/x-ndjson",
+                Body::new(StreamBody::new(lines)),
+            ));
+        }
+        let answer = answers.message().await?.ok_or_else(|| Status::internal("no answer came"))?;
+        answers.trailers().await?;
+        let line = self.convert(answer.len(), move || line(output, answer)).await?;
+        Ok(respond(StatusCode::OK, "application/json", Body::new(Full::new(Bytes::from(line)))))
+    }
+
+    async fn convert(
+        &self,
+        bytes: usize,
+        work: impl FnOnce() -> Result<Vec<u8>, Status> + Send + 'static,
+    ) -> Result<Vec<u8>, Status> {
+        if bytes <= INLINE_BYTES { work() } else { self.workers.run(work).await? }
+    }
+}
+
+/// Takes a message off a gRPC stream without looking into it.
+struct WholeMessage;
+
+impl tonic::codec::Decoder for WholeMessage {
+    type Item = Bytes;
+    type Error = Status;
+
+    fn decode(
+        &mut self,
+        message: &mut tonic::codec::DecodeBuf<'_>,
+    ) -> Result<Option<Bytes>, Status> {
+        Ok(Some(message.copy_to_bytes(message.remaining())))
+    }
+}
+
+/// A request's JSON in gRPC's framing. For a stream of requests, one value follows another.
+fn frames(method: &MethodDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
+    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).trim_ascii();
+    let text = if text.is_empty() && !method.is_client_streaming() { b"{}" } else { text };
+    let malformed = |error| {
+        Status::invalid_argument(format!("the JSON is no {}: {error}", method.input().name()))
+    };
+    let (mut reader, mut frames) = (serde_json::Deserializer::from_slice(text), Vec::new());
+    while let Err(more) = reader.end() {
+        if !frames.is_empty() && !method.is_client_streaming() {
+            return Err(malformed(more));
+        }
+        let message =
+            DynamicMessage::deserialize(method.input(), &mut reader).map_err(malformed)?;
+        frames.put_u8(0);
+        frames.put_u32(message.encoded_len() as u32);
+        message.encode_raw(&mut frames);
+    }
+    Ok(frames)
+}
+
+fn line(kind: MessageDescriptor, encoded: Bytes) -> Result<Vec<u8>, Status> {
+    let message =
+        DynamicMessage::decode(kind, encoded).map_err(|error| Status::from_error(error.into()))?;
+    let mut line =
+        serde_json::to_vec(&message).map_err(|error| Status::from_error(error.into()))?;
+    line.push(b'\n');
+    Ok(line)
+}
+
+fn describe(status: &Status) -> serde_json::Value {
+    let mut described = json!({"code": status.code() as i32, "status": code_name(status.code()), "message": status.message()});
+    if let Some(violation) =
+        status.get_details_bad_request().and_then(|mut it| it.field_violations.pop())
+    {
+        described["field"] = violation.field.into();
+    }
+    described
+}
+
+/// `NotFound` as `NOT_FOUND`.
+fn code_name(code: Code) -> String {
+    let name = format!("{code:?}");
+    let words = name.char_indices().flat_map(|(index, letter)| {
+        (index > 0 && letter.is_uppercase()).then_some('_').into_iter().chain(letter.to_uppercase())
+    });
+    words.collect()
+}
+
+pub(super) fn failure(http: StatusCode, status: &Status) -> Response<Body> {
+    respond(http, "application/json", Body::new(format!("{}\n", describe(status))))
+}
+
+fn respond(http: StatusCode, kind: &'static str, body: Body) -> Response<Body> {
+    let response = Response::builder().status(http).header(CONTENT_TYPE, kind);
+    // Tells nginx to pass a stream on as it comes.
+    let response =
+        response.header(X_CONTENT_TYPE_OPTIONS, "nosniff").header("x-accel-buffering", "no");
+    response.body(body).expect("the headers are constants")
+}

@@ -1,0 +1,76 @@
+//! What browsers and curl speak, in front of the gRPC routes: JSON, and the page.
+
+mod json;
+mod page;
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+
+use futures::future::{self, BoxFuture};
+use http::header::CONTENT_TYPE;
+use http::{HeaderValue, Method, Request, Response, StatusCode};
+use tonic::Status;
+use tonic::body::Body;
+use tower::{BoxError, Service};
+use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer, ExposeHeaders};
+
+pub(super) use json::Json;
+
+/// Lets the pages of these other sites call, and read gRPC-Web's status. There are no cookies.
+pub(super) fn cross_origin(origins: Vec<HeaderValue>) -> CorsLayer {
+    let is_any = origins.iter().any(|origin| origin == "*");
+    let allowed = if is_any { AllowOrigin::any() } else { AllowOrigin::list(origins) };
+    let calls = CorsLayer::new().allow_origin(allowed).allow_methods([Method::POST]);
+    calls.allow_headers(AllowHeaders::mirror_request()).expose_headers(ExposeHeaders::any())
+}
+
+#[derive(Clone)]
+pub(super) struct Web<S> {
+    pub grpc: S,
+    pub json: Arc<Json>,
+    pub has_page: bool,
+}
+
+impl<S> Service<Request<Body>> for Web<S>
+where
+    S: Service<
+            Request<Body>,
+            Response = Response<Body>,
+            Future: Send,
+            Error: Into<BoxError> + Send,
+        >,
+    S: Clone + Send + 'static,
+{
+    type Response = Response<Body>;
+    type Error = S::Error;
+    type Future = BoxFuture<'static, Result<Response<Body>, S::Error>>;
+
+    fn poll_ready(&mut self, context: &mut Context<'_>) -> Poll<Result<(), S::Error>> {
+        self.grpc.poll_ready(context)
+    }
+
+    fn call(&mut self, request: Request<Body>) -> Self::Future {
+        let kind = request.headers().get(CONTENT_TYPE).map_or(&[][..], |kind| kind.as_bytes());
+        let is =
+            |name: &[u8]| kind.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name));
+        let refusal = |http, message: &str| json::failure(http, &Status::invalid_argument(message));
+        let response = match *request.method() {
+            Method::POST if is(b"application/grpc") => return Box::pin(self.grpc.call(request)),
+            Method::POST if is(b"application/json") => {
+                let (json, grpc) = (self.json.clone(), self.grpc.clone());
+                return Box::pin(async move { Ok(json.call(grpc, request).await) });
+            }
+            // Another site's form can send no JSON, so it cannot act in a visitor's name.
+            Method::POST => refusal(
+                StatusCode::UNSUPPORTED_MEDIA_TYPE,
+                "send Content-Type: application/json, as curl --json does",
+            ),
+            _ if self.json.knows(request.uri().path()) => {
+                refusal(StatusCode::METHOD_NOT_ALLOWED, "a call must be a POST")
+            }
+            Method::GET | Method::HEAD if self.has_page => page::file(&request),
+            _ => page::not_found(),
+        };
+        Box::pin(future::ready(Ok(response)))
+    }
+}

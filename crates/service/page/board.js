@@ -95,6 +95,7 @@ export class Board {
   #click(event) {
     const place = this.#placeUnder(event);
     if (!place) return this.#lower("finger");
+    if (event.detail > 1 && !this.#isTouch && !this.#scene.marking) return;
     const isSmall = event.target.getBoundingClientRect().width < SMALLEST_FOR_A_FINGER;
     const isAimed = this.#aimedBy === "finger" && String(place) === String(this.#aim);
     if (this.#isTouch && isSmall && this.#scene.ghost && !isAimed) {

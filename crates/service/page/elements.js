@@ -34,7 +34,7 @@ export function announce(text) {
 /**
  * @typedef {object} Action
  * @property {string} label
- * @property {() => unknown} run
+ * @property {(click: MouseEvent) => unknown} run
  * @property {string} [key] its shortcut
  * @property {string} [symbol] shown in place of the label
  * @property {boolean} [primary]
@@ -56,7 +56,7 @@ export function setButtons(row, offers) {
     row.replaceChildren(...actions.map(button));
   }
   for (const [index, { run, disabled = false }] of actions.entries()) {
-    Object.assign(row.children[index], { onclick: () => run(), disabled });
+    Object.assign(row.children[index], { onclick: run, disabled });
   }
 }
 

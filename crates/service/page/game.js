@@ -5,7 +5,7 @@ import { Board } from "./board.js";
 import { duration, readClock } from "./clock.js";
 import { showCount } from "./count.js";
 import { announce, download, element, part, setButtons, setText, showScreen } from "./elements.js";
-import { linkField, linkTo } from "./links.js";
+import { linkTo, showLinks } from "./links.js";
 import { Opponent } from "./opponent.js";
 import { PlayerCard } from "./players.js";
 import { colorAt, placeOf } from "./points.js";
@@ -34,7 +34,7 @@ class GameScreen {
   #board = new Board(part("board"), (point) => this.#choose(point));
   #cards = [new PlayerCard(part("players")), new PlayerCard(part("players"))];
   #say = connectVoice(part("voice"));
-  /** Whether a request is under way, so that a double click sends one. */
+  /** Whether a request is under way, during which no other is made. */
   #isBusy = false;
   /** What was last said or refused. It stands until the game moves on. */
   #notice = {};
@@ -52,7 +52,7 @@ class GameScreen {
     const ticking = setInterval(() => this.#tick(), 100);
     signal.addEventListener("abort", () => clearInterval(ticking));
     this.#connectForms();
-    this.#showLinks();
+    showLinks(ticket);
   }
 
   follow() {
@@ -83,15 +83,6 @@ class GameScreen {
     onSubmit(part("hide"), ({ stones }) =>
       this.#table.send(0, "HideStones", { stones: stones.valueAsNumber }),
     );
-  }
-
-  #showLinks() {
-    const { gameId, door, kind, tokens } = this.#table.ticket;
-    part("links").append(linkField("Link for watchers", { watch: gameId }));
-    if (kind !== "friend" || door !== "game") return;
-    const invitation = { guest: gameId, token: tokens[1] };
-    part("invitation").append(linkField("Invitation", invitation, "primary"));
-    part("links").append(linkField("Your friend’s seat", invitation));
   }
 
   /** Only a token that has worked is kept, so that a broken link never costs a seat. */
@@ -230,7 +221,9 @@ class GameScreen {
     part("invitation").hidden = !table.isIn("SEATING");
 
     const offer = (row, actions) => {
-      const guarded = (action) => action && { ...action, run: () => this.#attempt(action.run) };
+      // On one screen, a double click would pass or accept for both players.
+      const guarded = (action) =>
+        action && { ...action, run: (click) => click.detail < 2 && this.#attempt(action.run) };
       setButtons(part(row), this.#isInvited ? [] : actions.map(guarded));
     };
     const save = { label: "Download SGF", key: "d", run: () => this.#download() };

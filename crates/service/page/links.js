@@ -1,6 +1,6 @@
 // Links to a game. All that they say is in the fragment, which a browser sends to no server.
 
-import { element } from "./elements.js";
+import { element, part } from "./elements.js";
 
 /** @param {Record<string, string>} fields */
 export const linkTo = (fields) => new URL(`#${new URLSearchParams(fields)}`, location.href).href;
@@ -23,7 +23,7 @@ async function copy(field) {
  * @param {Record<string, string>} fields
  * @param {string} [className] the button's
  */
-export function linkField(label, fields, className = "") {
+function linkField(label, fields, className = "") {
   const field = element("input", { readOnly: true, value: linkTo(fields) });
   const button = element("button", { type: "button", className }, "Copy");
   field.onfocus = () => field.select();
@@ -32,4 +32,16 @@ export function linkField(label, fields, className = "") {
     setTimeout(() => button.replaceChildren("Copy"), 3000);
   };
   return element("div", { className: "row" }, element("label", {}, label, field), button);
+}
+
+/**
+ * Puts the links that a ticket's holder may give out on the game's screen.
+ * @param {import("./shelf.js").Ticket} ticket
+ */
+export function showLinks({ gameId, door, kind, tokens }) {
+  part("links").append(linkField("Link for watchers", { watch: gameId }));
+  if (kind !== "friend" || door !== "game") return;
+  const invitation = { guest: gameId, token: tokens[1] };
+  part("invitation").append(linkField("Invitation", invitation, "primary"));
+  part("links").append(linkField("Your friend’s seat", invitation));
 }

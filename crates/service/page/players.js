@@ -4,8 +4,11 @@ import { plural } from "./clock.js";
 import { element, setText } from "./elements.js";
 import { shade, side } from "./words.js";
 
+const CALL_MILLIS = 6000;
+
 export class PlayerCard {
   #parts = {};
+  #fading;
 
   /** @param {HTMLElement} row */
   constructor(row) {
@@ -56,5 +59,7 @@ export class PlayerCard {
   /** @param {string} [text] what the timekeeper said to this player */
   showCall(text) {
     setText(this.#parts.call, text);
+    clearTimeout(this.#fading);
+    if (text) this.#fading = setTimeout(() => this.showCall(), CALL_MILLIS);
   }
 }

@@ -81,7 +81,9 @@ const PROMPTS = {
       disabled: !game.agreement.mayResume,
       run: () => table.send(me, "ResumePlay", { moveNumber: game.moveCount }),
     };
-    const detail = `Tap a chain to mark it dead or alive. ${ticket.kind === "net" && !other.accepted ? "" : order}`;
+    // Against the net, one click accepts whatever the order.
+    const turn = ticket.kind === "net" && !other.accepted ? "" : ` ${order}`;
+    const detail = `Tap a chain to mark it dead or alive.${turn}`;
     return { headline, detail, answers: [accept, resume] };
   },
 

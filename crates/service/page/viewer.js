@@ -29,6 +29,10 @@ const STRIDES = {
 /** @param {Uint8Array} bytes */
 const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
+/** @param {object} illegal an `IllegalMove` */
+const describeOffense = ({ moveNumber, color, point, message }) =>
+  `Move ${moveNumber} (${side(color)} ${point}) is illegal. ${sentence(message)}`;
+
 /**
  * Shows a file until `signal` aborts. It fails if the file cannot be read as a game.
  * @param {SgfFile} file
@@ -77,10 +81,7 @@ class Viewer {
 
   begin() {
     const { terms, illegal, statedResult } = this.#whole;
-    const verdict = illegal
-      ? `Move ${illegal.moveNumber} (${side(illegal.color)} ${illegal.point}) is illegal. ${sentence(illegal.message)}`
-      : "Every move is legal.";
-    setText(part("verdict"), verdict);
+    setText(part("verdict"), illegal ? describeOffense(illegal) : "Every move is legal.");
     part("verdict").className = illegal ? "fault" : "quiet";
     const about = [
       this.#file.name,

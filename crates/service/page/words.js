@@ -18,7 +18,7 @@ const spelled = (value = "") => value.toLowerCase().split("_").slice(1).join(" "
 
 /** A preset's name, as a title. */
 export function rulesName(name = "custom") {
-  const word = (part) => (/^(aga|bga|ogs|kgs|nz)$/.test(part) ? part.toUpperCase() : capital(part));
+  const word = (part) => (part === "aga" ? "AGA" : capital(part));
   return name.split("-").map(word).join(" ");
 }
 

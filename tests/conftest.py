@@ -13,8 +13,9 @@ from types import SimpleNamespace
 import pytest
 import tianyuan
 
-pytest.register_assert_rewrite("programs", "record_sets", "scraping", "serving")
+pytest.register_assert_rewrite("programs", "record_sets", "refereeing", "scraping", "serving")
 
+from postgres import Postgres  # noqa: E402
 from programs import ROOT, run  # noqa: E402
 from serving import FLAGS, Server  # noqa: E402
 
@@ -70,3 +71,29 @@ def start_server(protos, tmp_path):
             return started.enter_context(Server(protos, log, [*base, *flags], env))
 
         yield start
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with Postgres() as running:
+        yield running
+
+
+def new_database(request, tmp_path_factory):
+    if request.param == "postgres":
+        return request.getfixturevalue("postgres").new_database()
+    return f"sqlite://{tmp_path_factory.mktemp('games') / 'games.db'}"
+
+
+@pytest.fixture(params=["sqlite", "postgres"])
+def database(request, tmp_path_factory):
+    """The URL of an empty database of each kind."""
+    return new_database(request, tmp_path_factory)
+
+
+@pytest.fixture(scope="module", params=["sqlite", "postgres"])
+def keeper(request, protos, tmp_path_factory):
+    """A service on each kind of database, shared by a module's tests."""
+    flags = [*FLAGS, "--db", new_database(request, tmp_path_factory)]
+    with Server(protos, tmp_path_factory.mktemp("keeper") / "log", flags) as shared:
+        yield shared

@@ -19,7 +19,7 @@ class Server(Background):
     def __init__(self, protos, log, flags=FLAGS, env=None):
         env = {"TIANYUAN_DB": str(log.with_suffix(".db"))} | (env or {})
         super().__init__([binary("tianyuan"), "serve", *flags], log, env)
-        self._protos = protos
+        self.protos = protos
 
     def __enter__(self):
         try:
@@ -29,8 +29,8 @@ class Server(Background):
             super().__exit__()
             raise
         self.channel = grpc.insecure_channel(self.address, [("grpc.enable_http_proxy", 0)])
-        self.stub = self._protos.RulesServiceStub(self.channel)
-        self.games = self._protos.GameServiceStub(self.channel)
+        self.stub = self.protos.RulesServiceStub(self.channel)
+        self.games = self.protos.GameServiceStub(self.channel)
         return self
 
     def __exit__(self, *_):
@@ -42,11 +42,11 @@ class Server(Background):
 
     def call(self, method, **fields):
         """A unary call of `RulesService`. A message in the request may be given as a dict."""
-        request = getattr(self._protos, f"{method}Request")(**fields)
+        request = getattr(self.protos, f"{method}Request")(**fields)
         return getattr(self.stub, method)(request, timeout=PATIENCE)
 
     def stream(self):
-        return Stream(self._protos, self.stub)
+        return Stream(self.protos, self.stub)
 
 
 class Stream:

@@ -133,7 +133,7 @@ def test_a_whole_game_against_the_net_ends_in_an_agreed_count(visit, service_wit
     assert any(re.fullmatch(r"W [A-E]\d", move) for move in played["moves"])
 
 
-def test_the_net_consents_to_an_undo_and_to_a_suspension(visit, service_with_engine):
+def test_the_net_consents_to_an_undo_a_suspension_and_a_count(visit, service_with_engine):
     human = visit(service_with_engine).start("Play the net")
     human.play("E5")
     expect(human.detail).to_contain_text("Move 2: White")
@@ -143,12 +143,34 @@ def test_the_net_consents_to_an_undo_and_to_a_suspension(visit, service_with_eng
     human.press("Reopen")
     expect(human.headline).to_have_text("Your move")
 
+    # The net is to accept first. It accepts the proposal, but a change only with its opponent.
+    human.page.route("**/ChooseMove", lambda route: route.fulfill(json={"move": "pass"}))
+    human.play("E5")
+    expect(human.detail).to_have_text("Move 2: White passed.")
+    human.play("pass")
+    expect(human.detail).to_contain_text("White has accepted")
+    human.click("E5")
+    expect(human.detail).not_to_contain_text("accepted")
+    human.press("Accept")
+    expect(human.detail).to_contain_text("The game is over")
 
-def test_the_net_places_its_handicap_stones(visit, service_with_engine):
-    settings = {"handicap": 3, "colors": "COLOR_CHOICE_FIRST_IS_WHITE"}
-    human = visit(service_with_engine).start("Play the net", **settings)
+
+def test_the_net_places_a_handicap_and_a_model_in_training_is_on_offer(visit, service_with_engine):
+    def analyze(route):
+        steps = "9000" if route.request.post_data_json["builtIn"] else "120"
+        route.fulfill(json={"analysis": {"modelSteps": steps}})
+
+    human = visit(service_with_engine)
+    expect(human.part("net")).to_be_enabled()
+    expect(human.page.get_by_label("Opponent")).to_be_hidden()
+    human.page.route("**/Analyze", analyze)
+    human.page.reload()
+    human.page.get_by_label("Opponent").select_option(label="In training (step 120)")
+    with human.page.expect_request("**/ChooseMove") as asked:
+        human.start("Play the net", handicap=3, colors="COLOR_CHOICE_FIRST_IS_WHITE")
+    assert asked.value.post_data_json["builtIn"] is False
     expect(human.headline).to_have_text("Your move")
-    expect(human.marks("stone.black")).to_have_count(3)
+    expect(human.marks("stone.black[data-stone]")).to_have_count(3)
 
 
 def test_one_screen_is_played_by_keyboard_alone(visit, service):
@@ -200,6 +222,21 @@ def test_in_a_tournament_the_ko_is_a_foul_and_a_move_can_be_sealed(visit, servic
     expect(both.stone("G7")).to_have_count(0)
     both.press("Reopen")
     expect(both.stone("G7")).to_be_visible()
+
+
+def test_a_watcher_sees_the_referees_warning(visit, service):
+    names = {"firstName": "Ann", "secondName": "Bo"}
+    created = call(service, "GameService/CreateGame", settings={"tournament": True}, **names)
+    game_id, watcher = created["game"]["gameId"], visit(service)
+    watcher.page.goto(f"{watcher.origin}/#watch={game_id}")
+    referee = {"gameId": game_id, "role": "ROLE_REFEREE", "token": created["refereeToken"]}
+    ruling = {"number": 1, "incident": "INCIDENT_MOVED_STONE", "against": "COLOR_BLACK"}
+    call(service, "GameService/Rule", ruling=ruling | {"reason": MARKUP}, **referee)
+    expect(watcher.part("minutes")).to_contain_text(f"warning for Black. “{MARKUP}”")
+    expect(watcher.player("Black")).to_contain_text("1 warning")
+
+    call(service, "GameService/DeleteGame", **referee)
+    expect(watcher.part("trouble")).to_have_text("This server has no such game.")
 
 
 def test_undo_needs_consent_and_resigning_needs_confirming(friends):
@@ -344,7 +381,7 @@ def test_a_dropped_file_is_stepped_through_checked_and_counted(visit, service):
     sgf = WALLS_SGF.format("吴清源", ";W[cc];B[aa]").replace("(;", "(;CA[GB2312]")
     reader.drop("walls.sgf", sgf.encode("gb2312"))
     expect(reader.player("Black")).to_contain_text("吴清源")
-    expect(reader.part("verdict")).to_contain_text("Move 14 (White C3) is illegal")
+    expect(reader.part("verdict")).to_contain_text("Move 14 (White C3) is illegal: the point")
 
     reader.type_keys("Home ArrowRight ArrowRight")
     expect(reader.headline).to_have_text("Move 2 of 15")

@@ -55,6 +55,7 @@ export class Board {
       this.#layers = drawGrid(this.#size);
       this.#frame.replaceChildren(this.#layers.svg);
       this.#frame.parentElement.style.setProperty("--ratio", this.#layers.ratio);
+      this.#frame.parentElement.style.setProperty("--columns", width);
       this.#frame.setAttribute("aria-label", `Go board, ${width} by ${height}`);
     }
     this.#scene = scene;

@@ -208,7 +208,7 @@ class GameScreen {
     } = mayJoin
       ? {
           headline: `${table.game.players[0].name} invites you to a game`,
-          detail: words.describeTerms(table.game.settings),
+          detail: "It starts when you join.",
         }
       : promptFor(table);
     document.title = `${headline} · Tianyuan`;
@@ -254,7 +254,7 @@ class GameScreen {
       if (clock) this.#cards[seat].showClock(readClock(clock, game.settings.time, age));
     }
     const left = mayMark && duration(game.secondsToDeadline - age);
-    setText(part("deadline"), left ? `Unless you agree, the proposal stands in ${left}.` : "");
+    setText(part("deadline"), left ? `${left} left to agree, or the proposal is counted.` : "");
   }
 
   async #download() {

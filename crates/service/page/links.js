@@ -43,5 +43,10 @@ export function showLinks({ gameId, door, kind, tokens }) {
   if (kind !== "friend" || door !== "game") return;
   const invitation = { guest: gameId, token: tokens[1] };
   part("invitation").append(linkField("Invitation", invitation, "primary"));
+  if (["localhost", "127.0.0.1", "[::1]"].includes(location.hostname)) {
+    const hint =
+      "This address works only on this computer. A friend elsewhere needs its network address.";
+    part("invitation").append(element("p", { className: "quiet" }, hint));
+  }
   part("links").append(linkField("Your friend’s seat", invitation));
 }

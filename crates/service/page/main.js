@@ -44,7 +44,8 @@ async function route(trouble = "") {
   } catch (error) {
     if (signal.aborted || !location.hash) return;
     history.replaceState(null, "", "#");
-    route(error.status === "NOT_FOUND" ? "This server has no such game." : sentence(error.message));
+    const isUnknown = ["NOT_FOUND", "INVALID_ARGUMENT"].includes(error.status);
+    route(isUnknown ? "This server has no such game." : sentence(error.message));
   }
 }
 

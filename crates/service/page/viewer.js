@@ -29,10 +29,6 @@ const STRIDES = {
 /** @param {Uint8Array} bytes */
 const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
-/** @param {object} illegal an `IllegalMove` */
-const describeOffense = ({ moveNumber, color, point, message }) =>
-  `Move ${moveNumber} (${side(color)} ${point}) is illegal. ${sentence(message)}`;
-
 /**
  * Shows a file until `signal` aborts. It fails if the file cannot be read as a game.
  * @param {SgfFile} file
@@ -81,7 +77,7 @@ class Viewer {
 
   begin() {
     const { terms, illegal, statedResult } = this.#whole;
-    setText(part("verdict"), illegal ? describeOffense(illegal) : "Every move is legal.");
+    setText(part("verdict"), illegal ? sentence(illegal.message) : "Every move is legal.");
     part("verdict").className = illegal ? "fault" : "quiet";
     const about = [
       this.#file.name,

@@ -7,6 +7,9 @@ use crate::board::Wide;
 use crate::count::chains_through;
 use crate::{ByColor, Color, MAX_MOVES, Move, Point, PointSet};
 
+/// For each player. The clocks stand during a count, so each one can keep the opponent waiting.
+const MAX_RESUMPTIONS: usize = 5;
+
 /// The state of a count that is under way.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Marking {
@@ -83,7 +86,13 @@ impl Referee {
                 "play was resumed already, and no stone has been played since",
             ));
         }
-        self.request(now, by, Act::Resume { number })
+        if let Role::Player(seat) = by
+            && self.resumptions[self.color(seat)?] >= MAX_RESUMPTIONS
+        {
+            return Err(Refusal::Limit("resumption", MAX_RESUMPTIONS));
+        }
+        self.happen(now, by, Act::Resume { number });
+        Ok(())
     }
 
     /// Whether a player may ask to play on. Passing and resuming by turns must not go on for ever.

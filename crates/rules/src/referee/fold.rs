@@ -21,7 +21,16 @@ impl Referee {
         (self.events, self.time) = (number, at);
         self.clocks.set_running(at, matches!(self.phase(), Phase::Playing | Phase::Sealing));
 
-        if let Some(index) = by.index().filter(|_| !matches!(act, Act::Move { .. })) {
+        if self.marking.is_none() && self.game.is_over() {
+            self.game.resume();
+        }
+
+        // Were answers counted, a player could use up the opponent's requests.
+        let is_free = matches!(
+            act,
+            Act::Move { .. } | Act::Foul { .. } | Act::AnswerUndo { .. } | Act::Accept { .. }
+        );
+        if let Some(index) = by.index().filter(|_| !is_free) {
             self.requests[index] = self.requests[index].saturating_add(1);
         }
         let is_minuted = match act {
@@ -42,8 +51,12 @@ impl Referee {
         };
         let color = seat.clone().and_then(|seat| self.color(seat));
         match *act {
-            Act::Join { ref name } => self.names[seat? as usize] = Some(name.clone()),
-            Act::Hide { stones } => self.hidden = Some(stones),
+            Act::Join { ref name } => {
+                if self.names[seat? as usize].replace(name.clone()).is_none() {
+                    self.progress = at;
+                }
+            }
+            Act::Hide { stones } => (self.hidden, self.progress) = (Some(stones), at),
             Act::Begin { black, .. } => (self.black, self.progress) = (Some(black), at),
             Act::Move { mv, .. } => {
                 self.put(at, color?, mv)?;
@@ -71,8 +84,17 @@ impl Referee {
             Act::Resume { .. } => {
                 (self.marking, self.progress) = (None, at);
                 self.resumed_after = Some(self.record.moves.len());
+                if let Ok(color) = color {
+                    self.resumptions[color] += 1;
+                }
             }
-            Act::Pause(pause) if seat.is_ok() => self.wishes[color?] = Some(pause),
+            Act::Pause(pause) if seat.is_ok() => {
+                self.wishes[color?] = Some(pause);
+                // The opponent forfeits by not answering, so must have the whole time to do it.
+                if pause == Pause::Reopen && self.suspended.is_some() {
+                    self.progress = at;
+                }
+            }
             Act::Pause(pause) => self.set_pause(at, by, pause),
             Act::Seal { mv, .. } => {
                 self.set_pause(at, self.adjourned_by.unwrap_or(Role::Service), Pause::Suspend);

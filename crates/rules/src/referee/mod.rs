@@ -23,9 +23,11 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod appeal;
 mod call;
 mod clock;
 mod counting;
+mod displacement;
 mod event;
 mod fold;
 mod moves;
@@ -40,9 +42,10 @@ mod view;
 
 pub use call::Call;
 pub use clock::{TimeControl, TimeLeft};
+pub use displacement::Displacement;
 pub use event::{Act, Ending, Event, Foul, Pause, Role, Seat, Secret};
 pub use refusal::Refusal;
-pub use ruling::{Decision, Displacement, Incident, Ruling};
+pub use ruling::{Decision, Incident, Ruling};
 pub use settings::{Colors, Settings};
 pub use view::Phase;
 
@@ -52,14 +55,15 @@ use crate::{ByColor, Color, Game, Move, Outcome, Position, Record};
 use clock::Clocks;
 use counting::Marking;
 
-/// The most requests other than moves that one player, or the referee, may put on record.
+/// The most requests that one player, or the referee, may put on record. Moves and answers are
+/// not counted.
 const MAX_REQUESTS: u16 = 1000;
 
 /// The state of a refereed game.
 #[derive(Clone, Debug)]
 pub struct Referee {
     settings: Settings,
-    seed: u64,
+    seed: Secret<u64>,
     events: usize,
     untaken: Vec<Event>,
     /// The time of the last event.
@@ -85,6 +89,7 @@ pub struct Referee {
     markings: usize,
     /// Passes before so many moves no longer count towards ending play.
     resumed_after: Option<usize>,
+    resumptions: ByColor<usize>,
 
     wishes: ByColor<Option<Pause>>,
     suspended: Option<(Role, Duration)>,
@@ -106,7 +111,7 @@ impl Referee {
             clocks: Clocks::new(settings.time),
             record,
             settings,
-            seed,
+            seed: Secret(seed),
             events: 0,
             untaken: Vec::new(),
             time: now,
@@ -121,6 +126,7 @@ impl Referee {
             marking: None,
             markings: 0,
             resumed_after: None,
+            resumptions: ByColor::default(),
             wishes: ByColor::default(),
             suspended: None,
             adjourned_by: None,
@@ -132,8 +138,8 @@ impl Referee {
         })
     }
 
-    /// Lets time pass until `now`, then judges a request. One that was already granted succeeds
-    /// again and changes nothing; nor does one that is refused.
+    /// Lets time pass until `now`, then judges a request. A refused one changes nothing, and
+    /// a move, seal, acceptance, ruling or appeal that was already granted just succeeds again.
     pub fn submit(&mut self, now: Duration, by: Role, act: Act) -> Result<(), Refusal> {
         self.advance(now);
         let now = now.max(self.time);
@@ -182,16 +188,11 @@ impl Referee {
 
     /// The same for a request that could otherwise be made without end.
     fn request(&mut self, at: Duration, by: Role, act: Act) -> Result<(), Refusal> {
-        self.check_request_limit(by)?;
+        if by.index().is_some_and(|index| self.requests[index] >= MAX_REQUESTS) {
+            return Err(Refusal::Limit("request", MAX_REQUESTS.into()));
+        }
         self.happen(at, by, act);
         Ok(())
-    }
-
-    fn check_request_limit(&self, by: Role) -> Result<(), Refusal> {
-        match by.index().is_some_and(|index| self.requests[index] >= MAX_REQUESTS) {
-            true => Err(Refusal::Limit("request", MAX_REQUESTS.into())),
-            false => Ok(()),
-        }
     }
 
     fn end(&mut self, at: Duration, outcome: Outcome, ending: Ending) {

@@ -7,6 +7,9 @@ use crate::{
     Color, IllegalMove, LongCycle, MAX_MOVES, Move, Offense, Outcome, Repetition, Victory,
 };
 
+/// For each player. Further ones are only refused, which keeps the minutes short.
+const MAX_FOULS: usize = 100;
+
 impl Referee {
     pub(super) fn play(
         &mut self,
@@ -47,15 +50,15 @@ impl Referee {
     /// Whether the next move is legal, a foul, or to be refused.
     pub(super) fn judge(&self, seat: Seat, mv: Move) -> Result<Option<Foul>, Refusal> {
         let (color, to_move, made) = (self.color(seat)?, self.to_move(), self.record.moves.len());
-        let is_placing = self.record.is_placing_handicap(made);
+        let is_placing = self.settings.handicap > 1 && self.record.is_placing_handicap(made);
         let fault = self.game.check_freely(color, mv).err();
         let (cause, foul) = match fault {
             _ if color != to_move => {
-                // A stone that finds no free point is a slip, such as a second click on the first.
+                // A second click on the same point is a slip, as is a stone that finds no free one.
                 let is_stone = mv != Move::Pass
                     && !matches!(fault, Some(IllegalMove::Occupied { .. } | IllegalMove::OffBoard));
                 let follows_own = matches!(
-                    self.record.moves.last(), Some(&(last, Move::Play(_))) if last == color
+                    self.record.moves.last(), Some(&(last, stone @ Move::Play(_))) if last == color && stone != mv
                 );
                 let foul = (is_stone && follows_own).then_some(Foul::TwoInARow);
                 (IllegalMove::OutOfTurn { to_move }, foul)
@@ -68,9 +71,10 @@ impl Referee {
             Some(cause @ IllegalMove::Ko { .. }) => (cause, Some(Foul::Ko)),
             Some(cause) => (cause, None),
         };
-        let applies = self.settings.tournament
-            && !is_placing
-            && self.check_request_limit(Role::Player(seat)).is_ok();
+        let fouls = self.minutes.iter().filter(|minute| {
+            minute.by == Role::Player(seat) && matches!(minute.act, Act::Foul { .. })
+        });
+        let applies = self.settings.tournament && !is_placing && fouls.count() < MAX_FOULS;
         let offense = Offense { number: made + 1, color, mv, cause };
         foul.filter(|_| applies).map(Some).ok_or(offense.into())
     }

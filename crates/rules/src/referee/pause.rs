@@ -28,7 +28,7 @@ impl Referee {
                 if self.wishes[color] == Some(pause) {
                     return Ok(());
                 }
-                self.request(now, by, Act::Pause(pause))?;
+                self.put_pause(now, by, pause)?;
                 if self.wishes[color.opponent()] != Some(pause) {
                     return Ok(());
                 }
@@ -37,14 +37,22 @@ impl Referee {
             _ => by,
         };
         let sealed = self.sealed.filter(|_| pause == Pause::Reopen);
-        self.request(now, decider, Act::Pause(pause))?;
+        self.put_pause(now, decider, pause)?;
         if let (Some(Secret(mv)), Some(seat)) = (sealed, self.seat_of(self.to_move())) {
-            // Nothing that it was judged by has changed, unless its player has since used up the
-            // request limit, which makes a foul a refusal. Then it is that player's turn again.
+            // Only a release that judges it otherwise can refuse it now. Then its player moves anew.
             if let Ok(foul) = self.judge(seat, mv) {
                 self.make(now, seat, mv, foul);
             }
         }
+        Ok(())
+    }
+
+    /// No limit keeps a game from being reopened.
+    fn put_pause(&mut self, now: Duration, by: Role, pause: Pause) -> Result<(), Refusal> {
+        if pause != Pause::Reopen {
+            return self.request(now, by, Act::Pause(pause));
+        }
+        self.happen(now, by, Act::Pause(pause));
         Ok(())
     }
 

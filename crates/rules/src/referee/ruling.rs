@@ -1,14 +1,13 @@
-//! The table of fouls that only a person can see, and appeals.
+//! The table of fouls that only a person can see.
 
 use std::time::Duration;
 
 use super::refusal::check_text;
-use super::{Act, Ending, Phase, Referee, Refusal, Role, Seat};
-use crate::{Color, Move, Outcome, Point, Victory};
+use super::{Act, Displacement, Ending, Referee, Refusal, Role};
+use crate::{Color, Move, Outcome, Victory};
 
-const LONGEST_REASON: usize = 500;
+pub(super) const LONGEST_REASON: usize = 500;
 const MAX_RULINGS: usize = 100;
-const MAX_APPEALS: usize = 10;
 
 /// What the referee rules on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -54,15 +53,6 @@ pub enum Decision {
     Replay,
     /// A loss.
     Loss,
-}
-
-/// A stone that was found on another point than it was played on.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Displacement {
-    /// Where the record has it.
-    pub from: Point,
-    /// Where it was found.
-    pub to: Point,
 }
 
 /// A ruling of the referee's.
@@ -178,18 +168,14 @@ impl Referee {
 
     /// Once the game is over, only an appeal or a drawn cycle can be ruled on.
     fn check_occasion(&self, ruling: &Ruling) -> Result<(), Refusal> {
+        let needs_colors = !matches!(ruling.decision, Decision::Restore | Decision::Replay);
         match ruling.incident {
-            Incident::Appeal => {
-                let answered = self.rulings().filter(|given| given.incident == Incident::Appeal);
-                let is_open = self.appeals().count() > answered.count();
-                is_open.then_some(()).ok_or(Refusal::Unmet("no appeal waits for a ruling"))
-            }
+            _ if needs_colors && self.black.is_none() => Err(Refusal::Phase(self.phase())),
+            Incident::Appeal if self.has_open_appeal() => Ok(()),
+            Incident::Appeal => Err(Refusal::Unmet("no appeal waits for a ruling")),
             Incident::LongCycle if matches!(self.result, Some((_, Ending::Cycle))) => Ok(()),
             Incident::LongCycle if self.cycle.is_empty() => {
                 Err(Refusal::Unmet("the game is in no long cycle"))
-            }
-            _ if self.black.is_none() && ruling.decision != Decision::Replay => {
-                Err(Refusal::Phase(self.phase()))
             }
             _ => self.expect_open(),
         }
@@ -203,85 +189,6 @@ impl Referee {
             }
             _ => Err(Refusal::Unmet("the last move is not a stone of that player's")),
         }
-    }
-
-    pub(super) fn agree(
-        &mut self,
-        now: Duration,
-        seat: Seat,
-        displacement: Displacement,
-        leave: bool,
-    ) -> Result<(), Refusal> {
-        let (color, act) = (self.color(seat)?, Act::Agree { displacement, leave });
-        self.check_displacement(displacement, leave)?;
-        if self.agreements[color] != Some((displacement, leave)) {
-            self.request(now, Role::Player(seat), act.clone())?;
-            if self.agreements[color.opponent()] == Some((displacement, leave)) {
-                self.happen(now, Role::Service, act);
-            }
-        }
-        Ok(())
-    }
-
-    pub(super) fn check_displacement(
-        &self,
-        stone: Displacement,
-        leave: bool,
-    ) -> Result<(), Refusal> {
-        self.expect_board_in_play()?;
-        let invalid = |message: String| Refusal::invalid("displacement", message);
-        let (mut position, Displacement { from, to }) = (self.game.position(), stone);
-        let color = position.get(from).ok_or_else(|| invalid(format!("{from} has no stone")))?;
-        if position.get(to).is_some() {
-            return Err(invalid(format!("{to} is occupied")));
-        }
-        for (point, stone) in [(from, None), (to, Some(color))] {
-            position.set(point, stone).map_err(|error| invalid(error.to_string()))?;
-        }
-        match position.without_liberties() {
-            airless if airless.is_empty() || !leave => Ok(()),
-            airless => Err(invalid(format!("it would leave {airless} without a liberty"))),
-        }
-    }
-
-    /// The stones may change by a ruling, unless a sealed move or a count depends on them.
-    fn expect_board_in_play(&self) -> Result<(), Refusal> {
-        self.expect_phase(&[Phase::Playing, Phase::Suspended])?;
-        match self.sealed.is_some() || self.marking.is_some() {
-            true => Err(Refusal::Unmet("the stones cannot change under a sealed move or a count")),
-            false => Ok(()),
-        }
-    }
-
-    /// An appeal changes nothing by itself: the ruling holds until the referee gives another.
-    pub(super) fn appeal(
-        &mut self,
-        now: Duration,
-        seat: Seat,
-        event: usize,
-        reason: String,
-    ) -> Result<(), Refusal> {
-        check_text("reason", &reason, LONGEST_REASON)?;
-        let appealed = self.minutes.iter().find(|minute| minute.number == event);
-        if !matches!(
-            appealed.map(|minute| &minute.act),
-            Some(Act::Foul { .. } | Act::Rule(_) | Act::End { .. })
-        ) {
-            return Err(Refusal::invalid("event", format!("{event} is no foul, ruling or result")));
-        }
-        let (by, act) = (Role::Player(seat), Act::Appeal { event, reason });
-        if self.appeals().any(|earlier| (earlier.by, &earlier.act) == (by, &act)) {
-            return Ok(());
-        }
-        if self.appeals().filter(|earlier| earlier.by == by).count() >= MAX_APPEALS {
-            return Err(Refusal::Limit("appeal", MAX_APPEALS));
-        }
-        self.happen(now, by, act);
-        Ok(())
-    }
-
-    fn appeals(&self) -> impl Iterator<Item = &super::Event> {
-        self.minutes.iter().filter(|minute| matches!(minute.act, Act::Appeal { .. }))
     }
 
     /// The rulings so far.

@@ -25,7 +25,7 @@ impl Referee {
             let black = match self.settings.colors {
                 Colors::Black(seat) => seat,
                 Colors::Lot => {
-                    Seat::BOTH[Xoshiro256PlusPlus::seed_from_u64(self.seed).random_range(0..2)]
+                    Seat::BOTH[Xoshiro256PlusPlus::seed_from_u64(self.seed.0).random_range(0..2)]
                 }
                 Colors::Nigiri => return Ok(()),
             };

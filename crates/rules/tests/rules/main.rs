@@ -18,6 +18,7 @@ mod notation;
 mod picture;
 mod playout;
 mod preset;
+mod referee;
 mod repetition;
 mod sgf;
 mod symmetry;

@@ -4,7 +4,9 @@ BINDING := CARGO_TARGET_DIR="$(abspath $(or $(CARGO_TARGET_DIR),target))"
 
 # Settings of `make run`, such as: make run RUN=runs/second TRAIN="--minutes 5"
 RUN ?= runs/9x9
+DB ?= $(or $(TIANYUAN_DB),tianyuan.db)
 LISTEN ?= 127.0.0.1:50051
+ENGINE ?= 127.0.0.1:50052
 SERVICE_METRICS ?= 127.0.0.1:9464
 TRAIN_METRICS ?= 127.0.0.1:9465
 TRAIN ?=
@@ -20,7 +22,7 @@ python: $(VENV)/ready
 		--no-build-isolation --no-deps ./training
 
 run: build
-	@exec $(PYTHON) scripts/run.py --run "$(RUN)" --listen "$(LISTEN)" \
+	@exec $(PYTHON) scripts/run.py --run "$(RUN)" --db "$(DB)" --listen "$(LISTEN)" --engine "$(ENGINE)" \
 		--service-metrics "$(SERVICE_METRICS)" --train-metrics "$(TRAIN_METRICS)" -- $(TRAIN)
 
 test: build python

@@ -14,7 +14,6 @@ use crate::game::Game;
 #[derive(FromPyObject)]
 #[pyo3(from_item_all)]
 struct Settings {
-    size: BoardSize,
     rules: String,
     planes: String,
     autoreset: String,
@@ -91,8 +90,8 @@ impl Batch {
 #[pymethods]
 impl Batch {
     #[new]
-    fn new(games: usize, settings: Settings) -> PyResult<Batch> {
-        let mut config = BatchConfig::new(games, settings.size.0, parse(&settings.rules)?);
+    fn new(games: usize, size: BoardSize, settings: Settings) -> PyResult<Batch> {
+        let mut config = BatchConfig::new(games, size.0, parse(&settings.rules)?);
         (config.planes, config.threads) = (convert::planes(&settings.planes)?, settings.threads);
         config.max_moves = settings.max_moves.unwrap_or(config.max_moves);
         config.reset = match settings.autoreset.as_str() {

@@ -23,7 +23,7 @@ pub struct Serve {
     /// A model file, or a run, whose newest model it follows [default: the built-in 9x9 model]
     #[arg(long, env = "TIANYUAN_MODEL", value_name = "FILE_OR_RUN")]
     model: Option<PathBuf>,
-    /// Where to serve gRPC
+    /// Where to serve gRPC and JSON
     #[arg(long, env = "TIANYUAN_LISTEN", default_value = "127.0.0.1:50052", value_parser = telemetry::resolve)]
     listen: SocketAddr,
     /// Where to serve /metrics

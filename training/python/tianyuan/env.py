@@ -61,9 +61,9 @@ class BatchEnv:
                 raise ValueError(f"{name} is {count}, but must be at least 1")
         if dtype not in _DTYPES:
             raise ValueError(f"dtype is {dtype!r}, not one of {', '.join(map(repr, _DTYPES))}")
-        settings = {"size": size, "rules": rules, "autoreset": autoreset, "max_moves": max_moves}
+        settings = {"rules": rules, "autoreset": autoreset, "max_moves": max_moves}
         settings |= {"planes": planes or "alphago-zero", "threads": threads or 0}
-        self._batch = Batch(games, settings)
+        self._batch = Batch(games, size, settings)
         count, height, width = self._batch.shape
         self.num_games: int = games
         self.num_actions: int = width * height + 1

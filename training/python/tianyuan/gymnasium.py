@@ -102,6 +102,9 @@ class GoVectorEnv(VectorEnv[Array, Array, Array]):
     def _info(self, step: Step, games: Array | None = None) -> Info:
         self._actions.legal, info = step.legal, _info(step)
         present = np.ones(self.num_envs, np.bool_) if games is None else games
+        if games is not None:
+            # As in Gymnasium's own, the other games' entries are zero.
+            info = {key: (values.T * games).T for key, values in info.items()}
         return info | {f"_{key}": present.copy() for key in info}
 
 

@@ -20,12 +20,16 @@ class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
     `action_mask` of the other is empty. `reset` takes the options `start` and `komi`.
     """
 
-    metadata = {"name": "tianyuan_go_v0", "render_modes": ["ansi"], "is_parallelizable": False}  # noqa: RUF012
+    metadata = {  # noqa: RUF012
+        "name": "tianyuan_go_v0",
+        "render_modes": ["human", "ansi"],
+        "is_parallelizable": False,
+    }
 
     def __init__(self, *, render_mode: str | None = None, **settings: Any) -> None:
         super().__init__()
-        if render_mode not in {None, "ansi"}:
-            raise ValueError(f"render_mode is {render_mode!r}, not 'ansi' or None")
+        if render_mode not in {None, "human", "ansi"}:
+            raise ValueError(f"render_mode is {render_mode!r}, not 'human', 'ansi' or None")
         self.render_mode = render_mode
         self.batch = BatchEnv(1, autoreset="never", dtype="uint8", **settings)
         self.possible_agents = ["black_0", "white_0"]
@@ -65,6 +69,8 @@ class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
         self._take_turn()
+        if self.render_mode == "human":
+            self.render()
 
     def observe(self, agent: str) -> Observation:
         has_turn = agent == self.possible_agents[self._now.to_move[0]]
@@ -74,7 +80,9 @@ class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         }
 
     def render(self) -> str | None:
-        return str(self.batch.game(0)) if self.render_mode else None
+        if self.render_mode == "human":
+            print(self.batch.game(0))
+        return str(self.batch.game(0)) if self.render_mode == "ansi" else None
 
     def close(self) -> None:
         """There is nothing to release."""

@@ -17,13 +17,25 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     tonic_prost_build::configure().build_server(false).compile_fds(descriptors.clone())?;
 
-    // The server's stubs are private, and take a batch with its questions still encoded.
+    // The server's stubs are private, and leave the coding of questions and answers to the handler.
     fs::create_dir_all(out.join("server"))?;
-    tonic_prost_build::configure()
-        .build_client(false)
-        .out_dir(out.join("server"))
-        .extern_path(".tianyuan.v1", "crate::proto")
-        .extern_path(".tianyuan.v1.AskBatchRequest", "crate::server::batch::EncodedBatch")
+    let stubs = tonic_prost_build::configure().build_client(false).out_dir(out.join("server"));
+    let questions = [
+        "CheckMove",
+        "ListLegalMoves",
+        "CheckGame",
+        "Score",
+        "ListChains",
+        "AskBatch",
+        "AskStream",
+    ];
+    let messages =
+        questions.iter().flat_map(|it| [format!("{it}Request"), format!("{it}Response")]);
+    messages
+        .chain(["ChooseMoveRequest".into(), "AnalyzeRequest".into()])
+        .fold(stubs.extern_path(".tianyuan.v1", "crate::proto"), |stubs, message| {
+            stubs.extern_path(format!(".tianyuan.v1.{message}"), "crate::server::encoded::Encoded")
+        })
         .compile_fds(descriptors)?;
     Ok(fs::write(out.join("page.rs"), page_files()?)?)
 }

@@ -20,7 +20,7 @@ const SHARD_BYTES: usize = 128 << 20;
 #[group(skip)]
 #[command(group = clap::ArgGroup::new("format").required(true).multiple(true))]
 pub struct Export {
-    /// The run's folder
+    /// The run: a folder, or s3://BUCKET/PREFIX
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
     /// Write each game into this folder

@@ -38,6 +38,16 @@ enum Command {
         after_help = "Example:\n  tianyuan-selfplay train --run runs/first --minutes 5 --set net.channels=48"
     )]
     Train(train::Train),
+    /// Train on the games that workers store in a run, and play none
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay learner --run s3://bucket/first --config 19x19-gpu"
+    )]
+    Learner(train::Train),
+    /// Play games for a run's learner. Of the settings, only those of self-play can be changed here
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay worker --run s3://bucket/first --threads 8"
+    )]
+    Worker(train::Train),
     /// Play as a GTP engine on standard input and output
     #[command(after_help = "Example:\n  tianyuan-selfplay gtp --model runs/first --visits 800")]
     Gtp(gtp::Gtp),
@@ -58,7 +68,7 @@ enum Command {
     Export(export::Export),
     /// Serve a model's moves and analysis over gRPC
     #[command(after_help = "Example:\n  tianyuan-selfplay serve --model runs/first")]
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
     /// Measure the evaluations a second of each kind of inference, on one thread
     Bench(bench::Bench),
 }
@@ -66,7 +76,9 @@ enum Command {
 fn main() -> ExitCode {
     net::keep_freed_memory();
     let ended = match Cli::parse().command {
-        Command::Train(command) => command.run(),
+        Command::Train(command) => command.run(true),
+        Command::Learner(command) => command.run(false),
+        Command::Worker(command) => command.work(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Report(command) => command.run(),

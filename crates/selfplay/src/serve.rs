@@ -5,18 +5,18 @@ use std::path::PathBuf;
 use std::sync::{Arc, RwLock};
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::ensure;
 use clap::builder::BoolishValueParser;
-use tianyuan_rules::{Game, Points};
-use tianyuan_service::server::{self, Config, Engine};
+use tianyuan_service::server::{self, Engine, Task};
 use tianyuan_service::{proto, telemetry};
-use tokio::net::TcpListener;
 
 use crate::net::{Backend, DeviceChoice, Inference, Model, Precision, use_threads};
 use crate::player::{DEFAULT_VISITS, MOST_VISITS, ModelPlayer, area_komi};
 use crate::search::Line;
 
 const RELOAD_EVERY: Duration = Duration::from_secs(2);
+/// Between two looks at whether the caller is still there.
+const VISITS_BETWEEN_LOOKS: u32 = 32;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -44,6 +44,8 @@ pub struct Serve {
     /// Write logs as one JSON object a line
     #[arg(long, env = "TIANYUAN_LOG_JSON", value_parser = BoolishValueParser::new())]
     log_json: bool,
+    #[command(flatten)]
+    flags: server::Flags,
 }
 
 type Newest = Arc<RwLock<Arc<Model>>>;
@@ -63,16 +65,14 @@ impl Serve {
             visits: self.visits,
             visit_limit: self.max_visits,
         };
-        if let Some(run) = self.model.filter(|path| path.is_dir()) {
+        if let Some(run) = self.model.filter(|path| crate::run::may_be_run(path)) {
             let newest = engine.model.clone();
             std::thread::spawn(move || follow(run, newest));
         }
-        let listener = TcpListener::bind(self.listen)
-            .await
-            .with_context(|| format!("cannot listen on {}", self.listen))?;
+        let config = self.flags.listen(self.listen, "tianyuan-engine").await?;
         let metrics = telemetry::start_metrics(self.metrics)?;
-        tracing::info!(grpc = %listener.local_addr()?, metrics = %format_args!("http://{metrics}/metrics"), "serving");
-        server::serve_engine(engine, listener, Config::default(), stop).await?;
+        tracing::info!(grpc = %config.address()?, metrics = %format_args!("http://{metrics}/metrics"), "serving");
+        server::serve_engine(engine, config, stop).await;
         tracing::info!("stopped");
         Ok(())
     }
@@ -104,18 +104,21 @@ impl Engine for ModelEngine {
     /// Each request has a new player, so that its answer does not depend on the ones before.
     fn analyze(
         &self,
-        game: &Game,
-        komi: Points,
-        handicap: usize,
-        visits: Option<u32>,
-        built_in: bool,
+        Task { game, komi, handicap, visits, built_in, abandoned }: Task,
     ) -> proto::Analysis {
         use_threads(1);
         let served = self.model.read().expect("a swap does not panic").clone();
         let model = if built_in { self.built_in.clone() } else { served };
         let mut player = ModelPlayer::new(&model, self.backend, 0);
-        player.look_at(game, area_komi(game.rules(), komi, handicap), &[]);
-        player.search_to(visits.unwrap_or(self.visits));
+        player.look_at(&game, area_komi(game.rules(), komi, handicap), &[]);
+        let visits = visits.unwrap_or(self.visits);
+        for reached in
+            (VISITS_BETWEEN_LOOKS..visits).step_by(VISITS_BETWEEN_LOOKS as usize).chain([visits])
+        {
+            if player.search_to(reached) < reached || abandoned.is_set() {
+                break;
+            }
+        }
         let thought = player.thought();
         let describe = |line: &Line| {
             let variation = thought.variation(line);

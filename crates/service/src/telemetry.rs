@@ -28,6 +28,16 @@ pub fn resolve(address: &str) -> io::Result<SocketAddr> {
 /// Sends logs to standard error, as text or as one JSON object a line. `RUST_LOG` sets the level.
 pub fn start_logs(json: bool) {
     let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    // At their finer levels these print headers, connection settings and signed requests.
+    let quiet = [
+        "h2=warn",
+        "hyper=warn",
+        "rustls=error",
+        "reqwest=warn",
+        "object_store=warn",
+        "sqlx_postgres::options=off",
+    ];
+    let filter = quiet.iter().flat_map(|it| it.parse()).fold(filter, EnvFilter::add_directive);
     let logs = tracing_subscriber::fmt()
         .with_env_filter(filter)
         .with_writer(io::stderr)

@@ -10,9 +10,10 @@ impl Count {
             Counting::Area => format!("{} area", self.area[color].len()),
             Counting::Territory => {
                 format!(
-                    "{} territory + {} prisoners",
+                    "{} territory + {} prisoner{}",
                     self.territory[color].len(),
-                    self.prisoners[color]
+                    self.prisoners[color],
+                    if self.prisoners[color] == 1 { "" } else { "s" }
                 )
             }
         };

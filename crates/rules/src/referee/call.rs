@@ -24,15 +24,12 @@ pub enum Call {
 
 impl fmt::Display for Call {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let counted = |count, unit| format!("{count} {unit}{}", if count == 1 { "" } else { "s" });
         match *self {
-            Call::Seconds(seconds) => write!(f, "{seconds} seconds"),
+            Call::Seconds(seconds) => f.write_str(&counted(seconds, "second")),
             Call::PeriodLost { seconds, left } => {
                 let unit = if seconds == 60 { "minute" } else { "period" };
-                write!(
-                    f,
-                    "{seconds} seconds: {left} {unit}{} left",
-                    if left == 1 { "" } else { "s" }
-                )
+                write!(f, "{}: {} left", counted(seconds, "second"), counted(left, unit))
             }
             Call::Count(count) => write!(f, "{count}"),
         }

@@ -83,6 +83,7 @@ pub struct LearnerConfig {
 #[serde(deny_unknown_fields)]
 pub struct SaveConfig {
     pub checkpoint_seconds: f64,
+    pub exchange_seconds: f64,
     pub model_seconds: f64,
     pub games_gigabytes: f64,
     pub rating_share: f64,

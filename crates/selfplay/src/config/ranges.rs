@@ -60,6 +60,7 @@ impl Config {
         within("learner.weight_decay", learner.weight_decay, 0.0..=1.0)?;
         within("learner.average", learner.average, 0.0..=0.9999)?;
         within("save.checkpoint_seconds", save.checkpoint_seconds, 0.1..=86_400.0)?;
+        within("save.exchange_seconds", save.exchange_seconds, 0.1..=3_600.0)?;
         within("save.games_gigabytes", save.games_gigabytes, 0.0..=1e9)?;
         within("save.rating_share", save.rating_share, 0.0..=0.5)?;
         within("save.model_seconds", save.model_seconds, 0.1..=86_400.0)

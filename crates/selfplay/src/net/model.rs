@@ -87,7 +87,7 @@ impl Model {
             return Model::decode(include_bytes!("../../models/9x9.safetensors"));
         };
         let read = || {
-            if path.is_dir() {
+            if crate::run::may_be_run(path) {
                 Run::open(path)?.newest_model()
             } else {
                 Model::decode(&std::fs::read(path)?)

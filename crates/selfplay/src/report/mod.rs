@@ -35,7 +35,7 @@ const CURVES: [(&str, &str); 11] = [
 
 #[derive(clap::Args)]
 pub struct Report {
-    /// The run's folder
+    /// The run: a folder, or s3://BUCKET/PREFIX
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
     /// Where to write the page [default: report.html in the run]

@@ -6,6 +6,7 @@ use anyhow::ensure;
 use prost::Message;
 use tianyuan_service::proto::{GameChunk, SelfPlayGame, Terms};
 
+use super::exchange::Sources;
 use crate::config::GameConfig;
 
 const FORMAT_VERSION: u32 = 1;
@@ -31,28 +32,36 @@ impl ChunkName {
     }
 }
 
-pub fn encode(game: GameConfig, games: &[SelfPlayGame]) -> (String, Vec<u8>) {
+/// A whole chunk that a later release wrote.
+#[derive(Debug, thiserror::Error)]
+#[error("it has format version {0}, which needs a newer Tianyuan")]
+pub struct NewerFormat(u32);
+
+/// The bytes, and their checksum.
+pub fn encode(game: GameConfig, games: &[SelfPlayGame], sources: &Sources) -> (Vec<u8>, u32) {
     let terms = Some(Terms::new(game.size, &game.rules, game.komi, 0));
+    let (games, sources) = (games.into(), sources.clone());
     let mut bytes =
-        GameChunk { format_version: FORMAT_VERSION, terms, games: games.into(), checksum: None }
+        GameChunk { format_version: FORMAT_VERSION, terms, games, sources, checksum: None }
             .encode_to_vec();
     let checksum = crc32fast::hash(&bytes);
     // Two encoded messages in a row read as one.
     bytes.extend(GameChunk { checksum: Some(checksum), ..GameChunk::default() }.encode_to_vec());
-
-    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
-    let samples: usize = games.iter().map(|game| game.targets.len()).sum();
-    (format!("{now:013}-{checksum:08x}-{}-{samples}.pb", games.len()), bytes)
+    (bytes, checksum)
 }
 
-pub fn decode(bytes: &[u8]) -> anyhow::Result<Vec<SelfPlayGame>> {
+/// A name that sorts after the last, even if this machine's clock is behind the one that wrote that.
+pub fn name(games: &[SelfPlayGame], checksum: u32, last: &str) -> String {
+    let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
+    let then = last.split('-').next().and_then(|time| time.parse::<u64>().ok()).unwrap_or(0);
+    let samples: usize = games.iter().map(|game| game.targets.len()).sum();
+    format!("{:013}-{checksum:08x}-{}-{samples}.pb", now.max(u128::from(then) + 1), games.len())
+}
+
+pub fn decode(bytes: &[u8]) -> anyhow::Result<GameChunk> {
     let chunk = GameChunk::decode(bytes)?;
     let checked = &bytes[..bytes.len().saturating_sub(CHECKSUM_BYTES)];
     ensure!(chunk.checksum == Some(crc32fast::hash(checked)), "its checksum does not match");
-    let version = chunk.format_version;
-    ensure!(
-        version == FORMAT_VERSION,
-        "it has format version {version}, which needs a newer Tianyuan"
-    );
-    Ok(chunk.games)
+    ensure!(chunk.format_version == FORMAT_VERSION, NewerFormat(chunk.format_version));
+    Ok(chunk)
 }

@@ -2,16 +2,23 @@
 
 use anyhow::Context;
 use tianyuan_rules::{Color, Points, Position, Record};
-use tianyuan_service::proto::SelfPlayGame;
+use tianyuan_service::proto::{GameChunk, SelfPlayGame};
 
-use super::Run;
 use super::chunk::{self, ChunkName};
+use super::{Run, Sources};
 use crate::config::GameConfig;
 
 impl Run {
-    /// Returns the new chunk's name.
-    pub fn write_games(&self, game: GameConfig, games: &[SelfPlayGame]) -> anyhow::Result<String> {
-        let (name, bytes) = chunk::encode(game, games);
+    /// Writes the chunk that follows `last`, and returns its name.
+    pub fn write_games(
+        &self,
+        game: GameConfig,
+        games: &[SelfPlayGame],
+        sources: &Sources,
+        last: &str,
+    ) -> anyhow::Result<String> {
+        let (bytes, checksum) = chunk::encode(game, games, sources);
+        let name = chunk::name(games, checksum, last);
         self.store.put(&format!("games/{name}"), bytes).map(|()| name)
     }
 
@@ -20,13 +27,18 @@ impl Run {
         Ok(self.store.list("games")?.into_iter().filter_map(ChunkName::parse).collect())
     }
 
-    /// A damaged chunk is named in a warning, and has no games.
-    pub fn read_games(&self, chunk: &ChunkName) -> Vec<SelfPlayGame> {
-        let read = self.read(&format!("games/{}", chunk.file)).and_then(|it| chunk::decode(&it));
-        read.unwrap_or_else(|error| {
+    /// A damaged chunk is named in a warning, and is empty. A store that fails is an error.
+    pub fn read_chunk(&self, chunk: &ChunkName) -> anyhow::Result<GameChunk> {
+        let bytes = self.store.get(&format!("games/{}", chunk.file))?.context("it is gone");
+        Ok(bytes.and_then(|it| chunk::decode(&it)).unwrap_or_else(|error| {
             tracing::warn!("games/{} is damaged, and is left out: {error:#}", chunk.file);
-            Vec::new()
-        })
+            GameChunk::default()
+        }))
+    }
+
+    fn read_games(&self, chunk: &ChunkName) -> Vec<SelfPlayGame> {
+        let warn = |error: &anyhow::Error| tracing::warn!("a chunk is left out: {error:#}");
+        self.read_chunk(chunk).inspect_err(warn).unwrap_or_default().games
     }
 
     /// The newest games, oldest first. Chunks are read as the games are wanted.
@@ -48,7 +60,7 @@ impl Run {
         for chunk in self.chunks()?.iter().rev() {
             bytes += chunk.bytes;
             if bytes > most_bytes && newer_samples >= kept_samples {
-                self.store.delete(&format!("games/{}", chunk.file))?;
+                self.store.delete([format!("games/{}", chunk.file)])?;
             }
             newer_samples += chunk.samples;
         }

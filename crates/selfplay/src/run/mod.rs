@@ -1,14 +1,19 @@
-//! A run's folder: its settings, models and checkpoints here, and its games and curves in the modules below.
+//! A run, in a folder or in S3: its settings, models and checkpoints here, and its games and curves in the modules below.
 
 mod chunk;
+mod exchange;
 mod games;
 mod history;
+mod lease;
 mod store;
 mod tensorboard;
 
+pub use exchange::{Inbox, Sources};
 pub use games::to_record;
+pub use store::wait_for_stores_until;
 
 use std::fs::{self, File, TryLockError};
+use std::hash::{BuildHasher, RandomState};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
@@ -16,7 +21,8 @@ use toml::Table;
 
 use crate::config::{Config, parse_toml};
 use crate::net::Model;
-use store::Store;
+use lease::{LEASE, Lease};
+use store::{Store, in_s3};
 
 const CONFIG: &str = "config.toml";
 const FORMAT_VERSION: i64 = 1;
@@ -25,18 +31,35 @@ const CHECKPOINTS_KEPT: usize = 2;
 
 pub struct Run {
     store: Store,
-    /// Held by the one process that trains. The system lets go of it however that process ends.
+    /// Held by the one process that trains in a folder. The system lets go of it however that process ends.
     _lock: Option<File>,
 }
 
-/// Reads a folder, or a `file://` URL.
+/// Reads a folder, or a `file://` or `s3://` URL.
 pub fn location(text: &str) -> anyhow::Result<PathBuf> {
     ensure!(!text.is_empty(), "it is empty");
     match text.split_once("://") {
         None => Ok(text.into()),
         Some(("file", path)) => Ok(path.into()),
-        Some((scheme, _)) => bail!("a run must be a folder: {scheme}:// is not supported"),
+        Some(("s3", path)) if !path.is_empty() && !path.starts_with('/') => Ok(text.into()),
+        Some(("s3", _)) => bail!("write s3://BUCKET/PREFIX"),
+        Some((scheme, _)) => bail!("a run is a folder or in S3: {scheme}:// is not supported"),
     }
+}
+
+/// Whether there is a folder, or it is an S3 URL.
+pub fn may_be_run(place: &Path) -> bool {
+    place.is_dir() || in_s3(place).is_some()
+}
+
+/// A name that no other process has. Later ones sort after earlier ones.
+pub fn process_name() -> String {
+    let seconds = std::time::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+    format!("{seconds:09x}{:016x}", RandomState::new().hash_one(std::process::id()))
+}
+
+fn refusal(run: &Path) -> String {
+    format!("another process is training the run {}", run.display())
 }
 
 /// Takes the version out of a run's config, which may also be given as a preset.
@@ -66,18 +89,22 @@ impl Run {
 
     /// The stored settings, or none where there is no run yet. It writes nothing.
     pub fn settings(folder: &Path) -> anyhow::Result<Option<Table>> {
-        if !folder.exists() {
+        if in_s3(folder).is_none() && !folder.exists() {
             return Ok(None);
         }
-        let entries = fs::read_dir(folder)
-            .with_context(|| format!("cannot open the run {}", folder.display()))?;
-        let Some(bytes) = Store::open(folder)?.get(CONFIG)? else {
+        let unreadable = || format!("cannot open the run {}", folder.display());
+        if in_s3(folder).is_none() {
+            fs::read_dir(folder).with_context(unreadable)?;
+        }
+        let store = Store::open(folder).with_context(unreadable)?;
+        let Some(bytes) = store.get(CONFIG)? else {
             // A first start that was killed leaves at most its lock and an unfinished config.
             let is_foreign = |name: &str| {
-                !name.starts_with('.') && !name.starts_with(CONFIG) && name != "lost+found"
+                !name.starts_with('.')
+                    && !name.starts_with(CONFIG)
+                    && ![LEASE, "lost+found"].contains(&name)
             };
-            let in_use =
-                entries.flatten().any(|entry| is_foreign(&entry.file_name().to_string_lossy()));
+            let in_use = store.list("")?.iter().any(|(name, _)| is_foreign(name));
             ensure!(
                 !in_use,
                 "{} is not empty and is not a run: it has no {CONFIG}",
@@ -98,12 +125,12 @@ impl Run {
 
     /// Opens a run to train, making it if need be, and stores its config.
     pub fn claim(folder: &Path, config: &Config) -> anyhow::Result<Run> {
-        let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
-        let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another process is training the run {}", folder.display());
-        }
-        let run = Run { store: Store::open(folder)?, _lock: Some(lock) };
+        let (lease, lock) = match in_s3(folder) {
+            Some(_) => (Some(Lease::take(folder)?), None),
+            None => (None, Some(lock(folder)?)),
+        };
+        let mut run = Run { store: Store::open(folder)?, _lock: lock };
+        run.store.lease = lease;
         let text = format!("format_version = {FORMAT_VERSION}\n{}", toml::to_string(config)?);
         run.store.put(CONFIG, text.into())?;
         Ok(run)
@@ -133,9 +160,7 @@ impl Run {
     pub fn write_checkpoint(&self, steps: u64, bytes: Vec<u8>) -> anyhow::Result<()> {
         self.store.put(&numbered("checkpoints", steps), bytes)?;
         let older = self.steps_in("checkpoints")?.into_iter().rev().filter(|&other| other <= steps);
-        older
-            .skip(CHECKPOINTS_KEPT)
-            .try_for_each(|old| self.store.delete(&numbered("checkpoints", old)))
+        self.store.delete(older.skip(CHECKPOINTS_KEPT).map(|old| numbered("checkpoints", old)))
     }
 
     /// What `restore` makes of the newest checkpoint that it accepts, or none if the run is new.
@@ -169,6 +194,13 @@ impl Run {
     fn read(&self, key: &str) -> anyhow::Result<Vec<u8>> {
         self.store.get(key)?.with_context(|| format!("{key} is gone"))
     }
+}
+
+fn lock(folder: &Path) -> anyhow::Result<File> {
+    let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
+    let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
+    ensure!(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)), refusal(folder));
+    Ok(lock)
 }
 
 fn numbered(prefix: &str, steps: u64) -> String {

@@ -1,63 +1,196 @@
-//! Whole objects under one prefix, for threads that are not async.
+//! Whole objects in a folder or under an S3 prefix, for threads that are not async.
 
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use futures::{StreamExt, TryStreamExt, stream};
+use metrics::gauge;
+use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Key;
-use object_store::{ObjectStore, ObjectStoreExt};
+use object_store::prefix::PrefixStore;
+use object_store::{
+    Error, GetOptions, ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion,
+};
 use tokio::runtime::{Builder, Runtime};
 
+use super::lease::{Lease, Standing};
+
+const AT_ONCE: usize = 32;
+const PAUSE: Duration = Duration::from_millis(500);
+/// How long a process that has been told to stop still waits.
+const LAST_CHANCE: Duration = Duration::from_secs(5);
+
+static STOP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
+
+/// From now on, an S3 store that is away is waited for, until this flag is raised.
+pub fn wait_for_stores_until(stop: Arc<AtomicBool>) {
+    metrics::describe_gauge!(
+        "tianyuan_run_store_up",
+        "0 while the run's store is being waited for."
+    );
+    let _ = STOP.set(stop);
+}
+
+/// The bucket and the prefix of an S3 URL.
+pub fn in_s3(place: &Path) -> Option<(&str, &str)> {
+    let path = place.to_str()?.strip_prefix("s3://")?;
+    Some(path.split_once('/').unwrap_or((path, "")))
+}
+
 pub struct Store {
+    /// Nothing is written unless this is held. It goes first, when the store is dropped.
+    pub lease: Option<Lease>,
     objects: Box<dyn ObjectStore>,
     runtime: Runtime,
     pub folder: PathBuf,
 }
 
+/// An object's bytes, and a tag that changes with them.
+pub type Tagged = (Vec<u8>, String);
+
 impl Store {
     pub fn open(folder: &Path) -> anyhow::Result<Store> {
-        let objects = Box::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true));
-        Ok(Store {
-            objects,
-            runtime: Builder::new_current_thread().build()?,
-            folder: folder.into(),
-        })
+        let objects: Box<dyn ObjectStore> = match in_s3(folder) {
+            None => Box::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)),
+            Some((bucket, prefix)) => {
+                #[allow(
+                    deprecated,
+                    reason = "ring lacks post-quantum key exchange, but builds in seconds"
+                )]
+                let _ = rustls::crypto::ring::default_provider().install_default();
+                // Its own retries would not look at the lease in between.
+                let max_retries = if STOP.get().is_some() { 0 } else { 4 };
+                let retry = RetryConfig { max_retries, ..RetryConfig::default() };
+                let bucket = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
+                Box::new(PrefixStore::new(bucket.build()?, Key::parse(prefix)?))
+            }
+        };
+        let runtime = Builder::new_current_thread().enable_all().build()?;
+        Ok(Store { lease: None, objects, runtime, folder: folder.into() })
     }
 
     /// The object appears whole or not at all.
     pub fn put(&self, key: &str, bytes: Vec<u8>) -> anyhow::Result<()> {
-        let written = self.runtime.block_on(self.objects.put(&Key::from(key), bytes.into()));
-        written.map(drop).with_context(|| self.failed("write", key))
+        let (path, payload) = (Key::from(key), object_store::PutPayload::from(bytes));
+        self.attempt("write", key, async || {
+            self.objects.put(&path, payload.clone()).await.map(drop)
+        })
+    }
+
+    /// Writes only over the object with this tag, or over none. Returns the new tag if it did.
+    pub fn swap(
+        &self,
+        key: &str,
+        bytes: &[u8],
+        tag: Option<&str>,
+    ) -> anyhow::Result<Option<String>> {
+        let version = |tag: &str| UpdateVersion { e_tag: Some(tag.into()), version: None };
+        let (path, mode) =
+            (Key::from(key), tag.map(version).map_or(PutMode::Create, PutMode::Update));
+        self.attempt("write", key, async || {
+            match self.objects.put_opts(&path, bytes.to_vec().into(), mode.clone().into()).await {
+                Err(Error::AlreadyExists { .. } | Error::Precondition { .. }) => Ok(None),
+                written => Ok(Some(written?.e_tag.unwrap_or_default())),
+            }
+        })
     }
 
     pub fn get(&self, key: &str) -> anyhow::Result<Option<Vec<u8>>> {
-        match self
-            .runtime
-            .block_on(async { self.objects.get(&Key::from(key)).await?.bytes().await })
-        {
-            Err(object_store::Error::NotFound { .. }) => Ok(None),
-            read => Ok(Some(read.with_context(|| self.failed("read", key))?.into())),
-        }
+        Ok(self.get_changed(key, None)?.map(|(bytes, _)| bytes))
     }
 
-    pub fn delete(&self, key: &str) -> anyhow::Result<()> {
-        self.runtime
-            .block_on(self.objects.delete(&Key::from(key)))
-            .with_context(|| self.failed("delete", key))
+    /// Nothing if there is no such object, or if it still has this tag.
+    pub fn get_changed(&self, key: &str, tag: Option<&str>) -> anyhow::Result<Option<Tagged>> {
+        self.attempt("read", key, async || self.fetch(key, tag).await)
     }
 
-    /// The names directly under a prefix, in order, each with its size in bytes.
+    /// Many objects under one prefix, fetched side by side.
+    pub fn get_all(&self, prefix: &str, names: &[&str]) -> anyhow::Result<Vec<Option<Vec<u8>>>> {
+        let fetch =
+            async |name| Ok(self.fetch(&format!("{prefix}/{name}"), None).await?.map(|it| it.0));
+        self.attempt("read", prefix, async || {
+            stream::iter(names).map(fetch).buffered(AT_ONCE).try_collect().await
+        })
+    }
+
+    async fn fetch(&self, key: &str, tag: Option<&str>) -> Result<Option<Tagged>, Error> {
+        let options = GetOptions { if_none_match: tag.map(Into::into), ..GetOptions::default() };
+        let found = match self.objects.get_opts(&Key::from(key), options).await {
+            Err(Error::NotFound { .. } | Error::NotModified { .. }) => return Ok(None),
+            found => found?,
+        };
+        let tag = found.meta.e_tag.clone().unwrap_or_default();
+        Ok(Some((found.bytes().await?.into(), tag)))
+    }
+
+    /// One that is gone already is no error.
+    pub fn delete(&self, keys: impl IntoIterator<Item = String>) -> anyhow::Result<()> {
+        let keys: Vec<_> = keys.into_iter().collect();
+        let Some(first) = keys.first() else { return Ok(()) };
+        self.attempt("delete", first, async || {
+            let paths = stream::iter(keys.clone()).map(|key| Ok(Key::from(key))).boxed();
+            let deleted = self.objects.delete_stream(paths).collect::<Vec<_>>().await.into_iter();
+            deleted
+                .filter_map(Result::err)
+                .find(|it| !matches!(it, Error::NotFound { .. }))
+                .map_or(Ok(()), Err)
+        })
+    }
+
+    /// The names directly under a prefix, in order, each with its size in bytes. A folder has none.
     pub fn list(&self, prefix: &str) -> anyhow::Result<Vec<(String, u64)>> {
-        let listing =
-            self.runtime.block_on(self.objects.list_with_delimiter(Some(&Key::from(prefix))));
-        let objects = listing.with_context(|| self.failed("list", prefix))?.objects;
-        let named = objects.iter().filter_map(|it| Some((it.location.filename()?.into(), it.size)));
+        let path = Key::from(prefix);
+        let listing = self.attempt("list", prefix, async || {
+            self.objects.list_with_delimiter(Some(&path)).await
+        })?;
+        let files = listing.objects.iter().map(|it| (&it.location, it.size));
+        let folders = listing.common_prefixes.iter().map(|folder| (folder, 0));
+        let named =
+            files.chain(folders).filter_map(|(path, size)| Some((path.filename()?.into(), size)));
         let mut entries: Vec<_> = named.collect();
         entries.sort_unstable();
         Ok(entries)
     }
 
-    fn failed(&self, verb: &str, key: &str) -> String {
-        format!("cannot {verb} {}", self.folder.join(key).display())
+    /// Every operation here can be repeated without harm.
+    fn attempt<T>(
+        &self,
+        verb: &str,
+        key: &str,
+        operation: impl AsyncFn() -> Result<T, Error>,
+    ) -> anyhow::Result<T> {
+        let failed = || format!("cannot {verb} {}", self.folder.join(key).display());
+        let stop = STOP.get().filter(|_| in_s3(&self.folder).is_some());
+        let lease = self.lease.as_ref().filter(|_| matches!(verb, "write" | "delete"));
+        let (mut has_waited, mut stopped) = (false, None);
+        loop {
+            let cause = match lease.map_or(Standing::Held, Lease::standing) {
+                Standing::Lost => bail!("another process has taken over {}", self.folder.display()),
+                Standing::Lapsed => "the lease could not be renewed".into(),
+                Standing::Held => match self.runtime.block_on(operation()) {
+                    Err(error @ Error::Generic { .. }) if stop.is_some() => error.to_string(),
+                    ended => {
+                        gauge!("tianyuan_run_store_up").set(1);
+                        if has_waited {
+                            tracing::info!("the run's store is back");
+                        }
+                        return ended.with_context(failed);
+                    }
+                },
+            };
+            gauge!("tianyuan_run_store_up").set(0);
+            if !std::mem::replace(&mut has_waited, true) {
+                tracing::warn!(cause, "waiting for the run's store: {}", failed());
+            }
+            let is_stopped = stop.is_none_or(|stop| stop.load(Ordering::Relaxed));
+            if is_stopped && stopped.get_or_insert_with(Instant::now).elapsed() > LAST_CHANCE {
+                bail!("{}: {cause}", failed());
+            }
+            std::thread::sleep(PAUSE);
+        }
     }
 }

@@ -125,6 +125,6 @@ impl<'a> Chronicle<'a> {
     }
 }
 
-fn unix_time() -> f64 {
+pub fn unix_time() -> f64 {
     SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64()
 }

@@ -1,7 +1,7 @@
 //! The learner's side of a run: it takes games in, and keeps its pace to them.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use rand::SeedableRng;
 use tianyuan_service::proto::SelfPlayGame;
@@ -14,7 +14,7 @@ use crate::Random;
 use crate::config::{Config, Stage};
 use crate::learner::{Learner, Replay};
 use crate::net::{Backend, Model};
-use crate::run::Run;
+use crate::run::{Inbox, Run};
 
 /// The net does not grow once this share of a call has passed: too little is left for it to pay.
 const LAST_GROWTH: f64 = 0.7;
@@ -22,6 +22,7 @@ const LAST_GROWTH: f64 = 0.7;
 const MOST_OWED: f64 = 200.0;
 
 pub struct Learning<'a> {
+    run: &'a Run,
     config: &'a Config,
     stats: &'a Stats,
     learner: Learner,
@@ -31,6 +32,9 @@ pub struct Learning<'a> {
     stage: Stage,
     /// The samples still to train on for the games so far.
     owed: f64,
+    inbox: Inbox,
+    /// When the inbox was last looked at, and the step of the net that workers were last given.
+    exchanged: (Instant, u64),
 }
 
 impl<'a> Learning<'a> {
@@ -50,6 +54,7 @@ impl<'a> Learning<'a> {
                 (state.games, state.samples) =
                     (state.games + chunk.games, state.samples + chunk.samples);
                 state.last_chunk.clone_from(&chunk.file);
+                state.sources.extend(run.read_chunk(chunk)?.sources);
             }
         }
         // The count of games goes into the seed, so that a resumed run does not play the same ones again.
@@ -73,7 +78,7 @@ impl<'a> Learning<'a> {
             let seen_after = replay.seen + chunk.samples;
             if seen_after > oldest_wanted
                 && let Err(error) =
-                    run.read_games(chunk).iter().try_for_each(|game| replay.add(game))
+                    run.read_chunk(chunk)?.games.iter().try_for_each(|game| replay.add(game))
             {
                 tracing::warn!("the rest of games/{} is left out: {error:#}", chunk.file);
             }
@@ -84,8 +89,22 @@ impl<'a> Learning<'a> {
         // A lower limit must make room on a full disk before the first checkpoint needs it.
         saver.prune_games(replay.len())?;
         let stage = config.stage(state.shaped_at);
+        let (inbox, exchanged) =
+            (Inbox::after(state.sources.clone()), (Instant::now(), state.steps));
         learner.state = state;
-        Ok(Learning { config, stats, learner, replay, saver, rng, stage, owed: 0.0 })
+        Ok(Learning {
+            run,
+            config,
+            stats,
+            learner,
+            replay,
+            saver,
+            rng,
+            stage,
+            owed: 0.0,
+            inbox,
+            exchanged,
+        })
     }
 
     /// Those of the whole run.
@@ -101,11 +120,43 @@ impl<'a> Learning<'a> {
         rand::Rng::next_u64(&mut self.rng)
     }
 
-    pub fn take(&mut self, game: SelfPlayGame) -> anyhow::Result<()> {
+    /// Takes in games of this process's own.
+    pub fn take(&mut self, games: Vec<SelfPlayGame>) -> anyhow::Result<()> {
+        let most = self.owed.max(MOST_OWED * self.stage.batch as f64);
+        games.into_iter().try_for_each(|game| self.add(game))?;
+        self.owed = self.owed.min(most);
+        Ok(())
+    }
+
+    /// Takes in the workers' games, and gives them the net.
+    pub fn exchange_if_due(&mut self) -> anyhow::Result<()> {
+        let ((time, published), steps) = (self.exchanged, self.learner.state.steps);
+        if time.elapsed().as_secs_f64() < self.config.save.exchange_seconds {
+            return Ok(());
+        }
+        self.exchanged = (Instant::now(), steps);
+        // They come many at once, so only what is left of the last lot is held to the limit.
+        self.owed = self.owed.min(MOST_OWED * self.stage.batch as f64);
+        let (games, sources) = self.inbox.collect(self.run, self.config.game)?;
+        self.stats.note_arrived(&games);
+        for game in games {
+            self.add(game)
+                .unwrap_or_else(|error| tracing::warn!("a worker's game is dropped: {error:#}"));
+        }
+        self.saver.unsaved_sources.extend(sources);
+        let has_workers =
+            !self.saver.unsaved_sources.is_empty() || !self.learner.state.sources.is_empty();
+        if has_workers && steps != published {
+            self.saver.publish(&self.learner.model())
+        } else {
+            Ok(())
+        }
+    }
+
+    fn add(&mut self, game: SelfPlayGame) -> anyhow::Result<()> {
         self.replay.add(&game)?;
-        let settings = &self.config.learner;
-        self.owed = (self.owed + game.targets.len() as f64 * settings.reuse)
-            .min(MOST_OWED * self.stage.batch as f64);
+        metrics::counter!("tianyuan_train_games_total").increment(1);
+        self.owed += game.targets.len() as f64 * self.config.learner.reuse;
         self.learner.state.games += 1;
         self.learner.state.samples += game.targets.len() as u64;
         self.saver.unsaved.push(game);

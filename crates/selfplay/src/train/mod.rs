@@ -1,8 +1,9 @@
-//! `tianyuan-selfplay train`.
+//! `tianyuan-selfplay train`, and its halves, `learner` and `worker`.
 
 mod chronicle;
 mod learning;
 mod limit;
+mod playing;
 mod progress;
 mod rating;
 mod saving;
@@ -11,8 +12,8 @@ mod threads;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::Context;
@@ -34,7 +35,7 @@ const CLOSING_TIME: Duration = Duration::from_millis(1200);
 
 #[derive(clap::Args)]
 pub struct Train {
-    /// The run's folder. If it holds a run, training goes on from there
+    /// The run: a folder, or s3://BUCKET/PREFIX. If it holds a run, training goes on from there
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
     /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu. What it leaves out comes from the run, or else from 9x9
@@ -61,9 +62,9 @@ pub struct Train {
     /// Where the net runs
     #[arg(long, env = "TIANYUAN_DEVICE", default_value = "auto")]
     device: DeviceChoice,
-    /// Where to serve /metrics
-    #[arg(long, env = "TIANYUAN_METRICS", default_value = "127.0.0.1:9465", value_parser = telemetry::resolve)]
-    metrics: SocketAddr,
+    /// Where to serve /metrics [default: 127.0.0.1:9465; a learner or a worker takes the next free port]
+    #[arg(long, env = "TIANYUAN_METRICS", value_parser = telemetry::resolve)]
+    metrics: Option<SocketAddr>,
     /// Write logs and progress as one JSON object a line
     #[arg(long, env = "TIANYUAN_LOG_JSON", value_parser = BoolishValueParser::new())]
     log_json: bool,
@@ -75,15 +76,15 @@ fn minutes(text: &str) -> anyhow::Result<Duration> {
 }
 
 impl Train {
-    pub fn run(self) -> anyhow::Result<()> {
+    /// Unless it `plays`, it is only the learner.
+    pub fn run(self, plays: bool) -> anyhow::Result<()> {
         let start = Instant::now();
         telemetry::start_logs(self.log_json);
+        let stop = stop_flag()?;
         let init = self.init.as_deref().map(|path| Model::open(Some(path))).transpose()?;
         let config = &self.resolve_config()?;
         let backend = Backend::choose(self.device, config.net.precision, config.net.inference)?;
-        let metrics = telemetry::start_metrics(self.metrics)
-            .map_err(|error| anyhow::anyhow!("{error}; --metrics 127.0.0.1:0 takes a free port"))?;
-        let stop = stop_flag()?;
+        let metrics = self.start_metrics(plays)?;
 
         let time = self.minutes.map(|time| time - CLOSING_TIME.min(time / 10));
         let limit = Limit { start, time, games: self.games };
@@ -105,10 +106,9 @@ impl Train {
             "training"
         );
 
-        let newest = Mutex::new(Arc::new(first));
         let progress = Progress::new(limit, learning.games(), self.log_json);
-        let training = Training { config, backend, limit, stop: &stop, stats, newest };
-        if let Err(error) = training.run(&mut learning, threads, progress) {
+        let training = Training::new(config, backend, limit, &stop, stats, first);
+        if let Err(error) = training.run(&mut learning, threads, plays, progress) {
             // The weights may be what went wrong, so only the games are kept.
             learning
                 .save_games()
@@ -118,6 +118,17 @@ impl Train {
         let model = learning.save_all(CLOSING_TIME / 4)?;
         tracing::info!(games = learning.games(), model = %model.display(), "saved");
         Ok(())
+    }
+
+    fn start_metrics(&self, is_alone: bool) -> anyhow::Result<SocketAddr> {
+        const PORTS: std::ops::Range<u16> = 9465..10_465;
+        let on = |port| SocketAddr::from(([127, 0, 0, 1], port));
+        let mut others = PORTS.skip(1).filter(|_| !is_alone && self.metrics.is_none());
+        telemetry::start_metrics(self.metrics.unwrap_or(on(PORTS.start)))
+            .or_else(|error| {
+                others.find_map(|port| telemetry::start_metrics(on(port)).ok()).ok_or(error)
+            })
+            .map_err(|error| anyhow::anyhow!("{error}; --metrics 127.0.0.1:0 takes a free port"))
     }
 
     /// Reads and checks every setting before anything is written.
@@ -140,7 +151,7 @@ impl Train {
     }
 }
 
-/// A flag that Ctrl-C or SIGTERM raises.
+/// A flag that Ctrl-C or SIGTERM raises. Until then, a store that is away is waited for.
 fn stop_flag() -> anyhow::Result<Arc<AtomicBool>> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let signal = {
@@ -148,6 +159,7 @@ fn stop_flag() -> anyhow::Result<Arc<AtomicBool>> {
         telemetry::stop_signal()?
     };
     let stop = Arc::new(AtomicBool::new(false));
+    run::wait_for_stores_until(stop.clone());
     let raised = stop.clone();
     std::thread::spawn(move || {
         runtime.block_on(signal);

@@ -10,13 +10,15 @@ use super::chronicle::Chronicle;
 use crate::config::Config;
 use crate::learner::Learner;
 use crate::net::{Backend, Model};
-use crate::run::Run;
+use crate::run::{Run, Sources};
 
 /// An old run saves a model at most so many times in its own age, so that they grow in number only
 /// as its logarithm.
 const MODELS_PER_AGE: f64 = 50.0;
 /// The learner neither trains nor sees a stop while it rates.
 const MOST_RATING_TIME: Duration = Duration::from_secs(5);
+/// Workers that come and go leave their names. Past so many, the oldest are forgotten.
+const MOST_SOURCES: usize = 20_000;
 
 pub struct Saver<'a> {
     run: &'a Run,
@@ -24,6 +26,8 @@ pub struct Saver<'a> {
     backend: Backend,
     chronicle: Chronicle<'a>,
     pub unsaved: Vec<SelfPlayGame>,
+    /// Where the workers' games among those came from.
+    pub unsaved_sources: Sources,
     checkpoint_time: Instant,
     model_time: Instant,
 }
@@ -42,6 +46,7 @@ impl<'a> Saver<'a> {
             backend,
             chronicle,
             unsaved: Vec::new(),
+            unsaved_sources: Sources::new(),
             checkpoint_time: now,
             model_time: now,
         }
@@ -70,6 +75,7 @@ impl<'a> Saver<'a> {
     ) -> anyhow::Result<PathBuf> {
         let (model, save) = (self.save_checkpoint(learner, window)?, &self.config.save);
         let path = self.run.write_model(&model)?;
+        self.publish(&model)?;
         let time = self.model_time.elapsed().mul_f64(save.rating_share).min(most_rating_time);
         self.chronicle.rate(&model, learner.state.seconds, self.backend, time);
         self.chronicle.write_report(&model)?;
@@ -78,13 +84,30 @@ impl<'a> Saver<'a> {
         Ok(path)
     }
 
+    pub fn publish(&self, model: &Model) -> anyhow::Result<()> {
+        self.run.publish(model).map(|()| super::stats::note_model_published(model.steps))
+    }
+
+    /// The games are stored before their files in the inbox go.
     pub fn save_games(&mut self, learner: &mut Learner) -> anyhow::Result<()> {
+        let (state, sources) = (&mut learner.state, &mut self.unsaved_sources);
         if !self.unsaved.is_empty() {
-            learner.state.last_chunk = self.run.write_games(self.config.game, &self.unsaved)?;
+            state.last_chunk = self.run.write_games(
+                self.config.game,
+                &self.unsaved,
+                sources,
+                &state.last_chunk,
+            )?;
             self.chronicle.note_games(&self.unsaved);
             self.unsaved.clear();
         }
-        Ok(())
+        if state.sources.len() > MOST_SOURCES {
+            let mut names: Vec<_> = state.sources.keys().cloned().collect();
+            let (oldest, ..) = names.select_nth_unstable(MOST_SOURCES / 2);
+            oldest.iter().for_each(|name| _ = state.sources.remove(name));
+        }
+        state.sources.extend(sources.drain());
+        if state.sources.is_empty() { Ok(()) } else { self.run.clear_inbox(&state.sources) }
     }
 
     pub fn prune_games(&self, window: usize) -> anyhow::Result<()> {

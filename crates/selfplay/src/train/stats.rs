@@ -4,7 +4,9 @@ use std::sync::Mutex;
 use std::time::Duration;
 
 use metrics::{counter, describe_counter, describe_gauge, gauge};
+use tianyuan_service::proto::SelfPlayGame;
 
+use super::chronicle::unix_time;
 use crate::learner::LOSS_NAMES;
 use crate::worker::Round;
 
@@ -25,6 +27,14 @@ pub struct Totals {
 }
 
 impl Totals {
+    fn note_games(&mut self, games: &[SelfPlayGame]) {
+        for game in games {
+            self.games += 1;
+            self.game_moves += game.packed_moves.len() as u64;
+            self.black_wins += u64::from(game.black_lead > 0.0);
+        }
+    }
+
     /// The points of the curves, by name. A game must have ended in between.
     pub fn figures_since(
         &self,
@@ -45,8 +55,20 @@ impl Totals {
         ];
         let losses = LOSS_NAMES.iter().zip(self.losses.into_iter().flatten());
         let losses = losses.map(|(name, loss)| (format!("loss/{name}"), loss));
-        figures.into_iter().map(|(name, value)| (name.into(), value)).chain(losses)
+        // A learner alone evaluates nothing.
+        let figures = figures.into_iter().filter(|(_, value)| value.is_finite());
+        figures.map(|(name, value)| (name.into(), value)).chain(losses)
     }
+}
+
+pub fn note_model_published(steps: u64) {
+    gauge!("tianyuan_train_model_steps").set(steps as f64);
+    gauge!("tianyuan_train_model_published_timestamp_seconds").set(unix_time());
+}
+
+pub fn note_model_loaded(steps: u64) {
+    gauge!("tianyuan_selfplay_model_steps").set(steps as f64);
+    gauge!("tianyuan_selfplay_model_loaded_timestamp_seconds").set(unix_time());
 }
 
 pub struct Stats(Mutex<Totals>);
@@ -65,6 +87,7 @@ impl Stats {
                 "Positions that self-play found in its cache instead.",
             ),
             ("tianyuan_train_samples_total", "Samples trained on, counting each use."),
+            ("tianyuan_train_games_total", "Games that the learner has taken in."),
             ("tianyuan_train_steps_total", "Optimiser steps."),
         ];
         for (name, help) in counters {
@@ -78,6 +101,14 @@ impl Stats {
         describe_gauge!("tianyuan_train_learning_rate", "The learning rate of the last step.");
         describe_gauge!("tianyuan_train_window_samples", "Samples in the replay window.");
         describe_gauge!("tianyuan_train_elo", "The newest model's rating; the run's first is 0.");
+        for (name, help) in [
+            ("tianyuan_train_model_steps", "The step of the net that workers were last given."),
+            ("tianyuan_train_model_published_timestamp_seconds", "When they were given it."),
+            ("tianyuan_selfplay_model_steps", "The step of the net that this worker plays with."),
+            ("tianyuan_selfplay_model_loaded_timestamp_seconds", "When it loaded that."),
+        ] {
+            describe_gauge!(name, help);
+        }
         Stats(Mutex::default())
     }
 
@@ -92,14 +123,18 @@ impl Stats {
         counter!("tianyuan_selfplay_evaluations_total").increment(round.evaluations);
         counter!("tianyuan_selfplay_cache_hits_total").increment(round.cache_hits);
         self.update(|totals| {
-            totals.games += games;
+            totals.note_games(&round.finished);
             totals.cache_hits += round.cache_hits;
-            for game in &round.finished {
-                totals.game_moves += game.packed_moves.len() as u64;
-                totals.black_wins += u64::from(game.black_lead > 0.0);
-            }
             totals.moves += round.moves;
             totals.evaluations += round.evaluations;
+        });
+    }
+
+    /// Workers' games, which Prometheus has from the workers themselves.
+    pub fn note_arrived(&self, games: &[SelfPlayGame]) {
+        self.update(|totals| {
+            totals.note_games(games);
+            totals.moves += games.iter().map(|game| game.packed_moves.len() as u64).sum::<u64>();
         });
     }
 

@@ -20,7 +20,8 @@ pub struct Server {
 impl Server {
     /// Its games are in a new SQLite file on the disk of the build, unless `TIANYUAN_DB` says otherwise.
     pub fn start() -> anyhow::Result<Server> {
-        let folder = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(std::process::id().to_string());
+        let folder =
+            PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(std::process::id().to_string());
         fs::create_dir_all(&folder)?;
         let mut process = Command::new(env!("CARGO_BIN_EXE_tianyuan"))
             .args(["serve", "--log-json", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"])
@@ -29,7 +30,9 @@ impl Server {
             .spawn()?;
         let mut lines = BufReader::new(process.stderr.take().context("no log")?).lines();
         let address = lines.by_ref().map_while(Result::ok).find_map(|line| {
-            Some(serde_json::from_str::<serde_json::Value>(&line).ok()?["grpc"].as_str()?.to_owned())
+            Some(
+                serde_json::from_str::<serde_json::Value>(&line).ok()?["grpc"].as_str()?.to_owned(),
+            )
         });
         std::thread::spawn(|| lines.map_while(Result::ok).for_each(|line| eprintln!("{line}")));
         Ok(Server { address: address.context("the server did not start")?, process, folder })

@@ -7,53 +7,71 @@ use prost::bytes::Bytes;
 use tonic::Status;
 
 use super::Limits;
+use super::encoded::Encoded;
 use super::questions::Question;
 use super::workers::Workers;
 use crate::{InvalidField, proto};
 
 /// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
 const TURN: Duration = Duration::from_millis(10);
+/// The most that a batch's answers may come to. A question of ten bytes can ask for a picture.
+const ANSWER_BYTES: usize = 64 << 20;
 
-/// `AskBatchRequest` as it is on the wire. A decoded question can be hundreds of times its size, so
-/// they are counted first, and decoded one at a time.
+/// `AskBatchRequest` with its questions still encoded. A decoded question can be hundreds of times
+/// its size, so they are counted first, and decoded one at a time.
 #[derive(Message)]
-pub struct EncodedBatch {
+struct EncodedQuestions {
     #[prost(bytes = "bytes", repeated, tag = "1")]
     questions: Vec<Bytes>,
 }
 
-impl EncodedBatch {
-    pub(super) async fn answer(
-        self,
-        workers: &Workers,
-        limits: &Limits,
-    ) -> Result<Vec<proto::Answer>, Status> {
-        let (asked, limit) = (self.questions.len(), limits.batch_questions);
-        if asked > limit {
-            return Err(InvalidField::new(
-                "questions",
-                format!("{asked} are past the batch limit of {limit}"),
-            )
-            .into());
+struct Batch {
+    questions: std::vec::IntoIter<Bytes>,
+    /// An encoded `AskBatchResponse`, which grows by appending.
+    answers: Vec<u8>,
+}
+
+pub(super) async fn answer(
+    request: Encoded,
+    workers: &Workers,
+    limits: &Limits,
+) -> Result<Encoded, Status> {
+    let limit = limits.batch_questions;
+    let mut batch = workers.run(move |_| Batch::new(request, limit)?.take_turn()).await??;
+    while batch.questions.len() > 0 {
+        batch = workers.go_on(|_| batch.take_turn()).await??;
+    }
+    Ok(Encoded(batch.answers.into()))
+}
+
+impl Batch {
+    fn new(request: Encoded, limit: usize) -> Result<Batch, Status> {
+        let EncodedQuestions { questions } = request.read()?;
+        if questions.len() > limit {
+            let message = format!("{} are past the batch limit of {limit}", questions.len());
+            return Err(InvalidField::new("questions", message).into());
         }
-        let (mut questions, mut answers) = (self.questions.into_iter(), Vec::with_capacity(asked));
-        while answers.len() < asked {
-            let turn = move || {
-                let start = Instant::now();
-                while start.elapsed() < TURN
-                    && let Some(question) = questions.next()
-                {
-                    answers.push(answer(question));
-                }
-                (questions, answers)
-            };
-            (questions, answers) = workers.run(turn).await?;
+        Ok(Batch { questions: questions.into_iter(), answers: Vec::new() })
+    }
+
+    fn take_turn(mut self) -> Result<Batch, Status> {
+        let start = Instant::now();
+        while start.elapsed() < TURN
+            && let Some(question) = self.questions.next()
+        {
+            prost::encoding::message::encode(1, &answer_one(&question), &mut self.answers);
         }
-        Ok(answers)
+        if self.answers.len() > ANSWER_BYTES {
+            let message = format!(
+                "the answers are past the answer limit of {ANSWER_BYTES} bytes: use AskStream"
+            );
+            return Err(Status::resource_exhausted(message));
+        }
+        Ok(self)
     }
 }
 
-fn answer(encoded: Bytes) -> proto::Answer {
+fn answer_one(encoded: &[u8]) -> proto::Answer {
     let question =
         proto::Question::decode(encoded).map_err(|error| InvalidField::new("question", error));
     let refusal =

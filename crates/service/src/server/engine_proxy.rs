@@ -2,36 +2,53 @@
 
 use std::time::Duration;
 
-use tonic::transport::Endpoint;
+use http::uri::PathAndQuery;
+use tonic::client::Grpc;
+use tonic::transport::{Channel, Endpoint};
 use tonic::{Code, Request, Response, Status};
+use tonic_prost::ProstCodec;
 
+use super::encoded::Encoded;
 use super::stubs::engine_service_server::EngineService;
-use crate::{EngineClient, proto};
+use crate::proto;
 
-pub(super) struct EngineProxy(EngineClient);
+/// The caller's other headers, its key among them, are for this server.
+const PASSED_ON: [&str; 2] = ["traceparent", "tracestate"];
+
+pub(super) struct EngineProxy(Grpc<Channel>);
 
 impl EngineProxy {
     /// It connects when first called, and again whenever it must, so the engine may start later.
     pub fn new(engine: Endpoint) -> EngineProxy {
-        EngineProxy(EngineClient::new(
-            engine.connect_timeout(Duration::from_secs(3)).connect_lazy(),
-        ))
+        EngineProxy(Grpc::new(engine.connect_timeout(Duration::from_secs(3)).connect_lazy()))
     }
-}
 
-/// Only the message goes on: the caller's headers are for this server.
-fn relayed<T>(answer: Result<Response<T>, Status>) -> Result<Response<T>, Status> {
-    match answer {
-        Ok(response) => Ok(Response::new(response.into_inner())),
-        Err(status) if matches!(status.code(), Code::InvalidArgument | Code::ResourceExhausted) => {
-            Err(Status::with_details(
-                status.code(),
-                status.message(),
-                status.details().to_vec().into(),
-            ))
+    async fn relay<T: prost::Message + Default + 'static>(
+        &self,
+        path: &'static str,
+        request: Request<Encoded>,
+    ) -> Result<Response<T>, Status> {
+        let (headers, _, message) = request.into_parts();
+        let (mut request, mut engine) = (Request::new(message), self.0.clone());
+        for name in PASSED_ON {
+            if let Some(value) = headers.get(name) {
+                request.metadata_mut().insert(name, value.clone());
+            }
         }
-        Err(status) => {
-            Err(Status::unavailable(format!("the engine is away: {}", status.message())))
+        let away = |cause: &str| Status::unavailable(format!("the engine is away: {cause}"));
+        engine.ready().await.map_err(|error| away(&error.to_string()))?;
+        match engine.unary(request, PathAndQuery::from_static(path), ProstCodec::default()).await {
+            Ok(response) => Ok(Response::new(response.into_inner())),
+            Err(status)
+                if matches!(status.code(), Code::InvalidArgument | Code::ResourceExhausted) =>
+            {
+                Err(Status::with_details(
+                    status.code(),
+                    status.message(),
+                    status.details().to_vec().into(),
+                ))
+            }
+            Err(status) => Err(away(status.message())),
         }
     }
 }
@@ -40,15 +57,15 @@ fn relayed<T>(answer: Result<Response<T>, Status>) -> Result<Response<T>, Status
 impl EngineService for EngineProxy {
     async fn choose_move(
         &self,
-        request: Request<proto::ChooseMoveRequest>,
+        request: Request<Encoded>,
     ) -> Result<Response<proto::ChooseMoveResponse>, Status> {
-        relayed(self.0.clone().choose_move(request.into_inner()).await)
+        self.relay("/tianyuan.v1.EngineService/ChooseMove", request).await
     }
 
     async fn analyze(
         &self,
-        request: Request<proto::AnalyzeRequest>,
+        request: Request<Encoded>,
     ) -> Result<Response<proto::AnalyzeResponse>, Status> {
-        relayed(self.0.clone().analyze(request.into_inner()).await)
+        self.relay("/tianyuan.v1.EngineService/Analyze", request).await
     }
 }

@@ -1,60 +1,80 @@
 //! `EngineService`'s calls. The player behind them comes from the crate that has the net.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use tianyuan_rules::{Game, Points, Replay};
+use tonic::service::Routes;
 use tonic::{Request, Response, Status};
 
+use super::encoded::Encoded;
 use super::questions::Judged;
-use super::stubs::engine_service_server::EngineService;
-use super::workers::Workers;
+use super::stubs::engine_service_server::{EngineService, EngineServiceServer, SERVICE_NAME};
+use super::workers::{Abandoned, Workers};
+use super::{Config, Offer, serve_routes};
 use crate::{InvalidField, proto};
 
-/// A player that [`serve_engine`](super::serve_engine) can offer. It is called from one thread a core.
+/// A position to search.
+pub struct Task {
+    /// It is not over.
+    pub game: Game,
+    /// Without any compensation for the handicap.
+    pub komi: Points,
+    /// The number of handicap stones.
+    pub handicap: usize,
+    /// As in the request.
+    pub visits: Option<u32>,
+    /// As in the request.
+    pub built_in: bool,
+    /// Once it is set, nobody will read the answer.
+    pub abandoned: Abandoned,
+}
+
+/// A player that [`serve_engine`] can offer. It is called from one thread a core.
 pub trait Engine: Send + Sync + 'static {
     /// The most visits that a request may ask for.
     fn visit_limit(&self) -> u32;
 
-    /// Searches a game that is not over. `komi` leaves out any compensation for the handicap.
-    fn analyze(
-        &self,
-        game: &Game,
-        komi: Points,
-        handicap: usize,
-        visits: Option<u32>,
-        built_in: bool,
-    ) -> proto::Analysis;
+    /// Searches.
+    fn analyze(&self, task: Task) -> proto::Analysis;
 }
 
-pub(super) struct Thinker {
+/// Serves `EngineService` until `stop` ends, and the calls under way have finished.
+pub async fn serve_engine(engine: impl Engine, config: Config, stop: impl Future<Output = ()>) {
+    let workers = Workers::one_per_core(config.limits.wait.unwrap_or(Duration::from_secs(10)));
+    let thinker = Thinker { engine: Arc::new(engine), workers: workers.clone() };
+    let service =
+        EngineServiceServer::new(thinker).max_decoding_message_size(config.limits.request_bytes);
+    let offer =
+        Offer { routes: Routes::new(service), names: vec![SERVICE_NAME], workers, has_page: false };
+    serve_routes(offer, config, async |_| stop.await).await;
+}
+
+struct Thinker {
     engine: Arc<dyn Engine>,
     workers: Workers,
 }
 
 impl Thinker {
-    pub fn new(engine: impl Engine, workers: Workers) -> Thinker {
-        Thinker { engine: Arc::new(engine), workers }
-    }
-
     async fn think(
         &self,
-        proto::AnalyzeRequest { game, visits, built_in }: proto::AnalyzeRequest,
+        read: impl FnOnce() -> Result<proto::AnalyzeRequest, Status> + Send + 'static,
     ) -> Result<proto::AnalyzeResponse, Status> {
         let (engine, limit) = (self.engine.clone(), self.engine.visit_limit());
-        if let Some(visits) = visits.filter(|visits| !(1..=limit).contains(visits)) {
-            let message = format!("{visits} is not from 1 to the visit limit of {limit}");
-            return Err(InvalidField::new("visits", message).into());
-        }
-        let answer = move || -> Result<_, InvalidField> {
+        let answer = move |abandoned| {
+            let proto::AnalyzeRequest { game, visits, built_in } = read()?;
+            if let Some(visits) = visits.filter(|visits| !(1..=limit).contains(visits)) {
+                let message = format!("{visits} is not from 1 to the visit limit of {limit}");
+                return Err(InvalidField::new("visits", message).into());
+            }
             let Judged { record, replay, terms, illegal } = Judged::new(game.as_ref())?;
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
-            let analysis = illegal
-                .is_none()
-                .then(|| engine.analyze(&game, komi, record.handicap, visits, built_in));
+            let task = Task { game, komi, handicap: record.handicap, visits, built_in, abandoned };
+            let analysis = illegal.is_none().then(|| engine.analyze(task));
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
-        Ok(self.workers.run(answer).await??)
+        self.workers.run(answer).await?
     }
 }
 
@@ -62,11 +82,15 @@ impl Thinker {
 impl EngineService for Thinker {
     async fn choose_move(
         &self,
-        request: Request<proto::ChooseMoveRequest>,
+        request: Request<Encoded>,
     ) -> Result<Response<proto::ChooseMoveResponse>, Status> {
-        let proto::ChooseMoveRequest { game, visits, built_in } = request.into_inner();
+        let read = || {
+            let proto::ChooseMoveRequest { game, visits, built_in } =
+                request.into_inner().read()?;
+            Ok(proto::AnalyzeRequest { game, visits, built_in })
+        };
         let proto::AnalyzeResponse { analysis, illegal, terms, warnings } =
-            self.think(proto::AnalyzeRequest { game, visits, built_in }).await?;
+            self.think(read).await?;
         let proto::Analysis { choice, to_move: color, resign, win_rate, lead, .. } =
             analysis.unwrap_or_default();
         Ok(Response::new(proto::ChooseMoveResponse {
@@ -83,8 +107,8 @@ impl EngineService for Thinker {
 
     async fn analyze(
         &self,
-        request: Request<proto::AnalyzeRequest>,
+        request: Request<Encoded>,
     ) -> Result<Response<proto::AnalyzeResponse>, Status> {
-        self.think(request.into_inner()).await.map(Response::new)
+        self.think(|| request.into_inner().read()).await.map(Response::new)
     }
 }

@@ -1,6 +1,7 @@
 //! What `tianyuan serve` serves: the rules, the games, the page, and a way to an engine.
 
-use tokio::net::TcpListener;
+use std::time::Duration;
+
 use tonic::service::Routes;
 use tonic::transport::Endpoint;
 use tonic_health::ServingStatus;
@@ -11,18 +12,22 @@ use super::rules_service::Rules;
 use super::stubs::engine_service_server::{self, EngineServiceServer};
 use super::stubs::game_service_server::{self, GameServiceServer};
 use super::stubs::rules_service_server::{self, RulesServiceServer};
-use super::{Config, Games, Offer, ServeError, serve_routes};
+use super::{Config, Games, Offer, Workers, serve_routes};
+
+/// The threads for heavy work, which the games share with the questions.
+pub(super) fn workers(config: &Config) -> Workers {
+    Workers::one_per_core(config.limits.wait.unwrap_or(Duration::from_millis(500)))
+}
 
 /// Serves until `stop` ends. Then health turns to not serving, and the calls under way finish.
 pub async fn serve(
     games: Games,
     engine: Option<Endpoint>,
-    listener: TcpListener,
     config: Config,
     stop: impl Future<Output = ()>,
-) -> Result<(), ServeError> {
+) {
     let (bytes, workers) = (config.limits.request_bytes, games.workers.clone());
-    let rules = RulesServiceServer::new(Rules::new(&config.limits, workers.clone()));
+    let rules = RulesServiceServer::new(Rules { limits: config.limits, workers: workers.clone() });
     let mut routes = Routes::new(rules.max_decoding_message_size(bytes))
         .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes));
     let mut names = vec![rules_service_server::SERVICE_NAME, game_service_server::SERVICE_NAME];
@@ -37,8 +42,7 @@ pub async fn serve(
             () = report_store(&games, health) => {}
         }
     };
-    serve_routes(Offer { routes, names, workers, has_page: true }, listener, config, until_stopped)
-        .await
+    serve_routes(Offer { routes, names, workers, has_page: true }, config, until_stopped).await
 }
 
 /// The server as a whole stays healthy without its store, since `RulesService` goes on.

@@ -12,8 +12,8 @@ use crate::convert::{InvalidField, colored_move, known, names, point_on};
 use crate::proto::{self, answer, question};
 
 /// A request to `RulesService`.
-pub(super) trait Question: prost::Message + 'static {
-    type Answer: Send + 'static;
+pub(super) trait Question: prost::Message + Default + 'static {
+    type Answer: prost::Message;
 
     /// Whether even a small one may take a millisecond or more.
     fn is_heavy(&self) -> bool {
@@ -260,6 +260,19 @@ impl Question for proto::Question {
         };
         let kind = answered.unwrap_or_else(Into::into);
         Ok(proto::Answer { id: self.id.clone(), kind: Some(kind) })
+    }
+}
+
+impl Question for proto::AskStreamRequest {
+    type Answer = proto::AskStreamResponse;
+
+    fn is_heavy(&self) -> bool {
+        self.question.as_ref().is_some_and(Question::is_heavy)
+    }
+
+    fn answer(&self) -> Result<Self::Answer, InvalidField> {
+        let answer = self.question.as_ref().unwrap_or(&proto::Question::default()).answer()?;
+        Ok(Self::Answer { answer: Some(answer) })
     }
 }
 

@@ -4,97 +4,87 @@ use futures::stream::{BoxStream, StreamExt};
 use tianyuan_rules::Preset;
 use tonic::{Request, Response, Status, Streaming};
 
-use super::Limits;
-use super::batch::EncodedBatch;
+use super::encoded::Encoded;
 use super::questions::Question;
 use super::status::clarified;
 use super::stubs::rules_service_server::RulesService;
-use super::workers::Workers;
+use super::workers::{INLINE_BYTES, Workers};
+use super::{Limits, batch};
 use crate::proto;
-
-/// A light question up to this size takes less time than handing it to another thread would.
-const INLINE_BYTES: usize = 8 << 10;
 
 #[derive(Clone)]
 pub(super) struct Rules {
-    workers: Workers,
-    limits: Limits,
+    pub workers: Workers,
+    pub limits: Limits,
 }
 
-type Reply<T> = Result<Response<T>, Status>;
+type Reply<T = Encoded> = Result<Response<T>, Status>;
 
 impl Rules {
-    pub fn new(limits: &Limits, workers: Workers) -> Rules {
-        Rules { workers, limits: *limits }
+    /// A stream's question waits its turn however long it takes, since refusing it ends the stream.
+    async fn ask<Q: Question>(
+        &self,
+        request: Encoded,
+        is_streamed: bool,
+    ) -> Result<Encoded, Status> {
+        let answer = |question: Q| Ok(Encoded::of(&question.answer()?));
+        let small =
+            (request.0.len() <= INLINE_BYTES).then(|| Encoded(request.0.clone()).read::<Q>());
+        let question = match small.transpose()? {
+            Some(question) if !question.is_heavy() => return answer(question),
+            question => question,
+        };
+        let work = move |_| answer(question.map_or_else(|| request.read(), Ok)?);
+        if is_streamed { self.workers.go_on(work).await? } else { self.workers.run(work).await? }
     }
 
-    async fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, Status> {
-        if question.is_heavy() || question.encoded_len() > INLINE_BYTES {
-            Ok(self.workers.run(move || question.answer()).await??)
-        } else {
-            Ok(question.answer()?)
-        }
-    }
-
-    async fn reply<Q: Question>(&self, request: Request<Q>) -> Reply<Q::Answer> {
-        self.ask(request.into_inner()).await.map(Response::new)
+    async fn reply<Q: Question>(&self, request: Request<Encoded>) -> Reply {
+        self.ask::<Q>(request.into_inner(), false).await.map(Response::new)
     }
 }
 
 #[tonic::async_trait]
 impl RulesService for Rules {
-    async fn check_move(
-        &self,
-        request: Request<proto::CheckMoveRequest>,
-    ) -> Reply<proto::CheckMoveResponse> {
-        self.reply(request).await
+    async fn check_move(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::CheckMoveRequest>(request).await
     }
 
-    async fn list_legal_moves(
-        &self,
-        request: Request<proto::ListLegalMovesRequest>,
-    ) -> Reply<proto::ListLegalMovesResponse> {
-        self.reply(request).await
+    async fn list_legal_moves(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::ListLegalMovesRequest>(request).await
     }
 
-    async fn check_game(
-        &self,
-        request: Request<proto::CheckGameRequest>,
-    ) -> Reply<proto::CheckGameResponse> {
-        self.reply(request).await
+    async fn check_game(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::CheckGameRequest>(request).await
     }
 
-    async fn score(&self, request: Request<proto::ScoreRequest>) -> Reply<proto::ScoreResponse> {
-        self.reply(request).await
+    async fn score(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::ScoreRequest>(request).await
     }
 
-    async fn list_chains(
-        &self,
-        request: Request<proto::ListChainsRequest>,
-    ) -> Reply<proto::ListChainsResponse> {
-        self.reply(request).await
+    async fn list_chains(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::ListChainsRequest>(request).await
     }
 
-    async fn ask_batch(&self, request: Request<EncodedBatch>) -> Reply<proto::AskBatchResponse> {
-        let answers = request.into_inner().answer(&self.workers, &self.limits).await?;
-        Ok(Response::new(proto::AskBatchResponse { answers }))
+    async fn ask_batch(&self, request: Request<Encoded>) -> Reply {
+        batch::answer(request.into_inner(), &self.workers, &self.limits).await.map(Response::new)
     }
 
-    type AskStreamStream = BoxStream<'static, Result<proto::AskStreamResponse, Status>>;
+    type AskStreamStream = BoxStream<'static, Result<Encoded, Status>>;
 
     async fn ask_stream(
         &self,
-        request: Request<Streaming<proto::AskStreamRequest>>,
+        request: Request<Streaming<Encoded>>,
     ) -> Reply<Self::AskStreamStream> {
         let rules = self.clone();
         // A question is read only when its answer is wanted, so a slow reader holds back its own sending.
         let answers = request.into_inner().then(move |request| {
             let rules = rules.clone();
             async move {
+                // Questions that have all arrived would otherwise keep the thread.
+                tokio::task::coop::consume_budget().await;
                 let request = request
                     .map_err(|status| clarified(&status, &rules.limits).unwrap_or(status))?;
-                let answer = rules.ask(request.question.unwrap_or_default()).await?;
-                Ok(proto::AskStreamResponse { answer: Some(answer) })
+                rules.ask::<proto::AskStreamRequest>(request, true).await
             }
         });
         Ok(Response::new(answers.boxed()))

@@ -41,6 +41,12 @@ pub(super) fn too_large(limits: &Limits) -> Status {
     Status::resource_exhausted(format!("the message is past the request limit of {limit} bytes"))
 }
 
+pub(super) fn busy(limit: &str, value: impl std::fmt::Display) -> Status {
+    Status::resource_exhausted(format!(
+        "the server is busy, at its {limit} limit of {value}: try again later"
+    ))
+}
+
 /// As `google/rpc/code.proto` maps them.
 pub(super) fn http_status(code: Code) -> StatusCode {
     match code {

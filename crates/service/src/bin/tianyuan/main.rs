@@ -3,6 +3,7 @@
 mod bench;
 mod check;
 mod games;
+mod health;
 mod output;
 mod rule_flags;
 mod score;
@@ -13,6 +14,10 @@ use std::process::ExitCode;
 
 use clap::{Args, Parser, Subcommand};
 use tianyuan_rules::{Game, MAX_MOVES, Repetition, Rules, Size};
+
+/// A question's moves are hundreds of tiny strings, which this allocates several times as fast.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 /// A Go (weiqi) rules engine: legality and scoring under every common rule set.
 #[derive(Parser)]
@@ -25,7 +30,9 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Answer questions and referee games, over gRPC and JSON and in a browser
-    Serve(serve::Serve),
+    Serve(Box<serve::Serve>),
+    /// Ask a server whether it is serving, and exit with 0 if it is
+    Health(health::Health),
     /// Replay SGF games and report the first illegal move of each
     #[command(
         after_help = "Exit status: 0 all legal, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan check --json games/"
@@ -83,6 +90,7 @@ impl Perft {
 fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Serve(command) => command.run(),
+        Command::Health(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Score(command) => command.run(),
         Command::Perft(command) => command.run(),

@@ -55,10 +55,13 @@ pub struct Games {
 
 impl Games {
     /// Also says whether the store could be opened. If not, it is tried again until it can.
-    pub async fn open(config: GameConfig) -> (Games, Result<(), StoreError>) {
+    pub async fn open(
+        config: GameConfig,
+        server: &super::Config,
+    ) -> (Games, Result<(), StoreError>) {
         figures::describe();
         let ((jobs, queue), (beat, pulse)) = (mpsc::channel(QUEUE), shared::channel(None));
-        let (readers, workers) = (config.database.readers(), Workers::one_per_core());
+        let (readers, workers) = (config.database.readers(), super::main_service::workers(server));
         let mut keeper = Keeper::new(config, beat);
         let opened = keeper.turn(false).await.map(drop);
         tokio::spawn(keeper.run(queue, proposal::proposer(jobs.downgrade(), workers.clone())));

@@ -24,11 +24,11 @@ pub(super) fn proposer(jobs: WeakSender<Job>, workers: Workers) -> impl Fn(Arc<T
         }
         let (workers, under_way) = (workers.clone(), under_way.clone());
         tokio::spawn(async move {
-            let estimate = move || {
+            let estimate = move |_| {
                 let (game, settings) = (table.referee.game(), table.referee.settings());
                 game.count(settings.komi, settings.handicap, &Dead::Auto)
             };
-            if let Ok(Ok(count)) = workers.run(estimate).await {
+            if let Ok(Ok(count)) = workers.go_on(estimate).await {
                 let act = Act::Propose { marking, dead: count.dead.iter().collect() };
                 drop(send(&jobs, id, Work::Submit(None, act)).await);
             }

@@ -10,6 +10,8 @@ use metrics::{
 use prost::Message;
 use tonic::Code;
 
+use crate::server::traces::{self, Traces};
+
 /// The names that the Go gRPC library gives the codes, which dashboards expect.
 const CODES: [&str; 17] = [
     "OK",
@@ -108,12 +110,15 @@ pub(super) struct Call {
     pub method: Arc<Method>,
     start: Instant,
     code: Code,
+    span: Option<Box<opentelemetry_sdk::trace::Span>>,
 }
 
 impl Call {
-    pub fn start(method: Arc<Method>) -> Call {
+    pub fn start(method: Arc<Method>, traces: Option<&Traces>, headers: &http::HeaderMap) -> Call {
         method.started.increment(1);
-        Call { method, start: Instant::now(), code: Code::Cancelled }
+        let (service, name) = (method.labels[1].value(), method.labels[2].value());
+        let span = traces.map(|traces| traces.begin(service, name, headers).into());
+        Call { method, start: Instant::now(), code: Code::Cancelled, span }
     }
 
     pub fn note_status(&mut self, headers: &http::HeaderMap) {
@@ -129,6 +134,7 @@ impl Drop for Call {
         self.method.handled(self.code).increment(1);
         self.method.seconds.record(seconds);
         let (method, code) = (self.method.labels[2].value(), CODES[self.code as usize]);
-        tracing::debug!(target: "tianyuan::calls", method, code, seconds, "call ended");
+        let trace_id = self.span.take().map(|span| traces::end(*span, self.code));
+        tracing::debug!(target: "tianyuan::calls", method, code, seconds, trace_id, "call ended");
     }
 }

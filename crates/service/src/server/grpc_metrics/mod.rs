@@ -1,4 +1,4 @@
-//! A layer that counts and times every call as the usual `grpc_server_*` metrics.
+//! A layer that counts and times every call as the usual `grpc_server_*` metrics, and traces it.
 
 mod method;
 
@@ -15,6 +15,7 @@ use prost::bytes::Bytes;
 use tonic::body::Body;
 use tower::{Layer, Service};
 
+use super::traces::Traces;
 use method::{Call, Method};
 
 #[derive(Clone)]
@@ -22,10 +23,11 @@ pub(super) struct GrpcMetrics {
     known: Arc<HashMap<String, Arc<Method>>>,
     /// Stands for every other path, so that no label takes a value from a caller.
     unknown: Arc<Method>,
+    traces: Option<Traces>,
 }
 
 impl GrpcMetrics {
-    pub fn new(descriptors: &[&[u8]], served: &[&str]) -> Self {
+    pub fn new(descriptors: &[&[u8]], served: &[&str], traces: Option<Traces>) -> Self {
         use tonic_reflection::pb::{v1, v1alpha};
         let sets = descriptors
             .iter()
@@ -34,6 +36,7 @@ impl GrpcMetrics {
         GrpcMetrics {
             known: Arc::new(Method::all(sets, served)),
             unknown: Method::new("unary", "unknown", "unknown"),
+            traces,
         }
     }
 }
@@ -66,7 +69,7 @@ where
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
         let method = self.metrics.known.get(request.uri().path()).unwrap_or(&self.metrics.unknown);
-        let mut call = Call::start(method.clone());
+        let mut call = Call::start(method.clone(), self.metrics.traces.as_ref(), request.headers());
         let received = method.received.clone();
         let response =
             self.inner.call(request.map(|body| Body::new(CountedBody::new(body, received, None))));

@@ -10,21 +10,20 @@ use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
 use prost::Message;
-use prost::bytes::{Buf, BufMut, Bytes};
+use prost::bytes::{BufMut, Bytes};
 use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
 use serde_json::json;
 use tonic::body::Body;
-use tonic::codec::Streaming;
+use tonic::codec::{BufferSettings, Streaming};
 use tonic::{Code, Status};
+use tonic_prost::ProstDecoder;
 use tonic_types::StatusExt;
 use tower::{BoxError, Service, ServiceExt};
 
+use crate::server::encoded::Encoded;
 use crate::server::status::{http_status, too_large};
-use crate::server::workers::Workers;
+use crate::server::workers::{INLINE_BYTES, Workers};
 use crate::server::{DESCRIPTORS, Limits};
-
-/// Up to this size, converting takes less time than handing it to another thread would.
-const INLINE_BYTES: usize = 8 << 10;
 
 pub(in crate::server) struct Json {
     methods: HashMap<String, MethodDescriptor>,
@@ -69,7 +68,10 @@ impl Json {
             false => Status::from_error(error),
         })?;
         let (text, called) = (text.to_bytes(), method.clone());
-        let frames = self.convert(text.len(), move || frames(&called, &text)).await?;
+        let frames = match text.len() {
+            ..=INLINE_BYTES => frames(&called, &text)?,
+            _ => self.workers.run(move |_| frames(&called, &text)).await??,
+        };
 
         head.version = Version::HTTP_2;
         head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
@@ -85,7 +87,7 @@ impl Json {
             return Err(status);
         }
         let mut answers = Streaming::new_response(
-            WholeMessage,
+            ProstDecoder::<Encoded>::new(BufferSettings::default()),
             response.into_body(),
             StatusCode::OK,
             None,
@@ -108,31 +110,11 @@ impl Json {
         }
         let answer = answers.message().await?.ok_or_else(|| Status::internal("no answer came"))?;
         answers.trailers().await?;
-        let line = self.convert(answer.len(), move || line(output, answer)).await?;
+        let line = match answer.0.len() {
+            ..=INLINE_BYTES => line(output, answer)?,
+            _ => self.workers.go_on(|_| line(output, answer)).await??,
+        };
         Ok(respond(StatusCode::OK, "application/json", Body::new(Full::new(Bytes::from(line)))))
-    }
-
-    async fn convert(
-        &self,
-        bytes: usize,
-        work: impl FnOnce() -> Result<Vec<u8>, Status> + Send + 'static,
-    ) -> Result<Vec<u8>, Status> {
-        if bytes <= INLINE_BYTES { work() } else { self.workers.run(work).await? }
-    }
-}
-
-/// Takes a message off a gRPC stream without looking into it.
-struct WholeMessage;
-
-impl tonic::codec::Decoder for WholeMessage {
-    type Item = Bytes;
-    type Error = Status;
-
-    fn decode(
-        &mut self,
-        message: &mut tonic::codec::DecodeBuf<'_>,
-    ) -> Result<Option<Bytes>, Status> {
-        Ok(Some(message.copy_to_bytes(message.remaining())))
     }
 }
 
@@ -157,7 +139,7 @@ fn frames(method: &MethodDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
     Ok(frames)
 }
 
-fn line(kind: MessageDescriptor, encoded: Bytes) -> Result<Vec<u8>, Status> {
+fn line(kind: MessageDescriptor, Encoded(encoded): Encoded) -> Result<Vec<u8>, Status> {
     let message =
         DynamicMessage::decode(kind, encoded).map_err(|error| Status::from_error(error.into()))?;
     let mut line =

@@ -36,6 +36,7 @@ lint: libtorch $(VENV)/ready
 	cargo fmt --all --check
 	cargo clippy --release --workspace --all-targets --locked -- -D warnings
 	cargo clippy --release -p tianyuan-service --no-default-features --locked -- -D warnings
+	cargo clippy --release -p tianyuan-service --no-default-features --features server --locked -- -D warnings
 	cargo fmt --check --manifest-path crates/rules/fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path crates/rules/fuzz/Cargo.toml -- -D warnings
 	cargo fmt --check --manifest-path training/Cargo.toml
@@ -45,6 +46,7 @@ lint: libtorch $(VENV)/ready
 	$(VENV)/bin/mypy
 	$(VENV)/bin/buf format --diff --exit-code
 	$(VENV)/bin/buf lint
+	biome ci --error-on-warnings
 
 format: $(VENV)/ready
 	cargo fmt --all
@@ -52,6 +54,7 @@ format: $(VENV)/ready
 	cargo fmt --manifest-path training/Cargo.toml
 	$(VENV)/bin/ruff format
 	$(VENV)/bin/buf format --write
+	biome check --write
 
 libtorch:
 	@$(PYTHON) scripts/libtorch.py .tools/libtorch

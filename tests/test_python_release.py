@@ -92,4 +92,6 @@ def test_what_needs_pytorch_passes_the_type_checker(tmp_path):
     python = os.environ.get("TIANYUAN_TORCH_PYTHON", sys.executable)
     files = [PACKAGE / "python" / "tianyuan" / "net.py", *PACKAGE.glob("examples/*.py")]
     flags = ["--python-executable", python, "--cache-dir", tmp_path, "--follow-imports", "silent"]
-    run(sys.executable, "-m", "mypy", *flags, "--allow-untyped-calls", *files, cwd=ROOT, timeout=600)
+    run(
+        sys.executable, "-m", "mypy", *flags, "--allow-untyped-calls", *files, cwd=ROOT, timeout=600
+    )

@@ -22,7 +22,9 @@ pytestmark = pytest.mark.release
 def has_both_opponents(address):
     asked = {"game": {"size": 5}, "visits": 1}
     with contextlib.suppress(grpc.RpcError), Client(address) as client:
-        answers = [client.call("EngineService/Analyze", built_in=it, **asked) for it in (False, True)]
+        answers = [
+            client.call("EngineService/Analyze", built_in=it, **asked) for it in (False, True)
+        ]
         return answers[0].analysis.model_steps != answers[1].analysis.model_steps
 
 

@@ -54,7 +54,7 @@ def test_every_flag_has_a_variable():
     flags = set(re.findall(r"^\s+--([a-z-]+)", usage, re.MULTILINE))
     assert {"listen", "metrics"} <= flags
     for flag in flags:
-        assert f"TIANYUAN_{flag.upper().replace('-', '_')}=" in usage
+        assert re.search(rf"TIANYUAN_{flag.upper().replace('-', '_')}[=\]]", usage)
 
 
 def test_variables_stand_in_for_flags(start_server):
@@ -104,7 +104,9 @@ def test_json_logs(start_server):
 def test_plain_logs_give_the_addresses_without_colour_codes(tmp_path):
     command = [binary("tianyuan"), "serve", "--listen", FREE_PORT, "--metrics", FREE_PORT]
     with Background(command, tmp_path / "log") as server:
-        server.wait_for_output(re.compile(r"grpc=127\.0\.0\.1:\d+ metrics=http://\S+/metrics"))
+        server.wait_for_output(
+            re.compile(r"grpc=127\.0\.0\.1:\d+ page=\S+ metrics=http://\S+/metrics")
+        )
         assert "\x1b" not in server.output()
 
 

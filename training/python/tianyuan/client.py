@@ -1,5 +1,6 @@
 """A client for the services of `tianyuan serve` and `tianyuan-selfplay serve`."""
 
+import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -20,6 +21,7 @@ class Client:
         address: The server's host and port.
         timeout: The seconds that a call may take. Streams have no limit.
         credentials: For a server behind TLS.
+        api_key: For a server that asks for one.
     """
 
     def __init__(
@@ -28,7 +30,9 @@ class Client:
         *,
         timeout: float | None = 60,
         credentials: grpc.ChannelCredentials | None = None,
+        api_key: str | None = None,
     ) -> None:
+        self._metadata = [("authorization", f"Bearer {api_key.strip()}")] if api_key else []
         target, self._timeout = address.removeprefix("http://").rstrip("/"), timeout
         # The answers to a batch are larger than its questions, which only the server limits.
         options = [("grpc.max_receive_message_length", -1)]
@@ -96,11 +100,12 @@ class Client:
         descriptor = _descriptor(method)
         ends = (descriptor.client_streaming, descriptor.server_streaming)
         kind = "_".join("stream" if streams else "unary" for streams in ends)
-        return getattr(self._channel, kind)(
+        call = getattr(self._channel, kind)(
             f"/tianyuan.v1.{method}",
             request_serializer=lambda request: request.SerializeToString(),
             response_deserializer=getattr(proto, descriptor.output_type.name).FromString,
         )
+        return functools.partial(call, metadata=self._metadata)
 
 
 def _descriptor(method: str) -> Any:

@@ -28,10 +28,6 @@ static STOP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 
 /// From now on, an S3 store that is away is waited for, until this flag is raised.
 pub fn wait_for_stores_until(stop: Arc<AtomicBool>) {
-    metrics::describe_gauge!(
-        "tianyuan_run_store_up",
-        "0 while the run's store is being waited for."
-    );
     let _ = STOP.set(stop);
 }
 

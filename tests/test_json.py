@@ -42,7 +42,7 @@ def test_every_method_is_there(server, protos):
     "text",
     [
         b'{"game":{"size":9,"packedMoves":[40],"komi":"7.5"},"deadStones":"DEAD_STONES_GIVEN"}',
-        b'\xef\xbb\xbf {"game":{"size":"9","packed_moves":[40],"rules":null},\r\n"dead_stones":2}\r\n',
+        b'\xef\xbb\xbf {"game":{"size":"9","packed_moves":[40],"rules":null},\r\n"dead":[]}\r\n',
         b'{"game":{"sgfBytes":"%s"}}' % base64.b64encode(GAME["sgf"].encode()),
     ],
 )

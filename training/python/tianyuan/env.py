@@ -128,7 +128,7 @@ class BatchEnv:
                 f"{(self.num_games,)}"
             )
         step = self._step(out)
-        self._batch.step(np.require(chosen, np.int64, "CA"), _arrays(step))
+        self._batch.step(np.require(chosen, np.int64, ["C", "A"]), _arrays(step))
         return step
 
     def observe(self, *, out: Step | None = None) -> Step:

@@ -20,7 +20,7 @@ Array = NDArray[Any]
 Info = dict[str, Any]
 
 
-class _LegalAction(spaces.Discrete):  # type: ignore[type-arg]
+class _LegalAction(spaces.Discrete):
     legal: Array | None = None
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
@@ -29,7 +29,7 @@ class _LegalAction(spaces.Discrete):  # type: ignore[type-arg]
         return super().sample(mask, probability)
 
 
-class _LegalActions(spaces.MultiDiscrete):  # type: ignore[type-arg]
+class _LegalActions(spaces.MultiDiscrete):
     legal: Array | None = None
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:

@@ -108,7 +108,9 @@ def _chains(stones: Tensor) -> Tensor:
         return torch.stack(sides)
 
     joined = neighbours(stones) * stones > 0
-    while not torch.equal(first, spread := neighbours(first).where(joined, first).amin(0).minimum(first)):
+    while not torch.equal(
+        first, spread := neighbours(first).where(joined, first).amin(0).minimum(first)
+    ):
         first = spread
     return first.reshape(batch, 1, -1)
 

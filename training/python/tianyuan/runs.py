@@ -1,6 +1,7 @@
 """Reads what `tianyuan-selfplay train` writes. A run may be read while it trains."""
 
 import os
+import tomllib
 import warnings
 import zlib
 from collections.abc import Iterator
@@ -9,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import tomllib
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 

@@ -146,7 +146,7 @@ impl Referee {
     fn first_stones(&self, mut chains: Wide) -> Vec<Point> {
         let mut stones = Vec::new();
         while let Some(stone) = PointSet::of(self.settings.size, chains).iter().next() {
-            chains = chains - self.chains(&[stone]).expect("they are stones");
+            chains -= self.chains(&[stone]).expect("they are stones");
             stones.push(stone);
         }
         stones

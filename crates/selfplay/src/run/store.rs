@@ -20,6 +20,7 @@ use tokio::runtime::{Builder, Runtime};
 use super::lease::{Lease, Standing};
 
 const AT_ONCE: usize = 32;
+const SILENCE: Duration = Duration::from_secs(5);
 const PAUSE: Duration = Duration::from_millis(500);
 /// How long a process that has been told to stop still waits.
 const LAST_CHANCE: Duration = Duration::from_secs(5);
@@ -167,8 +168,8 @@ impl Store {
             let cause = match lease.map_or(Standing::Held, Lease::standing) {
                 Standing::Lost => bail!("another process has taken over {}", self.folder.display()),
                 Standing::Lapsed => "the lease could not be renewed".into(),
-                Standing::Held => match self.runtime.block_on(operation()) {
-                    Err(error @ Error::Generic { .. }) if stop.is_some() => error.to_string(),
+                Standing::Held => match self.runtime.block_on(watched(operation())) {
+                    Err(error) if stop.is_some() && may_pass(&error) => error.to_string(),
                     ended => {
                         gauge!("tianyuan_run_store_up").set(1);
                         if has_waited {
@@ -189,4 +190,19 @@ impl Store {
             std::thread::sleep(PAUSE);
         }
     }
+}
+
+/// A refused key has an error of its own kind, but a missing bucket has not.
+fn may_pass(error: &Error) -> bool {
+    matches!(error, Error::Generic { .. }) && !error.to_string().contains("NoSuchBucket")
+}
+
+/// A store that has gone silent is shown as away long before the call times out.
+async fn watched<T>(operation: impl Future<Output = T>) -> T {
+    let mut operation = std::pin::pin!(operation);
+    if let Ok(done) = tokio::time::timeout(SILENCE, &mut operation).await {
+        return done;
+    }
+    gauge!("tianyuan_run_store_up").set(0);
+    operation.await
 }

@@ -110,9 +110,9 @@ impl Train {
         let training = Training::new(config, backend, limit, &stop, stats, first);
         if let Err(error) = training.run(&mut learning, threads, plays, progress) {
             // The weights may be what went wrong, so only the games are kept.
-            learning
-                .save_games()
-                .unwrap_or_else(|error| tracing::warn!("the newest games are lost: {error:#}"));
+            learning.save_games().unwrap_or_else(|error| {
+                tracing::warn!("the newest games are lost, unless workers stored them: {error:#}")
+            });
             return Err(error.context("training stopped, and will go on from its last checkpoint"));
         }
         let model = learning.save_all(CLOSING_TIME / 4)?;

@@ -46,7 +46,9 @@ impl Train {
             let games = training.take_finished();
             if !games.is_empty() {
                 number += 1;
-                let file = run.send_games((&name, number), config.game, &games)?;
+                let file = run.send_games((&name, number), config.game, &games);
+                let file =
+                    file.with_context(|| format!("{} games or more are lost", games.len()))?;
                 match self.log_json {
                     true => tracing::info!(file, games = games.len(), "stored"),
                     false => tracing::debug!(file, games = games.len(), "stored"),
@@ -70,7 +72,7 @@ impl Train {
             }
             Ok(())
         })?;
-        send().context("the newest games are lost")?;
+        send()?;
         tracing::info!(games = stats.totals().games, "stopped");
         Ok(())
     }
@@ -89,8 +91,9 @@ impl Train {
                     return Ok(Some((run, model)));
                 }
             }
-            ensure!(!self.run.is_file(), "{} is a file, and not a run", self.run.display());
             if attempt == 0 {
+                // Fails for a place that no learner could make a run of.
+                Run::settings(&self.run)?;
                 tracing::info!(run = %self.run.display(), "waiting for a learner to start the run");
             }
             if stop.load(Ordering::Relaxed) || limit.passed(0) == Some(1.0) {

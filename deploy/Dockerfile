@@ -2,31 +2,40 @@
 ARG BUILD_IMAGE=rust:1-bookworm
 ARG RUN_IMAGE=debian:bookworm-slim
 
-FROM ${BUILD_IMAGE} AS build-service
+FROM ${BUILD_IMAGE} AS build
+# Anything but "false" builds the service alone, and fetches no libtorch.
+ARG SERVICE_ONLY=false
 WORKDIR /source
+COPY scripts/libtorch.py scripts/
+RUN if [ "$SERVICE_ONLY" = false ]; then \
+        python3 -c 'import ensurepip' 2>/dev/null \
+            || { apt-get update && apt-get install -y --no-install-recommends python3-venv; } \
+        && python3 scripts/libtorch.py .tools/libtorch; \
+    fi
 COPY . .
-RUN cargo build --release --locked -p tianyuan-service
+RUN if [ "$SERVICE_ONLY" = false ]; then packages=--workspace; fi; \
+    cargo build --release --locked $packages
 
-FROM build-service AS build-trainer
-RUN apt-get update && apt-get install -y --no-install-recommends python3-venv
-RUN python3 scripts/libtorch.py /opt/tianyuan/libtorch
-RUN LIBTORCH=/opt/tianyuan/libtorch cargo build --release --locked --workspace
-
-FROM ${RUN_IMAGE} AS service
-COPY --from=build-service /source/target/release/tianyuan /usr/local/bin/
+FROM ${RUN_IMAGE} AS base
+# For a database or an S3 store that is reached over TLS.
+COPY --from=build /etc/ssl/certs/ca-certificates.crt /etc/ssl/certs/
+# The trainer's image has it too, for `tianyuan health`.
+COPY --from=build /source/target/release/tianyuan /usr/local/bin/
+RUN install -d -o 65532 -g 65532 /data
+WORKDIR /data
 USER 65532:65532
+
+FROM base AS service
 ENV TIANYUAN_LISTEN=0.0.0.0:50051 TIANYUAN_METRICS=0.0.0.0:9464
 EXPOSE 50051 9464
 ENTRYPOINT ["tianyuan"]
 CMD ["serve"]
 
-FROM ${RUN_IMAGE} AS trainer
-# The binary looks for libtorch where it was when it was built.
-COPY --from=build-trainer /opt/tianyuan/conda/lib /opt/tianyuan/conda/lib
-COPY --from=build-trainer /source/target/release/tianyuan-selfplay /usr/local/bin/
-RUN install -d -o 65532 -g 65532 /runs
-USER 65532:65532
-ENV TIANYUAN_RUN=/runs/9x9 TIANYUAN_METRICS=0.0.0.0:9465
-EXPOSE 9465
+FROM base AS trainer
+ENV TIANYUAN_LISTEN=0.0.0.0:50052 TIANYUAN_METRICS=0.0.0.0:9465 TIANYUAN_RUN=/data/9x9 \
+    LD_LIBRARY_PATH=/opt/libtorch
+EXPOSE 50052 9465
 ENTRYPOINT ["tianyuan-selfplay"]
 CMD ["train"]
+COPY --from=build /source/.tools/libtorch/lib /opt/libtorch
+COPY --from=build /source/target/release/tianyuan-selfplay /usr/local/bin/

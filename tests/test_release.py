@@ -1,18 +1,16 @@
-"""What is shipped: `make run`, the packaged crates and the compose file."""
+"""What is shipped: `make run` and the packaged crates."""
 
 import contextlib
 import os
 import re
-import shutil
 import signal
 import tarfile
 
 import grpc
 import pytest
-import yaml
 from tianyuan.client import Client
 
-from programs import ROOT, Background, need, run, wait_for
+from programs import ROOT, Background, run, wait_for
 from scraping import Scrape
 from training import METRICS_URL, TINY
 
@@ -64,21 +62,3 @@ def test_each_packaged_crate_holds_the_files_that_it_builds_from(tmp_path):
             for file in files:
                 packed = archive.extractfile(f"{package.stem}/{file.removeprefix('training/')}")
                 assert packed.read() == (ROOT / file).read_bytes()
-
-
-def test_compose_accepts_its_file_and_prometheus_scrapes_the_ports_of_the_images():
-    compose = ["docker-compose"] if shutil.which("docker-compose") else [need("docker"), "compose"]
-    services = yaml.safe_load(run(*compose, "config", cwd=ROOT).stdout)["services"]
-    config = ROOT / "deploy" / "prometheus.yml"
-    run(need("promtool"), "check", "config", config)
-
-    stages = (ROOT / "deploy" / "Dockerfile").read_text().split("\nFROM ")
-    ports = {
-        stage.split()[2]: port[1]
-        for stage in stages
-        if (port := re.search(r"TIANYUAN_METRICS=0\.0\.0\.0:(\d+)", stage))
-    }
-    built = {name: s["build"]["target"] for name, s in services.items() if "build" in s}
-    jobs = yaml.safe_load(config.read_text())["scrape_configs"]
-    scraped = {target for job in jobs for target in job["static_configs"][0]["targets"]}
-    assert scraped == {f"{name}:{ports[stage]}" for name, stage in built.items()}

@@ -1,0 +1,42 @@
+"""Prometheus's configuration and rules, and Grafana's. The compose test runs their queries."""
+
+import re
+
+import yaml
+
+from programs import ROOT, need, run
+from watching import GRAFANA, PROMETHEUS, alerts, dashboards, panels
+
+
+def test_promtool_accepts_the_configuration_and_the_rules_pass_their_tests():
+    run(need("promtool"), "check", "config", PROMETHEUS / "prometheus.yml")
+    run(need("promtool"), "test", "rules", PROMETHEUS / "rules.test.yml")
+
+
+def test_every_alert_has_a_test_and_links_to_its_section_of_the_docs():
+    names = [alert["alert"] for alert in alerts()]
+    tested = re.findall(r"alertname\W+(Tianyuan\w+)", (PROMETHEUS / "rules.test.yml").read_text())
+    assert set(tested) == set(names)
+    assert re.findall(r"^### (\w+)$", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE) == names
+    for alert in alerts():
+        assert alert["annotations"]["runbook"] == f"docs/alerts.md#{alert['alert'].lower()}"
+
+
+def test_grafana_is_given_its_dashboards_and_their_data_source():
+    def provisioned(kind, key):
+        (file,) = GRAFANA.glob(f"provisioning/{kind}/*.yml")
+        (only,) = yaml.safe_load(file.read_text())[key]
+        return only
+
+    source = provisioned("datasources", "datasources")
+    assert {panel["datasource"]["uid"] for panel in panels()} == {source["uid"]}
+    assert [board["uid"] for board in dashboards()] == ["tianyuan-service", "tianyuan-training"]
+
+    grafana = yaml.safe_load((ROOT / "docker-compose.yml").read_text())["services"]["grafana"]
+    mounts = {
+        inside: ROOT / here for here, inside, *_ in (v.split(":") for v in grafana["volumes"])
+    }
+    folder = provisioned("dashboards", "providers")["options"]["path"]
+    assert mounts[folder] == GRAFANA / "dashboards"
+    for kind in ("datasources", "dashboards"):
+        assert mounts[f"/etc/grafana/provisioning/{kind}"] == GRAFANA / "provisioning" / kind

@@ -1,0 +1,31 @@
+"""Reads the dashboards and the alerts in `deploy/`."""
+
+import json
+import re
+
+import yaml
+
+from programs import ROOT
+
+PROMETHEUS = ROOT / "deploy" / "prometheus"
+GRAFANA = ROOT / "deploy" / "grafana"
+
+
+def alerts():
+    groups = yaml.safe_load((PROMETHEUS / "alerts.yml").read_text())["groups"]
+    return [rule for group in groups for rule in group["rules"]]
+
+
+def dashboards():
+    return [json.loads(file.read_text()) for file in sorted(GRAFANA.glob("dashboards/*.json"))]
+
+
+def panels():
+    return [panel for dashboard in dashboards() for panel in dashboard["panels"]]
+
+
+def queries():
+    """All that the dashboards ask, and what the alerts compare with their thresholds."""
+    drawn = [target["expr"] for panel in panels() for target in panel["targets"]]
+    watched = [re.fullmatch(r"(.+) (?:>|==) [\d.]+", alert["expr"])[1] for alert in alerts()]
+    return {query.replace("$__rate_interval", "5m") for query in drawn + watched}

@@ -15,7 +15,7 @@ import socket
 import sys
 import tempfile
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -87,10 +87,28 @@ def _launch(settings: argparse.Namespace) -> None:
 
         stack.callback(ray.shutdown)
         try:
-            ray.init(logging_level=logging.WARNING, **options)
+            # Interrupted halfway, Ray would leave the processes of a local cluster behind.
+            with _signals_held() if settings.address == "local" else contextlib.nullcontext():
+                ray.init(logging_level=logging.WARNING, **options)
         except Exception as error:  # Ray raises this very class.
             raise LaunchError(f"cannot use Ray at {settings.address}: {error}") from error
         _train(settings, variables)
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Puts off Ctrl-C and SIGTERM until the block ends."""
+    held: list[int] = []
+    numbers = (signal.SIGINT, signal.SIGTERM)
+    for number in numbers:
+        signal.signal(number, lambda received, _: held.append(received))
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.default_int_handler)
+    if held:
+        raise KeyboardInterrupt
 
 
 def _check_reachable(address: str) -> None:

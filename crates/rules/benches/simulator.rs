@@ -44,7 +44,7 @@ fn stepping(size: Size, threads: usize, observed: bool) -> impl FnMut() -> usize
             batch.sample_actions(&mut actions).unwrap();
             let mut buffers = Buffers::default();
             (buffers.legal, buffers.observations) =
-                (Some(&mut legal), observed.then_some(&mut planes));
+                (Some(&mut legal[..]), observed.then_some(&mut planes[..]));
             batch.step(&actions, buffers).unwrap();
         }
         steps * legal.chunks(size.actions()).filter(|mask| mask[size.points()] == 1).count()

@@ -102,6 +102,23 @@ def test_time_for_which_the_service_was_down_is_charged_to_nobody(start_server, 
     assert 0 < after <= before + up + time.monotonic() - start + 0.5
 
 
+def test_nor_is_a_short_stall_of_the_store(start_server, tmp_path):
+    server = start_server("--db", tmp_path / "games.db")
+    table, start = Table(server, time=MINUTE), time.monotonic()
+    with contextlib.closing(sqlite3.connect(tmp_path / "games.db", isolation_level=None)) as store:
+        store.execute("BEGIN IMMEDIATE")
+        time.sleep(1.2)
+    used = 60 - table.play("C3").players[0].clock.main_seconds
+    assert used < time.monotonic() - start - 0.5
+
+
+def test_a_margin_larger_than_any_komi_is_read_back(start_server, tmp_path):
+    table = Table(start_server("--db", tmp_path / "games.db"), komi=-1000, rules="tromp-taylor")
+    table.play("C3 pass pass")
+    table.server = start_server("--db", tmp_path / "games.db")
+    assert table.state().result == "B+1025"
+
+
 def health(server, service):
     request = health_pb2.HealthCheckRequest(service=service)
     return health_pb2_grpc.HealthStub(server.channel).Check(request, timeout=10).status == 1
@@ -221,6 +238,8 @@ def test_a_damaged_game_fails_alone_and_a_newer_format_is_left_untouched(start_s
     [
         ("mysql://go:hunter2@127.0.0.1/games", "is not sqlite: or postgres:"),
         ("postgres://go:hunter2@127.0.0.1:port/games", "no PostgreSQL URL"),
+        ("jdbc:postgresql://127.0.0.1/games?password=hunter2", "write a file's path"),
+        ("user=go password=hunter2", "write a file's path"),
         ("sqlite::memory:", "need a file"),
         ("missing/games.db", "cannot open the games"),
         ("notes.txt", "not a database"),

@@ -147,3 +147,11 @@ def test_a_caller_that_reads_nothing_is_let_go(start_server):
         assert deaf.recv(12) == b"HTTP/1.1 200"
         wait_for(lambda: total(server, OPEN) == 0, "the server to give up")
         assert not read_to_the_end(deaf).endswith(b"}\n")
+
+
+def test_answers_that_outgrow_the_buffer_end_their_batch(start_server):
+    server = start_server("--max-request-bytes", "400000", "--max-buffered-bytes", "500000")
+    questions = [{"list_legal_moves": {"game": {"size": 25}}}] * 10_000
+    with fails("RESOURCE_EXHAUSTED", "buffer limit"):
+        server.call("AskBatch", questions=questions)
+    assert len(server.call("AskBatch", questions=questions[:100]).answers) == 100

@@ -75,9 +75,7 @@ impl FromStr for Outcome {
             "r" | "res" | "resign" | "resignation" => Victory::Resignation,
             "t" | "time" | "timeout" => Victory::Time,
             "f" | "forfeit" => Victory::Forfeit,
-            margin => Victory::Count(
-                margin.parse().ok().filter(|&margin| margin >= Points::ZERO).ok_or_else(error)?,
-            ),
+            margin => Victory::Count(Points::margin(margin).ok_or_else(error)?),
         };
         Ok(Outcome::Win(winner.parse().map_err(|_| error())?, victory))
     }

@@ -37,6 +37,22 @@ impl Point {
         self.row
     }
 
+    /// Reads a name such as `D4`, in either case, with nothing around it.
+    #[inline]
+    pub fn from_ascii(name: &[u8]) -> Option<Point> {
+        let (letter, digits) = name.split_first()?;
+        let letter = Some(letter.to_ascii_uppercase())
+            .filter(|&it| it.is_ascii_uppercase() && it != b'I')?;
+        // Both digits are always read, since a branch on how many there are cannot be predicted.
+        let (&ones, tens) = digits.split_last().filter(|(_, tens)| tens.len() < 2)?;
+        let tens = std::hint::select_unpredictable(tens.is_empty(), b'0', digits[0]);
+        if !(tens.is_ascii_digit() && ones.is_ascii_digit()) {
+            return None;
+        }
+        let row = ((tens - b'0') * 10 + (ones - b'0')).checked_sub(1)?;
+        Some(Point::new((letter - b'A' - u8::from(letter > b'I')) as i8, row as i8))
+    }
+
     pub(crate) fn column_letter(column: usize) -> char {
         char::from(COLUMNS[column])
     }
@@ -63,17 +79,7 @@ impl FromStr for Point {
     type Err = ParseError;
 
     fn from_str(text: &str) -> Result<Self, ParseError> {
-        let parse = || {
-            let (letter, digits) = text.trim().as_bytes().split_first()?;
-            let column = COLUMNS.iter().position(|c| c.eq_ignore_ascii_case(letter))?;
-            let row = match *digits {
-                [ones @ b'0'..=b'9'] => ones - b'0',
-                [tens @ b'0'..=b'9', ones @ b'0'..=b'9'] => (tens - b'0') * 10 + (ones - b'0'),
-                _ => return None,
-            };
-            Some(Point::new(column as i8, row.checked_sub(1)? as i8))
-        };
-        parse().ok_or_else(|| {
+        Point::from_ascii(text.trim().as_bytes()).ok_or_else(|| {
             ParseError::new(text, "a point: write a letter other than I and a row, such as D4")
         })
     }

@@ -35,6 +35,13 @@ impl Points {
         f64::from(self.0) / 2.0
     }
 
+    /// Reads a margin, which unlike a komi may hold every prisoner of a long game.
+    pub(crate) fn margin(text: &str) -> Option<Points> {
+        let halves = 2.0 * text.replacen(',', ".", 1).parse::<f64>().ok()?;
+        ((0.0..=200_000.0).contains(&halves) && halves.fract() == 0.0)
+            .then_some(Points(halves as i32))
+    }
+
     /// The amount without its sign.
     pub const fn abs(self) -> Points {
         Points(self.0.abs())

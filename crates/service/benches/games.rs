@@ -1,4 +1,5 @@
-//! Holds 10,000 open 19×19 games with a clock and a watcher each, and plays 200 moves in every one.
+//! Holds 10,000 open 19×19 games with a clock and a watcher each, and plays 30 moves in every one, or
+//! as many as its argument says.
 
 mod serving;
 
@@ -12,7 +13,6 @@ use tianyuan_service::{GameClient, proto};
 use tokio::task::JoinHandle;
 
 const GAMES: usize = 10_000;
-const MOVES: usize = 200;
 /// Each has a connection and one move under way, and goes round its share of the games.
 const CALLERS: usize = 250;
 
@@ -37,9 +37,10 @@ async fn open(mut client: GameClient, record: Record) -> anyhow::Result<Table> {
     let created = client.create_game(request).await?.into_inner();
     let id = created.game.as_ref().context("no game")?.game_id.clone();
     let request = proto::WatchGameRequest { game_id: id.clone(), after_event: None };
-    let (mut stream, mut moves) = (client.watch_game(request).await?.into_inner(), 0);
+    let mut stream = client.watch_game(request).await?.into_inner();
+    let (mut moves, length) = (0, record.moves.len());
     let watcher = tokio::spawn(async move {
-        while moves < MOVES {
+        while moves < length {
             moves += stream.message().await?.context("a stream ended early")?.events.len();
         }
         Ok(())
@@ -49,7 +50,8 @@ async fn open(mut client: GameClient, record: Record) -> anyhow::Result<Table> {
 
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> anyhow::Result<()> {
-    let (server, records) = (Server::start()?, random_games(GAMES, MOVES)?);
+    let length = std::env::args().find_map(|argument| argument.parse().ok()).unwrap_or(30);
+    let (server, records) = (Server::start()?, random_games(GAMES, length)?);
     let callers = try_join_all(records.chunks(GAMES / CALLERS).map(async |records| {
         let client = GameClient::new(server.connect().await?);
         let tables = records.iter().map(|record| open(client.clone(), record.clone()));
@@ -62,7 +64,7 @@ async fn main() -> anyhow::Result<()> {
     let callers = callers.into_iter().map(|(tables, mut client)| {
         tokio::spawn(async move {
             let mut waits = Vec::new();
-            for turn in 0..MOVES * tables.len() {
+            for turn in 0..length * tables.len() {
                 let (index, table) = (turn / tables.len(), &tables[turn % tables.len()]);
                 let (color, mv) = table.record.moves[index];
                 let (role, token) = match color {
@@ -88,7 +90,7 @@ async fn main() -> anyhow::Result<()> {
         })
     });
     let waits = try_join_all(callers).await?.into_iter().collect::<anyhow::Result<Vec<_>>>()?;
-    let (mut waits, moves) = (waits.concat(), (GAMES * MOVES) as u32);
+    let (mut waits, moves) = (waits.concat(), (GAMES * length) as u32);
     println!(
         "{:.0} moves a second, each seen by its watcher; median {:.1?}, 99% within {:.1?}",
         f64::from(moves) / start.elapsed().as_secs_f64(),

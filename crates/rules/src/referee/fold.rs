@@ -184,7 +184,7 @@ impl Referee {
         self.adjourned_by = (pause == Pause::Adjourn).then_some(by);
         let earlier =
             std::mem::replace(&mut self.suspended, (pause == Pause::Suspend).then_some((by, at)));
-        self.sealed = None;
+        self.sealed.take_if(|_| pause == Pause::Reopen);
         let proposal = self.marking.as_mut().and_then(|marking| marking.proposal.as_mut());
         if let (Some((_, since)), Some((_, deadline))) = (earlier, proposal) {
             *deadline += at.saturating_sub(since);

@@ -8,7 +8,11 @@ use crate::{IllegalMove, Move, Offense};
 impl Referee {
     /// The referee's word is enough. Players must both ask, and cannot overrule the referee.
     pub(super) fn pause(&mut self, now: Duration, by: Role, pause: Pause) -> Result<(), Refusal> {
+        let stopped_by = self.suspended.map(|(by, _)| by).or(self.adjourned_by);
         match (pause, self.phase()) {
+            // The referee takes over what the players began.
+            (Pause::Suspend, Phase::Suspended) | (Pause::Adjourn, Phase::Sealing)
+                if by == Role::Referee && stopped_by != Some(by) => {}
             (Pause::Suspend, Phase::Suspended)
             | (Pause::Adjourn, Phase::Sealing)
             | (Pause::Reopen, Phase::Playing | Phase::Counting) => return Ok(()),
@@ -21,8 +25,7 @@ impl Referee {
         let decider = match by {
             Role::Player(seat) => {
                 let color = self.color(seat)?;
-                let stopped_by = [self.suspended.map(|(by, _)| by), self.adjourned_by];
-                if stopped_by.contains(&Some(Role::Referee)) {
+                if stopped_by == Some(Role::Referee) {
                     return Err(Refusal::Unmet("the referee stopped the game, and must reopen it"));
                 }
                 if self.wishes[color] == Some(pause) {

@@ -199,7 +199,11 @@ impl Run {
 fn lock(folder: &Path) -> anyhow::Result<File> {
     let lock = fs::create_dir_all(folder).and_then(|()| File::create(folder.join(".lock")));
     let lock = lock.with_context(|| format!("cannot write to {}", folder.display()))?;
-    ensure!(!matches!(lock.try_lock(), Err(TryLockError::WouldBlock)), refusal(folder));
+    match lock.try_lock() {
+        Err(TryLockError::WouldBlock) => bail!(refusal(folder)),
+        Err(error) => tracing::warn!(%error, "the folder has no locks: start only one learner"),
+        Ok(()) => {}
+    }
     Ok(lock)
 }
 

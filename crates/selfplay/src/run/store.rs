@@ -168,9 +168,10 @@ impl Store {
             let cause = match lease.map_or(Standing::Held, Lease::standing) {
                 Standing::Lost => bail!("another process has taken over {}", self.folder.display()),
                 Standing::Lapsed => "the lease could not be renewed".into(),
-                Standing::Held => match self.runtime.block_on(watched(operation())) {
-                    Err(error) if stop.is_some() && may_pass(&error) => error.to_string(),
-                    ended => {
+                Standing::Held => match self.runtime.block_on(watched(operation(), lease)) {
+                    None => continue,
+                    Some(Err(error)) if stop.is_some() && may_pass(&error) => error.to_string(),
+                    Some(ended) => {
                         gauge!("tianyuan_run_store_up").set(1);
                         if has_waited {
                             tracing::info!("the run's store is back");
@@ -197,12 +198,19 @@ fn may_pass(error: &Error) -> bool {
     matches!(error, Error::Generic { .. }) && !error.to_string().contains("NoSuchBucket")
 }
 
-/// A store that has gone silent is shown as away long before the call times out.
-async fn watched<T>(operation: impl Future<Output = T>) -> T {
-    let mut operation = std::pin::pin!(operation);
-    if let Ok(done) = tokio::time::timeout(SILENCE, &mut operation).await {
-        return done;
+/// Cuts a write off when its lease lapses, and shows a silent store as away before the call times out.
+async fn watched<T>(operation: impl Future<Output = T>, lease: Option<&Lease>) -> Option<T> {
+    let (mut operation, start) = (Box::pin(operation), Instant::now());
+    while lease.is_none_or(|lease| lease.standing() == Standing::Held) {
+        if let Ok(done) = tokio::time::timeout(PAUSE, &mut operation).await {
+            return Some(done);
+        }
+        if start.elapsed() > SILENCE {
+            gauge!("tianyuan_run_store_up").set(0);
+        }
     }
-    gauge!("tianyuan_run_store_up").set(0);
-    operation.await
+    // The connection is closed only when its own task next runs.
+    drop(operation);
+    tokio::time::sleep(PAUSE / 10).await;
+    None
 }

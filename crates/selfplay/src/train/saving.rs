@@ -28,6 +28,8 @@ pub struct Saver<'a> {
     pub unsaved: Vec<SelfPlayGame>,
     /// Where the workers' games among those came from.
     pub unsaved_sources: Sources,
+    /// A write that failed may still have arrived, so its games must not get a second name.
+    is_in_doubt: bool,
     checkpoint_time: Instant,
     model_time: Instant,
 }
@@ -47,6 +49,7 @@ impl<'a> Saver<'a> {
             chronicle,
             unsaved: Vec::new(),
             unsaved_sources: Sources::new(),
+            is_in_doubt: false,
             checkpoint_time: now,
             model_time: now,
         }
@@ -92,6 +95,7 @@ impl<'a> Saver<'a> {
     pub fn save_games(&mut self, learner: &mut Learner) -> anyhow::Result<()> {
         let (state, sources) = (&mut learner.state, &mut self.unsaved_sources);
         if !self.unsaved.is_empty() {
+            ensure!(!std::mem::replace(&mut self.is_in_doubt, true), "their write has failed");
             state.last_chunk = self.run.write_games(
                 self.config.game,
                 &self.unsaved,
@@ -100,6 +104,7 @@ impl<'a> Saver<'a> {
             )?;
             self.chronicle.note_games(&self.unsaved);
             self.unsaved.clear();
+            self.is_in_doubt = false;
         }
         if state.sources.len() > MOST_SOURCES {
             let mut names: Vec<_> = state.sources.keys().cloned().collect();

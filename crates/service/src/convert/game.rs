@@ -11,28 +11,34 @@ impl TryFrom<&proto::Game> for Record {
     type Error = InvalidField;
 
     fn try_from(game: &proto::Game) -> Result<Record, InvalidField> {
-        let from_file = read_sgf(game)?;
-        let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
-        let mut record = match from_file {
-            Some(record) => record,
-            None => read_fields(game, rules.unwrap_or_default())?,
-        };
-        record.rules = rules;
-        record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
-        if let Some(komi) = game.komi {
-            record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
-        }
-        if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len())
-        {
-            record.truncate(moves as usize);
-            // The marks are of the last position.
-            record.marked_territory = ByColor::default();
-        }
-        Ok(record)
+        read(game, &[])
     }
 }
 
-fn read_sgf(game: &proto::Game) -> Result<Option<Record>, InvalidField> {
+/// Moves that come before `Game.moves`, and have been read already.
+type Parsed = [(Option<Color>, Move)];
+
+pub(crate) fn read(game: &proto::Game, parsed: &Parsed) -> Result<Record, InvalidField> {
+    let from_file = read_sgf(game, parsed)?;
+    let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
+    let mut record = match from_file {
+        Some(record) => record,
+        None => read_fields(game, parsed, rules.unwrap_or_default())?,
+    };
+    record.rules = rules;
+    record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
+    if let Some(komi) = game.komi {
+        record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
+    }
+    if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len()) {
+        record.truncate(moves as usize);
+        // The marks are of the last position.
+        record.marked_territory = ByColor::default();
+    }
+    Ok(record)
+}
+
+fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, InvalidField> {
     let (field, bytes) = match (game.sgf.as_bytes(), &game.sgf_bytes[..]) {
         ([], []) => return Ok(None),
         (text, []) => ("sgf", text),
@@ -44,7 +50,7 @@ fn read_sgf(game: &proto::Game) -> Result<Option<Record>, InvalidField> {
         ("width", game.width.is_some()),
         ("height", game.height.is_some()),
         ("position", game.position.is_some()),
-        ("moves", !game.moves.is_empty()),
+        ("moves", parsed.len() + game.moves.len() > 0),
         ("packed_moves", !game.packed_moves.is_empty()),
     ];
     if let Some((other, _)) = others.into_iter().find(|&(_, given)| given) {
@@ -97,7 +103,7 @@ pub(super) fn size(
         .map_err(|error| InvalidField::new(field, error))
 }
 
-fn read_fields(game: &proto::Game, rules: Rules) -> Result<Record, InvalidField> {
+fn read_fields(game: &proto::Game, parsed: &Parsed, rules: Rules) -> Result<Record, InvalidField> {
     let given_size = size(game.size, game.width, game.height)?;
     let mut record = match &game.position {
         Some(position) => {
@@ -115,12 +121,16 @@ fn read_fields(game: &proto::Game, rules: Rules) -> Result<Record, InvalidField>
         }
     };
     record.turns = if game.free_turns { Turns::Free } else { Turns::Strict };
-    read_moves(game, &mut record)?;
+    read_moves(game, parsed, &mut record)?;
     Ok(record)
 }
 
-fn read_moves(game: &proto::Game, record: &mut Record) -> Result<(), InvalidField> {
-    let (field, count) = match (game.moves.len(), game.packed_moves.len()) {
+fn read_moves(
+    game: &proto::Game,
+    parsed: &Parsed,
+    record: &mut Record,
+) -> Result<(), InvalidField> {
+    let (field, count) = match (parsed.len() + game.moves.len(), game.packed_moves.len()) {
         (count, 0) => ("moves", count),
         (0, count) => ("packed_moves", count),
         _ => return Err(InvalidField::new("packed_moves", "cannot be given with moves")),
@@ -133,7 +143,10 @@ fn read_moves(game: &proto::Game, record: &mut Record) -> Result<(), InvalidFiel
     }
     let (size, at) = (record.start.size(), |index| format!("{field}[{index}]"));
     record.moves.reserve(count);
-    for (index, text) in game.moves.iter().enumerate() {
+    for &(color, mv) in parsed {
+        record.moves.push((color.unwrap_or(record.next_color()), mv));
+    }
+    for (index, text) in (parsed.len()..).zip(&game.moves) {
         let (color, mv) =
             colored_move(text).map_err(|error| InvalidField::new(at(index), error))?;
         record.moves.push((color.unwrap_or(record.next_color()), mv));

@@ -1,11 +1,13 @@
 //! Between the messages and the rules' types. Wrong values are refused here, once.
 
 mod count;
-mod game;
+pub(crate) mod game;
 #[cfg(feature = "games")]
 pub(crate) mod referee;
 mod rules;
 mod verdict;
+#[cfg(feature = "server")]
+pub(crate) mod wire;
 
 #[cfg(feature = "server")]
 pub(crate) use game::{colored_move, point_on};

@@ -1,15 +1,17 @@
 //! A batch of questions.
 
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
 use prost::bytes::Bytes;
-use tonic::Status;
+use tonic::{Request, Status};
 
-use super::Limits;
+use super::connection::Share;
 use super::encoded::Encoded;
 use super::questions::Question;
 use super::workers::Workers;
+use super::{Limits, asked};
 use crate::{InvalidField, proto};
 
 /// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
@@ -32,13 +34,16 @@ struct Batch {
 }
 
 pub(super) async fn answer(
-    request: Encoded,
+    request: Request<Encoded>,
     workers: &Workers,
     limits: &Limits,
 ) -> Result<Encoded, Status> {
-    let limit = limits.batch_questions;
+    let (limit, (_, mut extensions, request)) = (limits.batch_questions, request.into_parts());
+    let (share, mut counted) = (extensions.remove::<Arc<Share>>(), 0);
     let mut batch = workers.run(move |_| Batch::new(request, limit)?.take_turn()).await??;
     while batch.questions.len() > 0 {
+        let grown = batch.answers.len() - std::mem::replace(&mut counted, batch.answers.len());
+        share.iter().try_for_each(|share| share.grow(grown))?;
         batch = workers.go_on(|_| batch.take_turn()).await??;
     }
     Ok(Encoded(batch.answers.into()))
@@ -73,7 +78,7 @@ impl Batch {
 
 fn answer_one(encoded: &[u8]) -> proto::Answer {
     let question =
-        proto::Question::decode(encoded).map_err(|error| InvalidField::new("question", error));
+        asked::Question::decode(encoded).map_err(|error| InvalidField::new("question", error));
     let refusal =
         |error: InvalidField| proto::Answer { kind: Some(error.into()), ..Default::default() };
     question.and_then(|question| question.answer()).unwrap_or_else(refusal)

@@ -58,22 +58,26 @@ impl Keys {
 }
 
 #[derive(Clone)]
-pub(super) struct Gate<S> {
-    pub inner: S,
+pub(super) struct Guard {
     pub keys: Option<Keys>,
     pub load: Arc<Load>,
 }
 
-impl<S> Gate<S> {
+impl Guard {
     /// Probes have no key, and must get an answer above all when the server is full.
-    fn admit(&self, request: &Request<Body>) -> Result<(), Status> {
-        match request.uri().path() {
-            "/grpc.health.v1.Health/Check" => return Ok(()),
-            "/grpc.health.v1.Health/Watch" => {}
-            _ => self.keys.iter().try_for_each(|keys| keys.check(request.headers()))?,
+    pub fn admit(&self, request: &Request<Body>) -> Result<(), Status> {
+        if request.uri().path() == "/grpc.health.v1.Health/Check" {
+            return Ok(());
         }
+        self.keys.iter().try_for_each(|keys| keys.check(request.headers()))?;
         self.load.admit()
     }
+}
+
+#[derive(Clone)]
+pub(super) struct Gate<S> {
+    pub inner: S,
+    pub guard: Guard,
 }
 
 impl<S> Service<Request<Body>> for Gate<S>
@@ -94,7 +98,7 @@ where
     }
 
     fn call(&mut self, request: Request<Body>) -> Self::Future {
-        if let Err(status) = self.admit(&request) {
+        if let Err(status) = self.guard.admit(&request) {
             return Box::pin(future::ready(Ok(status.into_http())));
         }
         let (time, answer) = (time_allowed(request.headers()), self.inner.call(request));

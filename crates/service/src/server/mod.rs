@@ -47,10 +47,15 @@ use tower::util::BoxCloneSyncService;
 
 use connection::{Door, Load};
 use flags::Limits;
-use gate::Gate;
+use gate::{Gate, Guard};
 use grpc_metrics::GrpcMetrics;
 use web::{Json, Web};
 use workers::Workers;
+
+#[allow(clippy::large_enum_variant, reason = "generated")]
+mod asked {
+    include!(concat!(env!("OUT_DIR"), "/asked/tianyuan.v1.rs"));
+}
 
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/server/tianyuan.v1.rs"));
@@ -84,13 +89,15 @@ async fn serve_routes(
         health.set_service_status(name, ServingStatus::Serving).await;
     }
     let served = [&names[..], &[HEALTH], &REFLECTION].concat();
-    let (json, load) = (Arc::new(Json::new(limits, workers)), Load::new(limits));
+    let load = Load::new(limits);
+    let guard = Guard { keys, load: load.clone() };
+    let json = Arc::new(Json::new(limits, workers, guard.clone()));
     let routes = ServiceBuilder::new()
         .layer(web::cross_origin(allowed_origins))
         .layer_fn(|grpc| Web { grpc, json: json.clone(), has_page })
         .layer(GrpcWebLayer::new())
         .layer(GrpcMetrics::new(&DESCRIPTORS, &served, traces.clone()))
-        .layer_fn(|inner| Gate { inner, keys: keys.clone(), load: load.clone() })
+        .layer_fn(|inner| Gate { inner, guard: guard.clone() })
         .map_response(move |response| status::clarify_response(response, &limits))
         .service(with_reflection(routes.add_service(health_service), &names).prepare());
 

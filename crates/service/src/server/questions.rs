@@ -8,8 +8,10 @@ use tianyuan_rules::{
     ByColor, Color, Dead, Game, Ladder, Move, Offense, Point, Record, Replay, Size, svg,
 };
 
+use super::asked::{self, question};
+use crate::convert::wire::WireGame;
 use crate::convert::{InvalidField, colored_move, known, names, point_on};
-use crate::proto::{self, answer, question};
+use crate::proto::{self, answer};
 
 /// A request to `RulesService`.
 pub(super) trait Question: prost::Message + Default + 'static {
@@ -48,14 +50,15 @@ pub(super) struct Judged {
 }
 
 impl Judged {
-    pub fn new(given: Option<&proto::Game>) -> Result<Judged, InvalidField> {
+    pub fn new(given: Option<&WireGame>) -> Result<Judged, InvalidField> {
         let (questions, moves) = &*COUNTERS;
         questions.increment(1);
         let given = given.ok_or_else(|| InvalidField::new("game", "is missing"))?;
-        let record = Record::try_from(given).map_err(|error| error.within("game"))?;
+        let record = crate::convert::game::read(&given.fields, &given.parsed)
+            .map_err(|error| error.within("game"))?;
         let mut replay = record.replay();
         moves.increment(replay.game.move_count() as u64);
-        if given.free_turns {
+        if given.fields.free_turns {
             replay.game.resume();
         }
         let terms = proto::Terms::new(
@@ -77,7 +80,7 @@ fn points_on(size: Size, list: &str, texts: &[String]) -> Result<Vec<Point>, Inv
     texts.iter().enumerate().map(|(index, text)| point_on(size, list, index, text)).collect()
 }
 
-impl Question for proto::CheckMoveRequest {
+impl Question for asked::CheckMoveRequest {
     type Answer = proto::CheckMoveResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
@@ -86,7 +89,7 @@ impl Question for proto::CheckMoveRequest {
         let (color, mv) =
             colored_move(&self.r#move).map_err(|error| InvalidField::new("move", error))?;
         let color = color.unwrap_or(game.to_move());
-        let is_free = self.game.as_ref().is_some_and(|given| given.free_turns);
+        let is_free = self.game.as_ref().is_some_and(|given| given.fields.free_turns);
         let checked = if is_free { game.check_freely(color, mv) } else { game.check(color, mv) };
         let refusal = |cause| {
             proto::IllegalMove::from(&Offense { number: game.move_count() + 1, color, mv, cause })
@@ -108,7 +111,7 @@ impl Question for proto::CheckMoveRequest {
     }
 }
 
-impl Question for proto::ListLegalMovesRequest {
+impl Question for asked::ListLegalMovesRequest {
     type Answer = proto::ListLegalMovesResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
@@ -130,7 +133,7 @@ impl Question for proto::ListLegalMovesRequest {
     }
 }
 
-impl Question for proto::CheckGameRequest {
+impl Question for asked::CheckGameRequest {
     type Answer = proto::CheckGameResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
@@ -155,7 +158,7 @@ impl Question for proto::CheckGameRequest {
     }
 }
 
-impl Question for proto::ScoreRequest {
+impl Question for asked::ScoreRequest {
     type Answer = proto::ScoreResponse;
 
     fn is_heavy(&self) -> bool {
@@ -187,7 +190,7 @@ impl Question for proto::ScoreRequest {
     }
 }
 
-impl Question for proto::ListChainsRequest {
+impl Question for asked::ListChainsRequest {
     type Answer = proto::ListChainsResponse;
 
     fn is_heavy(&self) -> bool {
@@ -230,7 +233,7 @@ fn ladder(game: &Game, stone: Option<Point>) -> proto::ChainReport {
 }
 
 /// One of a batch or a stream, where a malformed question fails alone.
-impl Question for proto::Question {
+impl Question for asked::Question {
     type Answer = proto::Answer;
 
     fn is_heavy(&self) -> bool {
@@ -263,7 +266,7 @@ impl Question for proto::Question {
     }
 }
 
-impl Question for proto::AskStreamRequest {
+impl Question for asked::AskStreamRequest {
     type Answer = proto::AskStreamResponse;
 
     fn is_heavy(&self) -> bool {
@@ -271,7 +274,7 @@ impl Question for proto::AskStreamRequest {
     }
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
-        let answer = self.question.as_ref().unwrap_or(&proto::Question::default()).answer()?;
+        let answer = self.question.as_ref().unwrap_or(&asked::Question::default()).answer()?;
         Ok(Self::Answer { answer: Some(answer) })
     }
 }

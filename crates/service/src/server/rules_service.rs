@@ -9,7 +9,7 @@ use super::questions::Question;
 use super::status::clarified;
 use super::stubs::rules_service_server::RulesService;
 use super::workers::{INLINE_BYTES, Workers};
-use super::{Limits, batch};
+use super::{Limits, asked, batch};
 use crate::proto;
 
 #[derive(Clone)]
@@ -46,27 +46,27 @@ impl Rules {
 #[tonic::async_trait]
 impl RulesService for Rules {
     async fn check_move(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<proto::CheckMoveRequest>(request).await
+        self.reply::<asked::CheckMoveRequest>(request).await
     }
 
     async fn list_legal_moves(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<proto::ListLegalMovesRequest>(request).await
+        self.reply::<asked::ListLegalMovesRequest>(request).await
     }
 
     async fn check_game(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<proto::CheckGameRequest>(request).await
+        self.reply::<asked::CheckGameRequest>(request).await
     }
 
     async fn score(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<proto::ScoreRequest>(request).await
+        self.reply::<asked::ScoreRequest>(request).await
     }
 
     async fn list_chains(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<proto::ListChainsRequest>(request).await
+        self.reply::<asked::ListChainsRequest>(request).await
     }
 
     async fn ask_batch(&self, request: Request<Encoded>) -> Reply {
-        batch::answer(request.into_inner(), &self.workers, &self.limits).await.map(Response::new)
+        batch::answer(request, &self.workers, &self.limits).await.map(Response::new)
     }
 
     type AskStreamStream = BoxStream<'static, Result<Encoded, Status>>;
@@ -84,7 +84,7 @@ impl RulesService for Rules {
                 tokio::task::coop::consume_budget().await;
                 let request = request
                     .map_err(|status| clarified(&status, &rules.limits).unwrap_or(status))?;
-                rules.ask::<proto::AskStreamRequest>(request, true).await
+                rules.ask::<asked::AskStreamRequest>(request, true).await
             }
         });
         Ok(Response::new(answers.boxed()))

@@ -47,6 +47,9 @@ impl FromStr for Database {
             _ if rest.starts_with("//") => {
                 return Err(format!("{scheme}: is not sqlite: or postgres:"));
             }
+            _ if text.contains("://") || text.contains("password=") || text.contains("host=") => {
+                return Err("write a file's path, or postgres://USER:PASSWORD@HOST/NAME".into());
+            }
             _ => text.into(),
         };
         if matches!(path.as_str(), "" | ":memory:") {

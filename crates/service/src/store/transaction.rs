@@ -3,7 +3,7 @@
 //! That clock runs only while some replica has turns. So an outage, of the service or of its
 //! database, is charged to no player, and no replica's own time of day matters.
 
-use std::time::{Duration, SystemTime};
+use std::time::{Duration, Instant, SystemTime};
 
 use sqlx::{Any, AnyConnection, AssertSqlSafe, Connection, query, query_as, query_scalar};
 
@@ -14,6 +14,8 @@ use super::{Database, StoreError, events_of};
 const HEARTBEAT: i64 = 500;
 /// A longer silence than this was an outage.
 const LONGEST_SILENCE: i64 = 2000;
+/// So was a wait for the store that is longer than this, since no move could be made in it.
+const SLOWEST_TURN: i64 = 250;
 /// Events under this game say that another was deleted.
 const DELETIONS: i64 = 0;
 
@@ -54,11 +56,12 @@ pub(crate) struct Transaction<'c> {
 }
 
 impl<'c> Transaction<'c> {
-    /// A replica that has just connected cannot know that anybody was up a moment ago.
+    /// `last_turn` is how long the one before took. A replica that has just connected has had none,
+    /// and cannot know that anybody was up a moment ago.
     pub async fn begin(
         database: &Database,
         connection: &'c mut AnyConnection,
-        is_first: bool,
+        last_turn: Option<Duration>,
     ) -> Result<Transaction<'c>, StoreError> {
         let (begin, read) = match database.is_sqlite {
             true => ("BEGIN IMMEDIATE", "SELECT clock, wall, serial, open_games, -1 FROM service"),
@@ -69,18 +72,21 @@ impl<'c> Transaction<'c> {
                         (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM locked",
             ),
         };
+        let asked = Instant::now();
         let mut inner = connection.begin_with(begin).await?;
         let (clock, then, serial, open_games, wall): (i64, i64, i64, i64, i64) =
             query_as(read).fetch_one(&mut *inner).await?;
         let own = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
         let wall = if wall < 0 { own() } else { wall };
-        let passed =
-            Some(wall - then).filter(|gap| !is_first && (0..=LONGEST_SILENCE).contains(gap));
+        let held_up = [last_turn.unwrap_or_default(), asked.elapsed()].map(millis);
+        let held_up: i64 = held_up.into_iter().filter(|&time| time > SLOWEST_TURN).sum();
+        let passed = Some(wall - then)
+            .filter(|gap| last_turn.is_some() && (0..=LONGEST_SILENCE).contains(gap));
         Ok(Transaction {
             inner,
-            clock: clock + passed.unwrap_or(0),
+            clock: clock + (passed.unwrap_or(0) - held_up).max(0),
             wall,
-            is_heartbeat_due: passed.is_none_or(|passed| passed >= HEARTBEAT),
+            is_heartbeat_due: held_up > 0 || passed.is_none_or(|passed| passed >= HEARTBEAT),
             first_serial: serial,
             serial,
             open_games,

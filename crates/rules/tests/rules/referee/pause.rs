@@ -156,3 +156,16 @@ fn a_sealed_pass_can_end_play() {
     table.order(Reopen);
     assert!(table.needs_proposal());
 }
+
+#[test]
+fn the_referee_can_keep_stopped_a_game_that_the_players_adjourned() {
+    let mut table = under_way();
+    for player in [Black, White] {
+        table.by(player, Act::Pause(Adjourn)).unwrap();
+    }
+    table.seal(White, "C3").unwrap();
+    table.order(Suspend);
+    assert!(matches!(table.by(Black, Act::Pause(Reopen)), Err(Refusal::Unmet(_))));
+    table.order(Reopen);
+    assert_eq!(table.moves().last(), Some(&(White, at("C3"))));
+}

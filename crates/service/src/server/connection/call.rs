@@ -15,7 +15,6 @@ use tonic::body::Body;
 
 use super::load::{Load, Share};
 use crate::server::Limits;
-use crate::server::workers::INLINE_BYTES;
 
 /// An answer is handed to the connection in pieces of this size, so that what is unread stays ours.
 pub(super) const PIECE: usize = 64 << 10;
@@ -42,6 +41,8 @@ fn lock(slot: &Slot) -> MutexGuard<'_, Option<Held>> {
 pub(super) struct Calls {
     slots: Vec<Weak<Slot>>,
     has_started_one: bool,
+    /// Each may have left a piece behind in the connection.
+    pub given_up: usize,
 }
 
 impl Calls {
@@ -68,7 +69,9 @@ impl Calls {
         let is_stalled =
             |held: &mut Held| held.unread_since.is_some_and(|it| it.elapsed() >= stall);
         self.slots.retain(|slot| {
-            slot.upgrade().is_some_and(|slot| lock(&slot).take_if(is_stalled).is_none())
+            let stalled = slot.upgrade().map(|slot| lock(&slot).take_if(is_stalled).is_some());
+            self.given_up += usize::from(stalled == Some(true));
+            stalled == Some(false)
         });
         std::mem::take(&mut self.has_started_one) || !self.slots.is_empty()
     }
@@ -80,11 +83,12 @@ pub(super) struct Call {
 }
 
 impl Call {
-    pub fn receive(&self, request: Request<Incoming>, limits: &Limits) -> Request<Body> {
+    pub fn receive(&self, mut request: Request<Incoming>, limits: &Limits) -> Request<Body> {
         let path = request.uri().path();
         let is_stream = path.ends_with("/AskStream") || path.ends_with("/ServerReflectionInfo");
         let patience = if is_stream { limits.idle } else { limits.stall };
         let share = self.share.clone();
+        request.extensions_mut().insert(share.clone());
         request.map(|body| Body::new(Arriving { body, share, is_stream, patience, deadline: None }))
     }
 
@@ -124,7 +128,10 @@ impl HttpBody for Leaving {
             held.share.hold(held.rest.len());
         }
         let piece = held.rest.split_to(held.rest.len().min(PIECE));
+        // A slice that is stuck in the connection would keep the whole answer alive.
+        let piece = if held.share.bytes() > PIECE { Bytes::copy_from_slice(&piece) } else { piece };
         if held.rest.is_empty() {
+            held.rest = Bytes::new();
             held.share.hold(0);
         }
         held.unread_since = Some(Instant::now());
@@ -168,11 +175,7 @@ impl HttpBody for Arriving {
         };
         this.deadline.take_if(|_| this.is_stream);
         let frame = frame.transpose().map_err(|error| Status::from_error(error.into()))?;
-        if let Some(data) = frame.as_ref().and_then(Frame::data_ref)
-            && this.share.add(data.len()) > INLINE_BYTES
-        {
-            this.share.load.admit_large()?;
-        }
+        this.share.grow(frame.as_ref().and_then(Frame::data_ref).map_or(0, Bytes::len))?;
         Poll::Ready(frame.map(Ok))
     }
 

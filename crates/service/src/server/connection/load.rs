@@ -6,6 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use tonic::Status;
 
 use crate::server::Limits;
+use crate::server::workers::INLINE_BYTES;
 
 pub(in crate::server) struct Load {
     calls: AtomicUsize,
@@ -27,10 +28,6 @@ impl Load {
         }
     }
 
-    pub(super) fn admit_large(&self) -> Result<(), Status> {
-        self.check_bytes(self.limits.buffered_bytes)
-    }
-
     fn check_bytes(&self, most: usize) -> Result<(), Status> {
         match self.bytes.load(Relaxed) > most {
             true => Err(crate::server::status::busy("buffer", self.limits.buffered_bytes)),
@@ -40,8 +37,8 @@ impl Load {
 }
 
 /// One call's part of the load, until it is dropped.
-pub(super) struct Share {
-    pub load: Arc<Load>,
+pub(in crate::server) struct Share {
+    load: Arc<Load>,
     bytes: AtomicUsize,
 }
 
@@ -51,10 +48,17 @@ impl Share {
         Share { load: load.clone(), bytes: 0.into() }
     }
 
-    /// Returns what it holds then.
-    pub fn add(&self, bytes: usize) -> usize {
+    /// Counts more of its bytes, and refuses a large call once the buffer is full.
+    pub fn grow(&self, bytes: usize) -> Result<(), Status> {
         self.load.bytes.fetch_add(bytes, Relaxed);
-        self.bytes.fetch_add(bytes, Relaxed) + bytes
+        match self.bytes.fetch_add(bytes, Relaxed) + bytes {
+            ..=INLINE_BYTES => Ok(()),
+            _ => self.load.check_bytes(self.load.limits.buffered_bytes),
+        }
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
     }
 
     pub fn hold(&self, bytes: usize) {

@@ -4,7 +4,7 @@ mod call;
 mod load;
 mod tls;
 
-pub(super) use load::Load;
+pub(super) use load::{Load, Share};
 pub(super) use tls::Tls;
 
 use std::convert::Infallible;
@@ -26,6 +26,9 @@ use tower::{BoxError, ServiceExt};
 
 use super::Limits;
 use call::Calls;
+
+/// A connection is closed once so many of its answers have lain unread.
+const MOST_GIVEN_UP: usize = 16;
 
 pub(super) type Routes = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
@@ -116,11 +119,12 @@ impl Door {
                 ended = &mut connection => return ended,
                 _ = is_draining.wait_for(|&it| it), if !is_closing => true,
                 () = tokio::time::sleep(idle.min(stall) / 4) => {
-                    if calls.lock().expect(POISONED).end_unread(stall) {
+                    let mut calls = calls.lock().expect(POISONED);
+                    if calls.end_unread(stall) {
                         (quiet_since, patience) = (Instant::now(), if is_closing { stall } else { idle });
                     }
                     let is_quiet = quiet_since.elapsed() >= patience;
-                    if is_quiet && is_closing {
+                    if is_quiet && is_closing || calls.given_up > MOST_GIVEN_UP {
                         return Ok(());
                     }
                     is_quiet

@@ -2,9 +2,11 @@
 //! the rate of moves is not held to the disk's rate of flushes.
 
 use std::collections::VecDeque;
+use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use metrics::{gauge, histogram};
 use sqlx::AnyConnection;
 use tokio::sync::{mpsc, oneshot, watch};
@@ -41,6 +43,8 @@ pub(super) struct Keeper {
     hall: Hall,
     pulse: watch::Sender<Pulse>,
     failure: Option<String>,
+    /// How long the last turn took once it had the lock.
+    last_turn: Duration,
     /// The last serial that the hall has seen.
     serial: i64,
     waiting: VecDeque<Job>,
@@ -62,6 +66,7 @@ impl Keeper {
             hall: Hall::default(),
             pulse,
             failure: None,
+            last_turn: Duration::ZERO,
             serial: 0,
             waiting: VecDeque::new(),
             answers: Vec::new(),
@@ -99,7 +104,10 @@ impl Keeper {
     /// One transaction, and then its answers. A job that is dropped unanswered is `UNAVAILABLE`.
     pub async fn turn(&mut self, is_tick: bool) -> Result<Vec<Arc<Table>>, StoreError> {
         let start = Instant::now();
-        let committed = patiently(self.transact(is_tick)).await;
+        // Everything that a panic could have left half-done is thrown away below.
+        let committed = AssertUnwindSafe(patiently(self.transact(is_tick))).catch_unwind().await;
+        let committed =
+            committed.unwrap_or_else(|_| Err(StoreError::Database("a turn panicked".into())));
         gauge!("tianyuan_store_up").set(u8::from(committed.is_ok()));
         self.log(committed.as_ref().err());
         self.pulse.send_replace(committed.as_ref().ok().copied());
@@ -128,12 +136,12 @@ impl Keeper {
 
     async fn transact(&mut self, is_tick: bool) -> Result<(Duration, Instant), StoreError> {
         // It is put back only after a commit, so a failure or a timeout closes it.
-        let (mut connection, is_first) = match self.connection.take() {
-            Some(connection) => (connection, false),
-            None => (self.config.database.connect().await?, true),
+        let (mut connection, last_turn) = match self.connection.take() {
+            Some(connection) => (connection, Some(self.last_turn)),
+            None => (self.config.database.connect().await?, None),
         };
         let mut transaction =
-            Transaction::begin(&self.config.database, &mut connection, is_first).await?;
+            Transaction::begin(&self.config.database, &mut connection, last_turn).await?;
         let (now, start) = (transaction.now(), Instant::now());
 
         if self.pulse.borrow().is_none_or(|(_, at)| at.elapsed() > LONGEST_ABSENCE) {
@@ -166,7 +174,7 @@ impl Keeper {
         self.hall.relist(&mut transaction).await?;
         gauge!("tianyuan_games_open").set(transaction.open_games as f64);
         self.serial = transaction.commit().await?;
-        self.connection = Some(connection);
+        (self.connection, self.last_turn) = (Some(connection), start.elapsed());
         Ok((now, start))
     }
 

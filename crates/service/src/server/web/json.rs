@@ -21,6 +21,7 @@ use tonic_types::StatusExt;
 use tower::{BoxError, Service, ServiceExt};
 
 use crate::server::encoded::Encoded;
+use crate::server::gate::Guard;
 use crate::server::status::{http_status, too_large};
 use crate::server::workers::{INLINE_BYTES, Workers};
 use crate::server::{DESCRIPTORS, Limits};
@@ -29,10 +30,11 @@ pub(in crate::server) struct Json {
     methods: HashMap<String, MethodDescriptor>,
     limits: Limits,
     workers: Workers,
+    guard: Guard,
 }
 
 impl Json {
-    pub fn new(limits: Limits, workers: Workers) -> Json {
+    pub fn new(limits: Limits, workers: Workers, guard: Guard) -> Json {
         let mut pool = DescriptorPool::new();
         for set in DESCRIPTORS {
             pool.decode_file_descriptor_set(set).expect("built in");
@@ -40,7 +42,12 @@ impl Json {
         let methods = pool.services().flat_map(|service| service.methods().collect::<Vec<_>>());
         let path =
             |it: &MethodDescriptor| format!("/{}/{}", it.parent_service().full_name(), it.name());
-        Json { methods: methods.map(|method| (path(&method), method)).collect(), limits, workers }
+        Json {
+            methods: methods.map(|method| (path(&method), method)).collect(),
+            limits,
+            workers,
+            guard,
+        }
     }
 
     pub fn knows(&self, path: &str) -> bool {
@@ -59,7 +66,17 @@ impl Json {
     where
         S: Service<Request<Body>, Response = Response<Body>, Error: Into<BoxError>>,
     {
-        let (mut head, body) = request.into_parts();
+        let (admitted, (mut head, body)) = (self.guard.admit(&request), request.into_parts());
+        head.version = Version::HTTP_2;
+        head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
+        for name in [CONTENT_LENGTH.as_str(), "grpc-encoding", "grpc-accept-encoding"] {
+            head.headers.remove(name);
+        }
+        if let Err(status) = admitted {
+            // Its body is not worth reading. The call goes on without one, to be counted.
+            drop(grpc.oneshot(Request::from_parts(head, Body::empty())).await);
+            return Err(status);
+        }
         let method = self.methods.get(head.uri.path());
         let method = method.ok_or_else(|| Status::unimplemented("there is no such call"))?.clone();
         let text = Limited::new(body, self.limits.request_bytes).collect().await;
@@ -73,11 +90,6 @@ impl Json {
             _ => self.workers.run(move |_| frames(&called, &text)).await??,
         };
 
-        head.version = Version::HTTP_2;
-        head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
-        for name in [CONTENT_LENGTH.as_str(), "grpc-encoding", "grpc-accept-encoding"] {
-            head.headers.remove(name);
-        }
         let request = Request::from_parts(head, Body::new(Full::new(Bytes::from(frames))));
         let response =
             grpc.oneshot(request).await.map_err(|error| Status::from_error(error.into()))?;

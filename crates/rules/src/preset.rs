@@ -131,7 +131,9 @@ impl FromStr for Rules {
         let named = |text: &str| {
             let letters = text.chars().filter(|c| c.is_alphanumeric() || *c == '-');
             let letters: String = letters.map(|c| c.to_ascii_lowercase()).collect();
-            preset_named(&letters.replace('-', "")).map(Preset::rules).or(katago_form(&letters))
+            preset_named(&letters.replace('-', ""))
+                .map(Preset::rules)
+                .or_else(|| katago_form(&letters))
         };
         // A remark may follow the name: "AGA (area)".
         let before_remark = || named(text.split_once('(')?.0);

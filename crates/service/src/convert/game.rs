@@ -144,12 +144,12 @@ fn read_moves(
     let (size, at) = (record.start.size(), |index| format!("{field}[{index}]"));
     record.moves.reserve(count);
     for &(color, mv) in parsed {
-        record.moves.push((color.unwrap_or(record.next_color()), mv));
+        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
     }
     for (index, text) in (parsed.len()..).zip(&game.moves) {
         let (color, mv) =
             colored_move(text).map_err(|error| InvalidField::new(at(index), error))?;
-        record.moves.push((color.unwrap_or(record.next_color()), mv));
+        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
     }
     for (index, &action) in game.packed_moves.iter().enumerate() {
         let beyond = || {

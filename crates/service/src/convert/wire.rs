@@ -8,8 +8,9 @@ use tianyuan_rules::{Color, MAX_MOVES, Move, Point};
 
 use crate::proto;
 
-/// The number of `Game.moves`.
+/// The numbers of `Game.moves` and `Game.packed_moves`.
 const MOVES: u32 = 11;
+const PACKED_MOVES: u32 = 12;
 
 /// A `tianyuan.v1.Game`.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -37,6 +38,25 @@ fn short_move(bytes: &[u8]) -> Option<((Option<Color>, Move), usize)> {
     Some(((color, mv), 1 + usize::from(length)))
 }
 
+/// The numbers of a packed list, and its length on the wire, if none takes more than two bytes.
+/// Which of the two it is cannot be predicted, so nothing branches on it.
+fn short_numbers(bytes: &[u8]) -> Option<(Vec<u32>, usize)> {
+    let mut rest = bytes;
+    let length =
+        prost::decode_length_delimiter(&mut rest).ok().filter(|&it| it <= 2 * MAX_MOVES)?;
+    let (mut numbers, mut count) = (vec![0; length], 0);
+    let (mut low, mut is_second, mut is_long) = (0, false, false);
+    for &byte in rest.get(..length)? {
+        numbers[count] = low | u32::from(byte) << (7 * u8::from(is_second));
+        is_long |= is_second & (byte > 127);
+        is_second = byte > 127;
+        low = u32::from(byte & 127) * u32::from(is_second);
+        count += usize::from(!is_second);
+    }
+    numbers.truncate(count);
+    (!is_long && !is_second).then_some((numbers, bytes.len() - rest.len() + length))
+}
+
 impl Message for WireGame {
     fn merge_field(
         &mut self,
@@ -53,6 +73,13 @@ impl Message for WireGame {
                 self.parsed.reserve((buffer.remaining() / 4).min(MAX_MOVES));
             }
             self.parsed.push(parsed);
+            buffer.advance(length);
+            return Ok(());
+        }
+        if (tag, wire_type) == (PACKED_MOVES, WireType::LengthDelimited)
+            && let Some((numbers, length)) = short_numbers(buffer.chunk())
+        {
+            self.fields.packed_moves.extend(numbers);
             buffer.advance(length);
             return Ok(());
         }
@@ -109,5 +136,17 @@ mod tests {
             shortcuts += wire.parsed.len();
         }
         assert!(shortcuts > 2000);
+    }
+
+    #[test]
+    fn any_bytes_as_packed_moves_are_read_or_refused_alike() {
+        let mut rng = Xoshiro256PlusPlus::seed_from_u64(0);
+        for _ in 0..20_000 {
+            let mut bytes = vec![12 << 3 | 2, rng.random_range(0..8)];
+            bytes
+                .extend((0..bytes[1] + 1).skip(rng.random_range(0..3)).map(|_| rng.random::<u8>()));
+            let wire = WireGame::decode(&bytes[..]).map(|it| it.fields.packed_moves);
+            assert_eq!(wire.ok(), proto::Game::decode(&bytes[..]).ok().map(|it| it.packed_moves));
+        }
     }
 }

@@ -8,7 +8,7 @@ use tianyuan_rules::{self as rules, Dead, Move, Points, Position, Record, Replay
 use crate::convert::{self, BoardSize, color_name, illegal, invalid, parse, signs, to_move};
 use crate::count::Count;
 
-#[pyclass(module = "tianyuan", skip_from_py_object)]
+#[pyclass(module = "tianyuan")]
 #[derive(Clone)]
 pub struct Game {
     record: Record,

@@ -35,8 +35,8 @@ def train_on_one_batch_of_games() -> None:
     while (playing := ~(step.terminated | step.truncated)).any():
         policy, value = judge(step)
         actions = policy.sample()
-        sign = 1.0 - 2.0 * step.to_move
-        turns.append((policy.log_prob(actions), value, torch.tensor(sign), torch.tensor(playing)))
+        sign = torch.tensor(1.0 - 2.0 * step.to_move)
+        turns.append((policy.log_prob(actions), value, sign, torch.tensor(playing)))
         step = env.step(actions)
     log_probability, value, sign, weight = map(torch.stack, zip(*turns, strict=True))
     error = sign * torch.tensor(step.ownership.mean((1, 2))) - value

@@ -158,8 +158,7 @@ impl Search {
     /// Takes the evaluation of the position that is still in `input`.
     pub fn answer(&mut self, input: &[u64], evaluation: &Evaluation) {
         let value = Value::new(evaluation.win, evaluation.lead, self.leaf.size());
-        let sharpness =
-            if matches!(self.budget, Budget::Best { .. }) { puct::SHARPNESS } else { 1.0 };
+        let sharpness = self.sharpness();
         let logit = |action: usize| (action, sharpness * evaluation.logits[action]);
         let actions = ending::actions(&self.leaf, input);
         if self.path.is_empty() && !self.avoided.is_empty() {
@@ -175,6 +174,11 @@ impl Search {
     pub fn policy(&self) -> impl Iterator<Item = (u16, f32)> {
         let edges = self.tree.edges_of(0);
         edges.iter().map(|edge| edge.action).zip(self.tree.completion(0).improved_policy(edges))
+    }
+
+    /// What the net's logits are multiplied by in the tree.
+    fn sharpness(&self) -> f32 {
+        if matches!(self.budget, Budget::Best { .. }) { puct::SHARPNESS } else { 1.0 }
     }
 
     /// Plays out the path. Only the move limit can stop it.

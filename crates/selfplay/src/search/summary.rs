@@ -8,6 +8,7 @@ pub struct Line {
     /// The move, and the best play after it.
     pub actions: Vec<u16>,
     pub visits: u32,
+    /// The net's own probability, without the search's softening.
     pub prior: f32,
     pub value: Value,
     /// How much lower more search may yet find its value.
@@ -42,12 +43,14 @@ impl Search {
     pub fn lines(&self) -> Vec<Line> {
         let edges = self.tree.edges_of(0);
         let ranked = puct::ranked(edges).into_iter().map(|edge| &edges[edge]).enumerate();
+        let unsoftened = |edge: &Edge| edge.prior.powf(self.sharpness().recip());
+        let total: f32 = edges.iter().map(unsoftened).sum();
         let line = |(_, edge): (usize, &Edge)| Line {
             actions: std::iter::successors(Some(edge), |edge| self.best_after(edge))
                 .map(|edge| edge.action)
                 .collect(),
             visits: edge.visits,
-            prior: edge.prior,
+            prior: unsoftened(edge) / total,
             value: self.value_of(edge),
             doubt: if edge.visits > 0 { puct::doubt(edge) } else { 2.0 },
         };

@@ -83,6 +83,20 @@ fn the_visits_below_a_played_move_are_kept() {
 }
 
 #[test]
+fn a_line_gives_the_probability_that_the_net_gave() {
+    let game = Game::new(Size::square(3).unwrap(), Rules::default());
+    let (mut input, mut rng) = (vec![0; input_words(game.size())], Random::seed_from_u64(1));
+    let mut search = new_search(&game);
+    assert_eq!(search.advance(&game, &mut input, &mut rng), Need::Evaluation);
+    let mut logits = vec![-100.0; game.size().actions()];
+    (logits[4], logits[1]) = (0.9f32.ln(), 0.1f32.ln());
+    search.answer(&input, &Evaluation { logits, ..Evaluation::default() });
+    let best = &search.lines()[0];
+    assert_eq!(best.actions, [4]);
+    assert!((best.prior - 0.9).abs() < 1e-4, "{}", best.prior);
+}
+
+#[test]
 fn the_cache_knows_an_input_until_it_forgets() {
     let mut cache = Cache::new(64);
     cache.keep(&[1, 2], &mut Evaluation { win: 0.5, ..Evaluation::default() });

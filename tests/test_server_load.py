@@ -7,6 +7,7 @@ import os
 import select
 import socket
 
+import grpc
 import pytest
 
 from programs import PATIENCE, tianyuan, wait_for
@@ -36,6 +37,20 @@ def post(call, length):
 def read_to_the_end(connection):
     with connection, connection.makefile("rb") as file:
         return file.read()
+
+
+def once_admitted(call):
+    """A call gives its place back a moment after its caller has seen it end."""
+
+    def attempt():
+        try:
+            return call()
+        except grpc.RpcError as error:
+            if error.code().name != "RESOURCE_EXHAUSTED":
+                raise
+            return None
+
+    return wait_for(attempt, "a free place")
 
 
 def long_batch(protos):
@@ -97,14 +112,19 @@ def test_large_requests_fill_the_buffer_and_small_ones_go_on(start_server):
 def test_at_the_call_limit_health_still_answers(start_server):
     server = start_server("--max-calls", "3")
     table = Table(server)
-    watchers = [table.watch() for _ in range(3)]
-    assert all(next(watcher).game for watcher in watchers)
+
+    def start_watching():
+        watcher = table.watch()
+        assert next(watcher).game.game_id == table.id
+        return watcher
+
+    watchers = [once_admitted(start_watching) for _ in range(3)]
     with connect(server) as web:
         web.sendall(post("ListRuleSets", 0))
         assert web.recv(12) == b"HTTP/1.1 429"
     tianyuan("health", server.address)
     watchers[0].cancel()
-    assert table.state().game_id
+    assert once_admitted(table.state).game_id == table.id
 
 
 def test_connections_past_the_limit_are_closed_at_once(start_server):

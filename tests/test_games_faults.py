@@ -91,7 +91,7 @@ def test_time_for_which_the_service_was_down_is_charged_to_nobody(start_server, 
         return 60 - table.state().players[0].clock.main_seconds
 
     wait_for(lambda: used() > 1.2, "the clock to run")
-    before, start = used(), time.monotonic()
+    start, before = time.monotonic(), used()
     server.process.kill()
     up = time.monotonic() - start
     time.sleep(1)
@@ -129,11 +129,13 @@ def test_without_postgres_games_are_unavailable_and_then_recover(start_server):
         url = postgres.new_database()
         server = start_server("--db", url)
         table = Table(server, time=MINUTE)
+        start = time.monotonic()
         table.play("C3")
         watcher = table.watch()
         next(watcher)
 
         postgres.stop()
+        stopped = time.monotonic()
         late = start_server("--db", url)
         for attempt in [
             table.state,
@@ -152,12 +154,14 @@ def test_without_postgres_games_are_unavailable_and_then_recover(start_server):
             )
         assert Scrape(server.metrics_url).total("tianyuan_store_up") == 0
 
+        outage = time.monotonic() - stopped
         postgres.start()
         for replica in (server, late):
             wait_for(lambda it=replica: health(it, "tianyuan.v1.GameService"), "the store")
             assert PASSWORD not in replica.output()
-        # The list alone waited three seconds for it.
-        assert table.play("D3").players[1].clock.main_seconds > 57
+        used = 60 - table.play("D3").players[1].clock.main_seconds
+        # The list alone waited three seconds of the outage.
+        assert used < time.monotonic() - start - outage + 0.5
         table.server = late
         assert table.get().moves == ["B C3", "W D3"]
         assert len(call(server, "ListGames").games) == 1

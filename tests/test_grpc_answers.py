@@ -328,7 +328,10 @@ def test_a_stream_keeps_its_order_when_questions_do_not_wait(server, protos, ask
     assert [response.answer for response in responses] == answers * 50
 
 
-def test_callers_at_once_each_get_their_own_answer(server):
+def test_callers_at_once_each_get_their_own_answer(start_server):
+    # By default, a count that waits half a second for a core is refused.
+    server = start_server("--max-wait-seconds", PATIENCE)
+
     def komi_echoed(komi):
         return server.call("Score", game=FINISHED | {"komi": komi}).white.komi
 

@@ -22,7 +22,9 @@ def scrape_after(server, calls):
 
     def counted():
         page = Scrape(server.metrics_url)
-        return page.total("grpc_server_handling_seconds_count") >= calls and page
+        # A page is no snapshot: it may show a call's end in only one of these.
+        names = ("grpc_server_handled_total", "grpc_server_handling_seconds_count")
+        return min(map(page.total, names)) >= calls and page
 
     return wait_for(counted, f"{calls} calls to be counted")
 
@@ -123,6 +125,7 @@ def test_prometheus_scrapes_the_service(used_server, tmp_path):
                 return []
             return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
 
-        assert wait_for(lambda: query("up"), "the first scrape") == [1]
+        # A scrape that takes longer than the interval fails, and the next one makes up for it.
+        wait_for(lambda: query("up") == [1], "a scrape to succeed")
         assert query("tianyuan_rules_questions_total") == [11]
         assert query('sum(grpc_server_started_total{grpc_method="CheckGame"})') == [4]

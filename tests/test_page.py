@@ -326,7 +326,7 @@ def test_a_right_guess_at_nigiri_takes_black(friends):
 def test_a_seat_survives_a_reload_and_a_watcher_has_none(friends, visit, service):
     black, white = friends()
     take_turns([black], "E5")
-    assert "token" not in white.page.url
+    expect(white.page).not_to_have_url(re.compile("token"))
     white.page.reload()
     take_turns([white], "C3")
     black.page.get_by_role("link", name="New game").click()

@@ -34,7 +34,7 @@ def test_the_client_asks_about_a_game_given_in_any_way(server):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("python") / "run"
-    train(path, "--minutes", 0.03, "--threads", 1)
+    train(path, "--games", 40, "--threads", 1)
     return path
 
 

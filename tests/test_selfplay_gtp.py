@@ -22,7 +22,8 @@ def engine():
 
 def gnugo(level):
     rules = ["--chinese-rules", "--positional-superko", "--capture-all-dead"]
-    return [need("gnugo"), "--mode", "gtp", "--level", str(level), *rules]
+    # Without a seed, it takes one from the clock.
+    return [need("gnugo"), "--mode", "gtp", "--level", str(level), "--seed", "1", *rules]
 
 
 def test_framing_follows_the_standard():

@@ -9,14 +9,14 @@ from sgfmill import sgf
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from programs import verdicts
-from training import models, selfplay, stored_games, train
+from training import models, selfplay, stored_games, train_serially
 
 
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report") / "<b>run&"
     for _ in range(2):
-        train(folder, "--games", 60)
+        train_serially(folder, "--games", 60)
     return folder
 
 

@@ -10,7 +10,7 @@ import pytest
 from programs import PATIENCE, Background, binary, need, run, wait_for
 from scraping import Scrape, check_with_promtool
 from serving import FLAGS
-from training import models, train
+from training import models, train, train_serially
 
 
 @contextlib.contextmanager
@@ -87,7 +87,7 @@ def test_it_follows_a_run_and_stops_cleanly(protos, tmp_path):
     folder = tmp_path / "run"
     train(folder, "--games", 1)
     with serving(protos, tmp_path / "log", "--model", folder) as engine:
-        train(folder, "--games", 20)
+        train_serially(folder, "--games", 20)
         steps = int(models(folder)[-1].stem)
         wait_for(
             lambda: engine.call("Analyze", game={}, visits=1).analysis.model_steps == steps,

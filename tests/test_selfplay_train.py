@@ -22,6 +22,7 @@ from training import (
     stored_games,
     train,
     train_flags,
+    train_serially,
 )
 
 RESUMING = re.compile(r"resuming games=(\d+) steps=(\d+)")
@@ -88,7 +89,7 @@ def test_a_run_resumes_after(stop, protos, folder, tmp_path):
     before = stored_games(protos, folder)
     steps = int(models(folder, "checkpoints")[-1].stem)
 
-    log = train(folder, "--games", 20, settings=None).stderr
+    log = train_serially(folder, "--games", 20, settings=None).stderr
     assert RESUMING.search(log).groups() == (str(len(before)), str(steps))
     after = stored_games(protos, folder)
     assert after[: len(before)] == before
@@ -98,8 +99,8 @@ def test_a_run_resumes_after(stop, protos, folder, tmp_path):
 
 
 def test_a_damaged_chunk_and_checkpoint_are_named_and_passed_over(folder):
-    train(folder, "--games", 20)
-    train(folder, "--games", 20)
+    train_serially(folder, "--games", 20)
+    train_serially(folder, "--games", 20)
     older, newest = models(folder, "checkpoints")
     chunk = next((folder / "games").iterdir())
     for file in (newest, chunk):
@@ -123,11 +124,11 @@ def test_ratings_outlive_the_models_that_they_were_played_against(protos, folder
     def ratings():
         return list(protos.RunHistory.FromString((folder / "history.pb").read_bytes()).ratings)
 
-    train(folder, "--games", 20)
+    train_serially(folder, "--games", 20)
     before = ratings()
     for file in models(folder):
         file.write_bytes(b"")
-    assert "cannot rate against" in train(folder, "--games", 20).stderr
+    assert "cannot rate against" in train_serially(folder, "--games", 20).stderr
     assert ratings()[: len(before)] == before
     assert ratings()[len(before)].elo == before[-1].elo
 
@@ -157,13 +158,13 @@ def test_a_loss_that_is_not_finite_is_named_and_the_start_stays_usable(folder, t
     huge.write_bytes(
         struct.pack("<Q", len(text)) + text + struct.pack("<f", 1e30) * (len(data) // 4)
     )
-    assert "not finite" in train(folder, "--init", huge, "--games", 200, status=2).stderr
+    assert "not finite" in train_serially(folder, "--init", huge, "--games", 200, status=2).stderr
     assert [int(file.stem) for file in models(folder, "checkpoints")] == [0]
 
 
 def test_the_net_grows_by_its_stages_and_stays_grown(folder):
     stage = "growth=[{steps=10, blocks=2, channels=16, simulations=4, batch=16}]"
-    train(folder, "--games", 100, "--set", stage)
+    train_serially(folder, "--games", 100, "--set", stage)
     assert "net=2x16" in train(folder, "--games", 1, settings=None).stderr
     shapes = [safetensors(file)[0]["stem.weight"]["shape"][0] for file in models(folder)]
     assert (shapes[0], shapes[-1]) == (8, 16)
@@ -172,7 +173,7 @@ def test_the_net_grows_by_its_stages_and_stays_grown(folder):
 def test_games_past_the_size_are_deleted_but_still_counted(protos, folder):
     small = "save.games_gigabytes=1e-6,learner.window=32,learner.window_growth=0"
     for _ in range(3):
-        log = train(folder, "--games", 20, "--set", small).stderr
+        log = train_serially(folder, "--games", 20, "--set", small).stderr
     total = int(re.search(r"saved games=(\d+)", log)[1])
     assert 0 < len(stored_games(protos, folder)) < 60 <= total
     assert int(RESUMING.search(train(folder, "--games", 1).stderr)[1]) == total
@@ -231,7 +232,7 @@ def test_a_preset_needs_only_what_differs(folder, tmp_path, encoding):
 
 
 def test_a_run_keeps_its_board_but_can_seed_another(folder, tmp_path):
-    train(folder, "--games", 20)
+    train_serially(folder, "--games", 20)
     assert "game.size" in train(folder, "--set", "game.size=7", status=2).stderr
     other = tmp_path / "other"
     train(other, "--init", folder, "--games", 1, settings="game.size=6,selfplay.games=4")

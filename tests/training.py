@@ -24,6 +24,11 @@ def train(folder, *flags, settings=TINY, **options):
     return selfplay(*train_flags(folder, *flags, settings=settings), **options)
 
 
+def train_serially(folder, *flags, **options):
+    """Takes the steps that its games earn. Other threads could reach `--games` before the first."""
+    return train(folder, "--threads", 1, *flags, **options)
+
+
 def start_training(folder, log, *flags):
     """A trainer that goes on until it is stopped, and saves often."""
     flags = train_flags(folder, "--set", "save.checkpoint_seconds=0.2", "--threads", 2, *flags)

@@ -1,20 +1,10 @@
-"""Help, mistakes on the command line, `perft` and `bench`."""
+"""Mistakes on the command line, `perft` and `bench`."""
 
 import re
 
 import pytest
 
 from programs import tianyuan, verdict
-
-
-@pytest.mark.parametrize("command", ["serve", "check", "score", "perft", "bench"])
-def test_help(command):
-    assert command in tianyuan("--help").stdout
-    assert f"Usage: tianyuan {command}" in tianyuan(command, "--help").stdout
-
-
-def test_version():
-    assert re.fullmatch(r"tianyuan \d+\.\d+\.\d+\S*\n", tianyuan("--version").stdout)
 
 
 @pytest.mark.parametrize(

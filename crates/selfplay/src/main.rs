@@ -16,9 +16,11 @@ mod serve;
 mod train;
 mod worker;
 
+use std::io::Write;
 use std::process::ExitCode;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 
 /// The generator behind every seed. It gives the same numbers on every platform.
 type Random = rand::rngs::Xoshiro256PlusPlus;
@@ -70,7 +72,23 @@ enum Command {
     #[command(after_help = "Example:\n  tianyuan-selfplay serve --model runs/first")]
     Serve(Box<serve::Serve>),
     /// Measure the evaluations a second of each kind of inference, on one thread
+    #[command(after_help = "Example:\n  tianyuan-selfplay bench --model runs/first")]
     Bench(bench::Bench),
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(tianyuan-selfplay completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: Shell,
+    },
+}
+
+fn print_completions(shell: Shell) -> anyhow::Result<()> {
+    // The generator's script for bash finds no subcommand under a name that has a hyphen.
+    let name = if shell == Shell::Bash { "tianyuan_selfplay" } else { "tianyuan-selfplay" };
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
+    let script = String::from_utf8(script)?.replace(name, "tianyuan-selfplay");
+    Ok(std::io::stdout().write_all(script.as_bytes())?)
 }
 
 fn main() -> ExitCode {
@@ -85,6 +103,7 @@ fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Completions { shell } => print_completions(shell),
     };
     ended.map_or_else(
         |error| {

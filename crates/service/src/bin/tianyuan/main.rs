@@ -12,7 +12,8 @@ mod serve;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use clap::{Args, Parser, Subcommand};
+use clap::{Args, CommandFactory, Parser, Subcommand};
+use clap_complete::Shell;
 use tianyuan_rules::{Game, MAX_MOVES, Repetition, Rules, Size};
 
 /// A question's moves are hundreds of tiny strings, which this allocates several times as fast.
@@ -30,8 +31,10 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     /// Answer questions and referee games, over gRPC and JSON and in a browser
+    #[command(after_help = "Example:\n  tianyuan serve --listen 127.0.0.1:8080 --db games.db")]
     Serve(Box<serve::Serve>),
     /// Ask a server whether it is serving, and exit with 0 if it is
+    #[command(after_help = "Example:\n  tianyuan health 127.0.0.1:50051")]
     Health(health::Health),
     /// Replay SGF games and report the first illegal move of each
     #[command(
@@ -47,7 +50,14 @@ enum Command {
     #[command(after_help = "Example:\n  tianyuan perft --size 3x2 --depth 9 --ko situational")]
     Perft(Perft),
     /// Measure the batched simulator
+    #[command(after_help = "Example:\n  tianyuan bench --size 9 --threads 2")]
     Bench(bench::Bench),
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(tianyuan completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: Shell,
+    },
 }
 
 #[derive(Args)]
@@ -87,6 +97,14 @@ impl Perft {
     }
 }
 
+fn print_completions(shell: Shell) -> anyhow::Result<Exit> {
+    // The generator would panic on a closed pipe.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "tianyuan", &mut script);
+    io::stdout().write_all(&script)?;
+    Ok(Exit::Success)
+}
+
 fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Serve(command) => command.run(),
@@ -95,6 +113,7 @@ fn main() -> ExitCode {
         Command::Score(command) => command.run(),
         Command::Perft(command) => command.run(),
         Command::Bench(command) => command.run(),
+        Command::Completions { shell } => print_completions(shell),
     };
     let exit = ended.unwrap_or_else(|error| {
         // A reader such as `head` that has seen enough needs no message.

@@ -133,3 +133,9 @@ def test_a_wrong_key_is_an_error_and_not_an_outage(store, role):
     error = selfplay(role, *flags, env=s3_variables(store.port, "wrong-secret"), status=2).stderr
     assert f"s3://{BUCKET}/refused" in error
     assert "wrong-secret" not in error
+
+
+def test_plain_http_without_leave_is_an_error_and_not_an_outage(store):
+    flags = ["--run", f"s3://{BUCKET}/plain", "--metrics", "127.0.0.1:0"]
+    env = s3_variables(store.port) | {"AWS_ALLOW_HTTP": "false"}
+    assert f"s3://{BUCKET}/plain" in selfplay("learner", *flags, env=env, status=2).stderr

@@ -161,6 +161,11 @@ def test_an_analysis_goes_on_until_the_next_command(engine):
     assert engine.process.stdout.readline() == "= Tianyuan\n"
 
 
+def test_a_report_of_no_moves_does_not_end_the_response_early(engine):
+    report, played = engine.send("lz-genmove_analyze b maxmoves 0").splitlines()
+    assert played == f"play {report.split()[2]}"
+
+
 def test_katagos_form_has_the_lead_and_the_ownership_and_can_play(engine):
     report, played = engine.send("kata-genmove_analyze b ownership true maxmoves 1").splitlines()
     info, ownership = (part.split() for part in report.split(" ownership "))

@@ -53,7 +53,8 @@ impl Analysis {
         while let Some(key) = words.next() {
             match key {
                 "interval" => centiseconds = Some(next(&mut words)?),
-                "maxmoves" => analysis.most_moves = next(&mut words)?,
+                // An empty report would end the response.
+                "maxmoves" => analysis.most_moves = next::<usize>(&mut words)?.max(1),
                 "minmoves" => _ = next::<usize>(&mut words)?,
                 "ownership" => analysis.ownership = next(&mut words)?,
                 "rootInfo" => analysis.root_info = next(&mut words)?,

@@ -73,6 +73,8 @@ impl Backend {
             Precision::Bf16 => true,
         };
         let int8 = match inference {
+            // MPS is not safe from several threads, so it is left to the learner.
+            Inference::Auto if device == Device::Mps => true,
             Inference::Auto => device == Device::Cpu && Int8Network::is_quick_here(),
             Inference::Tch => false,
             Inference::Int8 => true,

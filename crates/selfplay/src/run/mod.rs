@@ -104,9 +104,11 @@ impl Run {
                     && !name.starts_with(CONFIG)
                     && ![LEASE, "lost+found"].contains(&name)
             };
-            let in_use = store.list("")?.iter().any(|(name, _)| is_foreign(name));
+            let entries = store.list("")?;
+            // A learner may have made the run since the look above.
+            let is_new = entries.iter().any(|(name, _)| name == CONFIG);
             ensure!(
-                !in_use,
+                is_new || !entries.iter().any(|(name, _)| is_foreign(name)),
                 "{} is not empty and is not a run: it has no {CONFIG}",
                 folder.display()
             );

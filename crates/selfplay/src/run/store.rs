@@ -193,9 +193,22 @@ impl Store {
     }
 }
 
-/// A refused key has an error of its own kind, but a missing bucket has not.
+/// Few faults have an error of their own kind, and a refused listing has none.
 fn may_pass(error: &Error) -> bool {
-    matches!(error, Error::Generic { .. }) && !error.to_string().contains("NoSuchBucket")
+    const LASTING: [&str; 8] = [
+        "NoSuchBucket",
+        "AccessDenied",
+        "ExpiredToken",
+        "InvalidAccessKeyId",
+        "SignatureDoesNotMatch",
+        // Both come of a wrong region.
+        "AuthorizationHeaderMalformed",
+        "redirect without LOCATION",
+        // An `http://` endpoint without `AWS_ALLOW_HTTP`.
+        "builder error",
+    ];
+    let text = error.to_string();
+    matches!(error, Error::Generic { .. }) && !LASTING.iter().any(|it| text.contains(it))
 }
 
 /// Cuts a write off when its lease lapses, and shows a silent store as away before the call times out.

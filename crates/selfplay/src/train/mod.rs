@@ -47,7 +47,7 @@ pub struct Train {
     /// Stop after so long, and fit the schedule to that. Without a limit, go on until stopped
     #[arg(long, env = "TIANYUAN_MINUTES", value_name = "N", value_parser = minutes, allow_negative_numbers = true)]
     minutes: Option<Duration>,
-    /// Stop after so many games. With --threads 1 and a seed, such a run repeats exactly
+    /// Stop after so many games. On a CPU, with --threads 1 and a seed, such a run repeats exactly
     #[arg(long, env = "TIANYUAN_GAMES", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
     /// Seeds the first weights and the games

@@ -12,7 +12,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from tianyuan.cluster import local_environment
+from tianyuan.cluster import _local_environment
 
 from fleet import REFUSAL, SETTINGS, Fleet, audit, events
 from programs import PATIENCE, Background, binary, environment, run, wait_for
@@ -99,7 +99,7 @@ def store(pytestconfig):
 @pytest.fixture(scope="module")
 def nodes(ray_folder):
     """A head without CPUs, and two nodes of two each."""
-    env = local_environment(ray_folder) | {"RAY_TMPDIR": str(ray_folder)}
+    env = _local_environment(ray_folder) | {"RAY_TMPDIR": str(ray_folder)}
     script = ["nice", sys.executable, Path(__file__).with_name("ray_nodes.py")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     # The nodes' own settings lead to no store, so the launcher has to bring the right ones.

@@ -43,6 +43,15 @@ def test_the_vector_env_does_what_gymnasiums_own_makes_of_single_games(mode):
     assert endings.all()
 
 
+def test_gymnasiums_own_spaces_take_the_mask():
+    envs = gymnasium.make_vec(NAME, 2, "sync", size=2)
+    _, info = envs.reset(seed=0)
+    for _ in range(50):
+        actions = envs.action_space.sample(tuple(info["action_mask"]))
+        assert info["action_mask"][[0, 1], actions].all()
+        *_, info = envs.step(actions)
+
+
 def test_gymnasiums_wrappers_take_the_vector_env():
     envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(gymnasium.make_vec(NAME, 2, size=3))
     envs.reset()

@@ -66,3 +66,5 @@ def test_a_damaged_chunk_is_left_out_and_a_newer_one_refused(folder, protos, tmp
         list(run.games())
     with pytest.raises(FileNotFoundError, match="not a run"):
         Run(tmp_path)
+    with pytest.raises(ValueError, match="s3://runs/big is not a folder"):
+        Run("s3://runs/big")

@@ -26,7 +26,7 @@ _EXAMPLE = (
 )
 
 
-class LaunchError(Exception):
+class _LaunchError(Exception):
     """Why a launch did not start, or ended early."""
 
 
@@ -38,13 +38,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _launch(settings)
     except KeyboardInterrupt:
         pass  # Nothing had started yet.
-    except LaunchError as error:
+    except _LaunchError as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
     return 0
 
 
-def local_environment(home: Path) -> dict[str, str]:
+def _local_environment(home: Path) -> dict[str, str]:
     """The variables that keep a Ray cluster to this machine. Set them before importing `ray`.
 
     `home` is an empty folder that lasts as long as the cluster.
@@ -66,7 +66,7 @@ def local_environment(home: Path) -> dict[str, str]:
 
 def _launch(settings: argparse.Namespace) -> None:
     if not importlib.util.find_spec("ray"):
-        raise LaunchError("Ray is not installed: pip install 'tianyuan[ray]'")
+        raise _LaunchError("Ray is not installed: pip install 'tianyuan[ray]'")
     variables = {name: value for name, value in os.environ.items() if name.startswith("AWS_")}
     os.environ.setdefault("RAY_DEDUP_LOGS", "0")
     if not sys.stdout.isatty():
@@ -75,10 +75,10 @@ def _launch(settings: argparse.Namespace) -> None:
         options: dict[str, Any] = {"address": settings.address}
         if settings.address == "local":
             if not shutil.which(settings.binary):
-                raise LaunchError(f"cannot find {settings.binary}: name it with --binary")
+                raise _LaunchError(f"cannot find {settings.binary}: name it with --binary")
             variables["HOME"] = str(Path.home())
             home = stack.enter_context(tempfile.TemporaryDirectory(prefix="tianyuan-ray-"))
-            os.environ.update(local_environment(Path(home)))
+            os.environ.update(_local_environment(Path(home)))
             options |= {"include_dashboard": False, "object_store_memory": _OBJECT_STORE_BYTES}
         else:
             _check_reachable(settings.address)
@@ -91,7 +91,7 @@ def _launch(settings: argparse.Namespace) -> None:
             with _signals_held() if settings.address == "local" else contextlib.nullcontext():
                 ray.init(logging_level=logging.WARNING, **options)
         except Exception as error:  # Ray raises this very class.
-            raise LaunchError(f"cannot use Ray at {settings.address}: {error}") from error
+            raise _LaunchError(f"cannot use Ray at {settings.address}: {error}") from error
         _train(settings, variables)
 
 
@@ -118,7 +118,7 @@ def _check_reachable(address: str) -> None:
         try:
             socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
         except (OSError, OverflowError) as error:
-            raise LaunchError(f"no Ray cluster answers at {address}: {error}") from error
+            raise _LaunchError(f"no Ray cluster answers at {address}: {error}") from error
 
 
 def _train(settings: argparse.Namespace, variables: dict[str, str]) -> None:
@@ -133,9 +133,9 @@ def _train(settings: argparse.Namespace, variables: dict[str, str]) -> None:
         advice = "" if settings.address == "local" else ". If nodes will join, add --autoscale"
         fitting = room(cluster, learner, worker)
         if fitting is None:
-            raise LaunchError(f"no node has the {learner} that the learner needs{advice}")
+            raise _LaunchError(f"no node has the {learner} that the learner needs{advice}")
         if fitting < settings.workers:
-            raise LaunchError(
+            raise _LaunchError(
                 f"the cluster has {has} in all, which is room for {fitting} workers of {worker} "
                 f"beside the learner, not for {settings.workers}{advice}"
             )
@@ -165,7 +165,7 @@ def _train(settings: argparse.Namespace, variables: dict[str, str]) -> None:
         settings.workers,
     )
     if launch.failures:
-        raise LaunchError(launch.failures[0])
+        raise _LaunchError(launch.failures[0])
     say(f"done: {launch.last_words}" if launch.last_words else "done")
 
 

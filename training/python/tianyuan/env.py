@@ -9,10 +9,11 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tianyuan._arrays import ArraySource
 from tianyuan._core import Batch, Game, Snapshot
-from tianyuan.step import ArraySource, Step
+from tianyuan.step import Step
 
-MOST_GAMES = 1 << 20
+_MOST_GAMES = 1 << 20
 _DTYPES = {"uint8": np.uint8, "float32": np.float32, "bits": np.uint64}
 
 
@@ -54,8 +55,8 @@ class BatchEnv:
         threads: int | None = None,
         seed: int | None = None,
     ) -> None:
-        if not 1 <= operator.index(games) <= MOST_GAMES:
-            raise ValueError(f"games is {games}, but must be from 1 to the limit of {MOST_GAMES}")
+        if not 1 <= operator.index(games) <= _MOST_GAMES:
+            raise ValueError(f"games is {games}, but must be from 1 to the limit of {_MOST_GAMES}")
         for name, count in (("max_moves", max_moves), ("threads", threads)):
             if count is not None and operator.index(count) < 1:
                 raise ValueError(f"{name} is {count}, but must be at least 1")

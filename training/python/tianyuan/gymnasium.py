@@ -1,7 +1,8 @@
 """Go for Gymnasium. The agent plays both sides, and each reward is for the side that just moved.
 
 Importing this registers `tianyuan/Go-v0` for `make` and `make_vec`, whose other arguments go to
-`BatchEnv`. `info` has `action_mask` and `to_move`, and `action_space.sample()` keeps to that mask.
+`BatchEnv`. `info` has `action_mask`, as int8, and `to_move`. `action_space.sample()` keeps to that
+mask, except inside Gymnasium's own `sync` and `async` vectors, where it must be given the masks.
 """
 
 from typing import Any
@@ -45,7 +46,7 @@ def _observation_space(batch: BatchEnv) -> spaces.Box:
 
 
 def _info(step: Step) -> Info:
-    info: Info = {"action_mask": step.legal, "to_move": step.to_move}
+    info: Info = {"action_mask": step.legal.view(np.int8), "to_move": step.to_move}
     return info | ({"ownership": step.ownership} if step.ownership.size else {})
 
 

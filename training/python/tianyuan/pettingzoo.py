@@ -1,4 +1,8 @@
-"""Go for PettingZoo's turn-based API, with the agents and the layout of its own `go_v5`."""
+"""Go for PettingZoo's turn-based API, with the agents and the shapes of its own `go_v5`.
+
+The planes are AlphaGo Zero's, not `go_v5`'s: the first is the mover's stones, and the last is ones
+for Black. An illegal move raises an error, and does not end the game.
+"""
 
 from typing import Any
 

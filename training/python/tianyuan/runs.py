@@ -59,6 +59,8 @@ class Run:
     """A run's folder."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
+        if "://" in os.fspath(folder):
+            raise ValueError(f"{folder} is not a folder: copy the run here first")
         self.folder = Path(folder).expanduser()
         file = self.folder / "config.toml"
         if not file.is_file():

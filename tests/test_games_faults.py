@@ -152,7 +152,7 @@ def test_without_postgres_games_are_unavailable_and_then_recover(start_server):
                 True,
                 False,
             )
-        assert Scrape(server.metrics_url).total("tianyuan_store_up") == 0
+        assert Scrape(server.metrics_url).total("tianyuan_games_store_up") == 0
 
         outage = time.monotonic() - stopped
         postgres.start()

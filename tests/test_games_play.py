@@ -52,7 +52,8 @@ def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database,
     casual.act("white", "AcceptCount", marking=casual.state().agreement.marking)
     casual.act("black", "ResumePlay", move_number=15)
     for who in ("black", "white"):
-        casual.act(who, "AgreeDisplacement", displacement={"from": "A1", "to": "A5", "leave": True})
+        stone = {"from_point": "A1", "to_point": "A5", "leave": True}
+        casual.act(who, "AgreeDisplacement", displacement=stone)
     casual.act("white", "Resign")
 
     strict = Table(server, tournament=True, rules="chinese-tournament")

@@ -74,9 +74,17 @@ def test_a_failure_has_its_grpc_status(server, path, body, http_status, name, wo
     assert words in failure["message"]
 
 
+def test_a_refusal_has_the_header_that_http_demands(server):
+    assert send(server, SCORE, method="GET").headers["Allow"] == "POST"
+    no_token = send(server, "/tianyuan.v1.GameService/Resign", {})
+    assert no_token.headers["WWW-Authenticate"] == "Bearer"
+
+
 def test_json_has_the_same_limit_and_metrics(start_server):
     server = start_server("--max-request-bytes", "100")
-    assert "request limit of 100" in json.load(send(server, SCORE, " " * 101))["message"]
+    too_large = send(server, SCORE, " " * 101)
+    assert too_large.status == 413
+    assert "request limit of 100" in json.load(too_large)["message"]
     assert json.load(send(server, SCORE, {"game": {"size": 1}}))["field"] == "game.size"
     assert json.load(send(server, SCORE, {"game": GAME}))["result"]
     scrape = Scrape(server.metrics_url)
@@ -107,6 +115,13 @@ def test_grpc_web_frames_the_answer_and_the_status(server, protos):
     flag, length = struct.unpack_from(">BI", body)
     assert (flag, protos.ScoreResponse.FromString(body[5 : 5 + length]).result) == (0, "B+73.5")
     assert (body[5 + length], b"grpc-status:0" in body[5 + length :]) == (0x80, True)
+
+
+def test_grpc_web_keeps_the_status_of_a_request_that_stalls(start_server):
+    server = start_server("--stall-seconds", "0.2")
+    promised = {"Content-Length": "100"}
+    response = send(server, SCORE, b"\0", "application/grpc-web+proto", **promised)
+    assert response.headers["grpc-status"] == "4"
 
 
 def test_only_the_sites_named_may_call_from_their_pages(start_server):

@@ -43,7 +43,7 @@ groups:
           runbook: docs/alerts.md#tianyuansheddingload
 
       - alert: TianyuanGameStoreDown
-        expr: tianyuan_store_up == 0
+        expr: tianyuan_games_store_up == 0
         for: 1m
         labels: { severity: critical }
         annotations:

@@ -103,7 +103,7 @@ tests:
   - name: the game store is missed after one minute, and a run's after five
     interval: 1m
     input_series:
-      - { series: 'tianyuan_store_up{instance="service"}', values: 1 0x6 1 }
+      - { series: 'tianyuan_games_store_up{instance="service"}', values: 1 0x6 1 }
       - { series: 'tianyuan_run_store_up{instance="worker"}', values: 1 0x6 1 }
     promql_expr_test:
       - expr: *firing

@@ -93,10 +93,7 @@ impl Game {
         komi: Option<f64>,
     ) -> PyResult<Game> {
         let read = match sgf.extract::<&str>() {
-            // The mark says that the text is already decoded, whatever its CA property claims.
-            Ok(text) => {
-                sgf::read_one(format!("\u{feff}{}", text.trim_start_matches('\u{feff}')).as_bytes())
-            }
+            Ok(text) => sgf::read_text(text),
             Err(_) => sgf::read_one(&sgf.extract::<PyBackedBytes>()?),
         };
         let mut record = read.map_err(invalid)?;

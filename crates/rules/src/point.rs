@@ -38,6 +38,7 @@ impl Point {
     }
 
     /// Reads a name such as `D4`, in either case, with nothing around it.
+    #[doc(hidden)]
     #[inline]
     pub fn from_ascii(name: &[u8]) -> Option<Point> {
         let (letter, digits) = name.split_first()?;

@@ -103,8 +103,12 @@ impl Record {
         Ok(record)
     }
 
-    /// Keeps only the first moves, and the stones that were set up before the next one.
+    /// Keeps only the first moves, and the stones that were set up before the next one. Marked
+    /// territory goes with the last move.
     pub fn truncate(&mut self, moves: usize) {
+        if moves < self.moves.len() {
+            self.marked_territory = ByColor::default();
+        }
         self.moves.truncate(moves);
         self.set_ups.retain(|set_up| set_up.after <= moves);
     }

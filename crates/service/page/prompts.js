@@ -78,7 +78,7 @@ const PROMPTS = {
     };
     const resume = {
       label: "Play on",
-      disabled: !game.agreement.mayResume,
+      disabled: !game.players[me].mayResume,
       run: () => table.send(me, "ResumePlay", { moveNumber: game.moveCount }),
     };
     // Against the net, one click accepts whatever the order.

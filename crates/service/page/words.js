@@ -109,6 +109,6 @@ export function describeChange(event, game) {
   const { moved, takenBack, deadMarked: marked } = event;
   if (moved?.move === "pass") return `${actor(event, game)} passes.`;
   if (moved) return `${actor(event, game)} plays ${moved.move}.`;
-  if (takenBack) return `Taken back to move ${takenBack.moves ?? 0}.`;
+  if (takenBack) return `Taken back to move ${takenBack.moveCount ?? 0}.`;
   if (marked) return `${marked.stones.join(", ")} marked ${marked.alive ? "alive" : "dead"}.`;
 }

@@ -1,5 +1,13 @@
-//! Tianyuan's protobuf messages, their conversions to and from [`tianyuan_rules`], a client, and the
-//! metrics exporter. The default features add the `tianyuan` binary.
+//! Tianyuan's protobuf messages, their conversions to and from [`tianyuan_rules`], and a client.
+//! The default features add the `tianyuan` binary.
+//!
+//! ```
+//! use tianyuan_rules::Record;
+//! use tianyuan_service::proto;
+//!
+//! let game = proto::Game { size: Some(99), ..Default::default() };
+//! assert_eq!(Record::try_from(&game).unwrap_err().field(), "size");
+//! ```
 //!
 //! ```no_run
 //! use tianyuan_service::{RulesClient, proto};
@@ -14,7 +22,7 @@
 //! ```
 
 mod convert;
-// This and `server` are shared by our two binaries, and are no part of the public surface.
+// This, `server` and `telemetry` are shared by our two binaries, and are no part of the public surface.
 #[doc(hidden)]
 pub mod file;
 #[doc(hidden)]
@@ -26,9 +34,12 @@ pub mod file;
 pub mod server;
 #[cfg(feature = "games")]
 mod store;
+#[doc(hidden)]
 pub mod telemetry;
 
 pub use convert::InvalidField;
+// The messages and the clients are made of their types, so a user needs these very versions.
+pub use {prost, tonic};
 
 /// The messages of `tianyuan.v1`. Later releases add fields, so build them with
 /// `..Default::default()`.

@@ -66,6 +66,7 @@ impl Batch {
     }
 
     /// Whether [`Batch::set_start`] would take this game.
+    #[doc(hidden)]
     pub fn check_start(&self, start: &Game) -> Result<(), BatchError> {
         self.check_fit(start)?;
         if start.is_over() || start.move_count() >= MAX_MOVES {

@@ -81,7 +81,7 @@ impl Referee {
         if number == MAX_MOVES {
             return Err(Refusal::Limit("move", MAX_MOVES));
         }
-        if by != Role::Referee && !self.may_resume() {
+        if by != Role::Referee && !self.has_stone_since_resuming() {
             return Err(Refusal::Unmet(
                 "play was resumed already, and no stone has been played since",
             ));
@@ -95,10 +95,18 @@ impl Referee {
         Ok(())
     }
 
-    /// Whether a player may ask to play on. Passing and resuming by turns must not go on for ever.
-    pub fn may_resume(&self) -> bool {
+    /// Whether a player may ask to play on.
+    pub fn may_resume(&self, color: Color) -> bool {
+        self.phase() == Phase::Counting
+            && self.record.moves.len() < MAX_MOVES
+            && self.has_stone_since_resuming()
+            && self.resumptions[color] < MAX_RESUMPTIONS
+    }
+
+    /// Passing and resuming by turns must not go on for ever.
+    fn has_stone_since_resuming(&self) -> bool {
         let has_stone = |since| self.record.moves[since..].iter().any(|&(_, mv)| mv != Move::Pass);
-        self.phase() == Phase::Counting && self.resumed_after.is_none_or(has_stone)
+        self.resumed_after.is_none_or(has_stone)
     }
 
     pub(super) fn end_by_count(&mut self, at: Duration, ending: Ending) {

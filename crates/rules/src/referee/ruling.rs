@@ -43,7 +43,7 @@ pub enum Decision {
     TakeBack,
     /// A warning. The second loses the game.
     Warning,
-    /// A warning is withdrawn.
+    /// A warning is withdrawn. A game that it had lost is void.
     Pardon,
     /// The game is counted with the stones that are marked dead.
     Count,
@@ -147,6 +147,10 @@ impl Referee {
             },
             Decision::Pardon => match self.warnings[ruling.culprit()?] {
                 0 => return Err(Refusal::Unmet("that player has no warning")),
+                // The loss goes with the second warning, and a game that has ended cannot go on.
+                2.. if self.result == Some((lost(ruling.culprit()?), Ending::Foul)) => {
+                    end(Outcome::Void, Ending::Replay)
+                }
                 _ => None,
             },
             Decision::Count => {

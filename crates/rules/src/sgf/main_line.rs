@@ -18,6 +18,8 @@ pub(super) struct MainLine<'a> {
     moves_before_node: usize,
     /// These sets, and the territory, are numbered as on the largest board.
     set_ups: Vec<SetUp>,
+    /// The last `PL`, and the number of moves before it.
+    turn: Option<(usize, Color)>,
     /// The set-up values that reach furthest right and furthest down.
     furthest: [Option<(u8, Located<'a>)>; 2],
     territory: ByColor<Wide>,
@@ -81,7 +83,9 @@ impl<'a> MainLine<'a> {
                 *furthest = Some((reach, value));
             }
         }
+        let turn = self.turn.filter(|&(after, _)| after == self.moves_before_node);
         let set_up = self.set_up();
+        set_up.to_move = turn.map(|(_, color)| color);
         set_up.cleared |= points;
         for side in Color::BOTH {
             set_up.added[side] -= points;
@@ -110,6 +114,7 @@ impl<'a> MainLine<'a> {
             "2" => Color::White,
             name => name.parse().map_err(|error| format!("PL: {error}"))?,
         };
+        self.turn = Some((self.moves_before_node, color));
         // Without stones there is nothing to set up, and the next move shows whose turn it is.
         let with_stones = self.set_ups.last().is_some_and(|last| last.after == self.moves.len());
         if self.moves_before_node == 0 || with_stones {
@@ -136,6 +141,14 @@ impl<'a> MainLine<'a> {
         self.info.check_is_go()?;
         if let Some(fault) = self.fault.take() {
             return Err(fault);
+        }
+        // No move follows to show that the last stone's player moves again.
+        if let Some((after, color)) = self.turn
+            && after == self.moves.len()
+            && matches!(self.moves.last(), Some(&(last, Some(_))) if last == color)
+        {
+            self.start_node();
+            self.set_up().to_move = Some(color);
         }
         let size = self.size()?;
         let mut record = Record::new(Position::new(size));

@@ -57,12 +57,22 @@ impl Fault {
 /// ```
 pub fn read(bytes: &[u8]) -> impl Iterator<Item = Result<Record, SgfError>> {
     let (text, guess) = encoding::decode(bytes);
-    Games { text, guess, next: Some(0), counted: (0, 1) }
+    Games::new(text, guess)
 }
 
 /// Reads a file that holds exactly one game.
 pub fn read_one(bytes: &[u8]) -> Result<Record, SgfError> {
-    let mut games = read(bytes);
+    only_game(read(bytes))
+}
+
+/// Reads exactly one game from text, which is decoded already, whatever its `CA` property says.
+pub fn read_text(text: &str) -> Result<Record, SgfError> {
+    only_game(Games::new(text.into(), None))
+}
+
+fn only_game(
+    mut games: impl Iterator<Item = Result<Record, SgfError>>,
+) -> Result<Record, SgfError> {
     let first = games.next().expect("reading gives a game or an error")?;
     match games.next() {
         None => Ok(first),
@@ -83,7 +93,11 @@ struct Games<'a> {
     counted: (usize, usize),
 }
 
-impl Games<'_> {
+impl<'a> Games<'a> {
+    fn new(text: Cow<'a, str>, guess: Option<String>) -> Games<'a> {
+        Games { text, guess, next: Some(0), counted: (0, 1) }
+    }
+
     fn read_next(&mut self) -> Option<Result<Record, Fault>> {
         let from = self.next.take()?;
         let mut scanner = Scanner::new(&self.text, from);

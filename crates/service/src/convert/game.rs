@@ -30,19 +30,17 @@ pub(crate) fn read(game: &proto::Game, parsed: &Parsed) -> Result<Record, Invali
     if let Some(komi) = game.komi {
         record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
     }
-    if let Some(moves) = game.first_moves.filter(|&moves| (moves as usize) < record.moves.len()) {
+    if let Some(moves) = game.first_moves {
         record.truncate(moves as usize);
-        // The marks are of the last position.
-        record.marked_territory = ByColor::default();
     }
     Ok(record)
 }
 
 fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, InvalidField> {
-    let (field, bytes) = match (game.sgf.as_bytes(), &game.sgf_bytes[..]) {
-        ([], []) => return Ok(None),
-        (text, []) => ("sgf", text),
-        ([], bytes) => ("sgf_bytes", bytes),
+    let field = match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
+        (true, true) => return Ok(None),
+        (false, true) => "sgf",
+        (true, false) => "sgf_bytes",
         _ => return Err(InvalidField::new("sgf_bytes", "cannot be given with sgf")),
     };
     let others = [
@@ -56,7 +54,11 @@ fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, Inval
     if let Some((other, _)) = others.into_iter().find(|&(_, given)| given) {
         return Err(InvalidField::new(other, format!("cannot be given with {field}")));
     }
-    sgf::read_one(bytes).map(Some).map_err(|error| InvalidField::new(field, error))
+    let record = match game.sgf.is_empty() {
+        true => sgf::read_one(&game.sgf_bytes),
+        false => sgf::read_text(&game.sgf),
+    };
+    record.map(Some).map_err(|error| InvalidField::new(field, error))
 }
 
 fn rules(game: &proto::Game, from_file: Option<Rules>) -> Result<Option<Rules>, InvalidField> {

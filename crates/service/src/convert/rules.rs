@@ -12,7 +12,7 @@ macro_rules! options {
     (choices { $($choice:ident: $kind:ident { $($value:ident),* }),* } switches { $($switch:ident),* }) => {
         impl proto::RuleOptions {
             /// The rules, with each option that is set here replaced.
-            pub fn applied_to(&self, mut rules: Rules) -> Result<Rules, InvalidField> {
+            pub(crate) fn applied_to(&self, mut rules: Rules) -> Result<Rules, InvalidField> {
                 $(rules.$choice = match known(stringify!($choice), self.$choice)? {
                     proto::$kind::Unspecified => rules.$choice,
                     $(proto::$kind::$value => $kind::$value,)*

@@ -76,8 +76,17 @@ pub(super) fn clarified(status: &Status, limits: &Limits) -> Option<Status> {
         Code::Internal if status.message().starts_with("failed to decode Protobuf message") => {
             Some(Status::invalid_argument(status.message()))
         }
+        Code::Internal => from_grpc_web(status.message()),
         _ => None,
     }
+}
+
+/// `tonic-web` passes on a status that the request's body gave only as text, inside one of its own.
+fn from_grpc_web(text: &str) -> Option<Status> {
+    [Code::ResourceExhausted, Code::DeadlineExceeded].into_iter().find_map(|code| {
+        let quoted = text.strip_prefix(&format!("tonic-web: code: '{code}', message: "))?;
+        Some(Status::new(code, quoted.trim_matches('"')))
+    })
 }
 
 /// The same for a unary call, whose failure travels in the headers.

@@ -86,9 +86,11 @@ impl Database {
             true => {
                 "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768"
             }
-            // A replica that freezes must not keep the lock from the others.
+            // A replica that freezes must not keep the lock from the others. And a backend that
+            // waits for a lock does not see its client leave, so each retry would strand one more.
             false => {
-                "SET idle_in_transaction_session_timeout = '5s'; SET client_min_messages = warning"
+                "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '6s';
+                 SET client_min_messages = warning"
             }
         };
         connection.execute(settings).await?;

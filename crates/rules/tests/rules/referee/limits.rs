@@ -72,7 +72,7 @@ fn play_resumes_a_second_time_only_after_a_stone_or_on_the_referees_word() {
     table.end_play("");
     table.resume(Black).unwrap();
     table.end_play("");
-    assert!(!table.may_resume() && table.resume(White).is_err());
+    assert!(!table.may_resume(White) && table.resume(White).is_err());
     table.act(Role::Referee, Act::Resume { number: 6 }).unwrap();
 }
 
@@ -85,6 +85,7 @@ fn a_player_cannot_put_off_the_count_more_than_five_times() {
         table.play(stone);
     }
     table.end_play("");
+    assert!(!table.may_resume(Black) && table.may_resume(White));
     assert_eq!(table.resume(Black), Err(Refusal::Limit("resumption", 5)));
     table.resume(White).unwrap();
 }

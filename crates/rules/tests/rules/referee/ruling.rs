@@ -198,6 +198,17 @@ fn a_warning_that_is_withdrawn_on_appeal_no_longer_counts() {
 }
 
 #[test]
+fn a_loss_by_two_warnings_is_void_once_one_is_withdrawn() {
+    let mut table = opened();
+    table.rule(MovedStone, Warning, Some(Black)).unwrap();
+    table.rule(RemovedStones, Warning, Some(Black)).unwrap();
+    table.assert_ended("W+F", Ending::Foul);
+    appeal(&mut table, Black).unwrap();
+    table.rule(Appeal, Pardon, Some(Black)).unwrap();
+    table.assert_ended("Void", Ending::Replay);
+}
+
+#[test]
 fn nobody_loses_on_appeal_a_game_that_never_had_colours() {
     let mut table = Table::empty(settings(tianyuan_rules::Preset::Chinese), 0);
     table.act(FIRST, Act::Resign).unwrap();

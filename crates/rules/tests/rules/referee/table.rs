@@ -218,11 +218,12 @@ pub fn visible(game: &Referee, now: Duration) -> String {
     let sides = Color::BOTH.map(|color| {
         let name = game.seat_of(color).map(|seat| game.name(seat));
         let foul = game.foul(color, game.moves().len() + 1);
-        (name, foul, game.wish(color), game.agreement(color), game.has_accepted(color))
+        let count = (game.has_accepted(color), game.may_resume(color));
+        (name, foul, game.wish(color), game.agreement(color), count)
     });
     let play = (game.phase(), game.to_move(), game.undo_asked_by(), game.is_in_cycle());
     let time = (game.time_left(now), game.running_clock(), game.deadline(), game.next_call(now));
-    let end = (game.needs_proposal(), game.marking(), game.may_resume(), game.result());
+    let end = (game.needs_proposal(), game.marking(), game.result());
     let rest = (game.event_count(), game.has_sealed_move(), game.warnings(), game.record());
     format!("{:?}", (sides, play, time, end, rest, game.game().captured_by(), game))
 }

@@ -126,3 +126,11 @@ fn a_character_cut_in_half_costs_only_itself() {
     assert_whole(&record, "王小明");
     assert!(mentions(&record.warnings, "not valid UTF-8"), "{:?}", record.warnings);
 }
+
+#[test]
+fn text_is_not_decoded_a_second_time() {
+    for mark in ["", "\u{feff}"] {
+        let record = tianyuan_rules::sgf::read_text(&format!("{mark}(;CA[GB2312]PB[José])"));
+        assert_eq!(record.unwrap().players[Black], "José");
+    }
+}

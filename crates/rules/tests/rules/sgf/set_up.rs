@@ -24,6 +24,15 @@ fn the_player_to_move_may_be_stated() {
 }
 
 #[test]
+fn the_player_to_move_may_be_stated_after_the_last_move_with_or_without_stones() {
+    for ending in [";AB[aa]PL[B]", ";PL[B]AB[aa]", ";PL[B];AB[aa]", ";PL[B]"] {
+        let game = read(format!("(;SZ[5];B[cc]{ending})")).replay().game;
+        assert_eq!((game.to_move(), game.move_count()), (Black, 1), "{ending}");
+    }
+    assert_eq!(read("(;SZ[5];B[cc];PL[B];B[dd])").replay().game.to_move(), White);
+}
+
+#[test]
 fn set_up_stones_capture_nothing() {
     let record = read("(;SZ[5]AB[aa]AW[ba][ab])");
     assert_eq!(stones(&record, Black), "A5");
@@ -54,6 +63,15 @@ fn a_stone_on_territory_marked_as_the_opponents_is_dead() {
         assert_eq!(record.marked_territory[Black], points("A3 B3 A2 B2 A1 B1"), "{ending}");
         assert_eq!(record.replay().dead, Dead::Chains(points("A2")), "{ending}");
     }
+}
+
+#[test]
+fn marks_go_when_the_record_is_cut_short() {
+    let mut record = read(format!("(;{WALLS};B[];W[]TB[aa:bc])"));
+    record.truncate(2);
+    assert_eq!(record.replay().dead, Dead::Chains(points("A2")));
+    record.truncate(1);
+    assert_eq!(record.replay().dead, Dead::Auto);
 }
 
 #[test]

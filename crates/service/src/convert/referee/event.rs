@@ -59,7 +59,7 @@ fn visible_kind(act: &Act) -> Option<Kind> {
         Act::AnswerUndo { number, consent } => {
             Kind::UndoAnswered(kinds::UndoAnswered { move_number: number as u32, consent })
         }
-        Act::TakeBack { moves } => Kind::TakenBack(kinds::TakenBack { moves: moves as u32 }),
+        Act::TakeBack { moves } => Kind::TakenBack(kinds::TakenBack { move_count: moves as u32 }),
         Act::Propose { marking, ref dead } => Kind::DeadProposed(kinds::DeadProposed {
             marking: marking as u32,
             stones: names(dead.iter().copied()),
@@ -126,7 +126,7 @@ fn read_act(kind: Kind) -> Result<Act, InvalidField> {
         Kind::UndoAnswered(it) => {
             Act::AnswerUndo { number: it.move_number as usize, consent: it.consent }
         }
-        Kind::TakenBack(it) => Act::TakeBack { moves: it.moves as usize },
+        Kind::TakenBack(it) => Act::TakeBack { moves: it.move_count as usize },
         Kind::DeadProposed(it) => {
             Act::Propose { marking: it.marking as usize, dead: read_stones(&it.stones)? }
         }

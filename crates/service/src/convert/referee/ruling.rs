@@ -7,13 +7,17 @@ use super::{Numbered, parse};
 use crate::{InvalidField, proto};
 
 pub(crate) fn read_displacement(given: &proto::Displacement) -> Result<Displacement, InvalidField> {
-    let (from, to) =
-        (parse("displacement.from", &given.from)?, parse("displacement.to", &given.to)?);
+    let from = parse("displacement.from_point", &given.from_point)?;
+    let to = parse("displacement.to_point", &given.to_point)?;
     Ok(Displacement { from, to })
 }
 
 pub(super) fn displacement_message(stone: Displacement, leave: bool) -> proto::Displacement {
-    proto::Displacement { from: stone.from.to_string(), to: stone.to.to_string(), leave }
+    proto::Displacement {
+        from_point: stone.from.to_string(),
+        to_point: stone.to.to_string(),
+        leave,
+    }
 }
 
 pub(crate) fn read_ruling(given: &proto::Ruling) -> Result<Ruling, InvalidField> {

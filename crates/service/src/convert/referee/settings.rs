@@ -54,7 +54,7 @@ fn seconds(field: &str, given: f64) -> Result<Duration, InvalidField> {
 fn read_time(given: proto::TimeControl) -> Result<TimeControl, InvalidField> {
     let main = seconds("main_seconds", given.main_seconds)?;
     let increment = seconds("increment_seconds", given.increment_seconds)?;
-    let most = given.most_seconds.map(|most| seconds("most_seconds", most)).transpose()?;
+    let most = given.max_seconds.map(|most| seconds("max_seconds", most)).transpose()?;
     let (period, periods) = (seconds("period_seconds", given.period_seconds)?, given.periods);
     let control = match known("kind", given.kind)? {
         ClockKind::Unspecified => TimeControl::None,
@@ -73,7 +73,7 @@ fn read_time(given: proto::TimeControl) -> Result<TimeControl, InvalidField> {
     let ignored = [
         ("main_seconds", !main.is_zero() && kept.main_seconds == 0.0),
         ("increment_seconds", !increment.is_zero() && kept.increment_seconds == 0.0),
-        ("most_seconds", most.is_some() && kept.most_seconds.is_none()),
+        ("max_seconds", most.is_some() && kept.max_seconds.is_none()),
         ("period_seconds", !period.is_zero() && kept.period_seconds == 0.0),
         ("periods", periods != 0 && kept.periods == 0),
         ("stones", given.stones != 0 && kept.stones == 0),
@@ -95,7 +95,7 @@ fn time_message(control: TimeControl) -> proto::TimeControl {
         TimeControl::Absolute { main } => clock(ClockKind::Absolute, main, Duration::ZERO),
         TimeControl::Fischer { main, increment, most } => proto::TimeControl {
             increment_seconds: increment.as_secs_f64(),
-            most_seconds: most.map(|most| most.as_secs_f64()),
+            max_seconds: most.map(|most| most.as_secs_f64()),
             ..clock(ClockKind::Fischer, main, Duration::ZERO)
         },
         TimeControl::Japanese { main, period, periods } => {

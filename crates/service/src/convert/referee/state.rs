@@ -28,7 +28,6 @@ pub(crate) fn state_message(referee: &Referee, now: Duration) -> proto::GameStat
             marking: referee.marking() as u32,
             proposed: !referee.needs_proposal(),
             count: Some((&count).into()),
-            may_resume: referee.may_resume(),
         }),
         result: referee.result().map(|(outcome, _)| outcome.to_string()).unwrap_or_default(),
         ending: referee.result().map_or(0, |(_, ending)| ending.number()),
@@ -54,6 +53,7 @@ fn player(referee: &Referee, seat: Seat, now: Duration) -> proto::Player {
         asks_pause: referee.wish(color).map_or(0, Numbered::number),
         asks_displacement: agreement.map(|(stone, leave)| displacement_message(stone, leave)),
         accepted: referee.has_accepted(color),
+        may_resume: referee.may_resume(color),
         ..seated
     }
 }

@@ -12,8 +12,11 @@ pub(super) fn describe() {
     describe_counter!("tianyuan_games_ended_total", "Games ended, by why.");
     describe_gauge!("tianyuan_games_open", "Games in the store that are not over.");
     describe_gauge!("tianyuan_games_watchers", "Open streams of WatchGame.");
-    describe_gauge!("tianyuan_store_up", "1 if the last turn at the game store succeeded.");
-    describe_histogram!("tianyuan_store_turn_seconds", "Time of a transaction that served calls.");
+    describe_gauge!("tianyuan_games_store_up", "1 if the last turn at the game store succeeded.");
+    describe_histogram!(
+        "tianyuan_games_store_transaction_seconds",
+        "Time of a transaction that served calls."
+    );
     gauge!("tianyuan_games_watchers").set(0);
     Tally::default().report();
 }

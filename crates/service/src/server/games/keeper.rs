@@ -108,7 +108,7 @@ impl Keeper {
         let committed = AssertUnwindSafe(patiently(self.transact(is_tick))).catch_unwind().await;
         let committed =
             committed.unwrap_or_else(|_| Err(StoreError::Database("a turn panicked".into())));
-        gauge!("tianyuan_store_up").set(u8::from(committed.is_ok()));
+        gauge!("tianyuan_games_store_up").set(u8::from(committed.is_ok()));
         self.log(committed.as_ref().err());
         self.pulse.send_replace(committed.as_ref().ok().copied());
         if let Err(error) = committed {
@@ -117,7 +117,7 @@ impl Keeper {
             return Err(error);
         }
         if !self.answers.is_empty() {
-            histogram!("tianyuan_store_turn_seconds").record(start.elapsed());
+            histogram!("tianyuan_games_store_transaction_seconds").record(start.elapsed());
         }
         let unproposed = self.hall.publish();
         self.answers.drain(..).for_each(|(reply, answer)| drop(reply.send(answer)));

@@ -41,7 +41,7 @@ impl Games {
                 first_name,
                 second_name,
                 result,
-                created_at: created_at / 1000,
+                created_unix_seconds: created_at / 1000,
             }
         });
         Ok(proto::ListGamesResponse { games: games.collect(), next_page_token })

@@ -57,7 +57,7 @@ pub(super) struct Table {
     pub token_hashes: Vec<u8>,
     /// The service's clock when the game was created. The referee's time starts there.
     origin: Duration,
-    created_at: i64,
+    created_unix_seconds: i64,
     recent: VecDeque<Event>,
 }
 
@@ -78,7 +78,7 @@ impl Table {
             referee,
             token_hashes: row.tokens,
             origin: Duration::from_millis(row.origin as u64),
-            created_at: row.created_at / 1000,
+            created_unix_seconds: row.created_at / 1000,
             recent: VecDeque::new(),
         }
     }
@@ -156,6 +156,10 @@ impl Table {
 
     pub fn state(&self, now: Duration) -> proto::GameState {
         let state = state_message(&self.referee, self.elapsed(now));
-        proto::GameState { game_id: self.id.to_string(), created_at: self.created_at, ..state }
+        proto::GameState {
+            game_id: self.id.to_string(),
+            created_unix_seconds: self.created_unix_seconds,
+            ..state
+        }
     }
 }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::convert::Infallible;
 
 use futures::StreamExt;
-use http::header::{CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::header::{ALLOW, CONTENT_LENGTH, CONTENT_TYPE, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
@@ -79,11 +79,13 @@ impl Json {
         }
         let method = self.methods.get(head.uri.path());
         let method = method.ok_or_else(|| Status::unimplemented("there is no such call"))?.clone();
-        let text = Limited::new(body, self.limits.request_bytes).collect().await;
-        let text = text.map_err(|error| match error.is::<LengthLimitError>() {
-            true => too_large(&self.limits),
-            false => Status::from_error(error),
-        })?;
+        let text = match Limited::new(body, self.limits.request_bytes).collect().await {
+            // Not the code's usual 429, which clients try again.
+            Err(error) if error.is::<LengthLimitError>() => {
+                return Ok(failure(StatusCode::PAYLOAD_TOO_LARGE, &too_large(&self.limits)));
+            }
+            text => text.map_err(Status::from_error)?,
+        };
         let (text, called) = (text.to_bytes(), method.clone());
         let frames = match text.len() {
             ..=INLINE_BYTES => frames(&called, &text)?,
@@ -180,7 +182,16 @@ fn code_name(code: Code) -> String {
 }
 
 pub(super) fn failure(http: StatusCode, status: &Status) -> Response<Body> {
-    respond(http, "application/json", Body::new(format!("{}\n", describe(status))))
+    let body = Body::new(format!("{}\n", describe(status)));
+    let mut response = respond(http, "application/json", body);
+    // RFC 9110 demands these.
+    let demanded = match http {
+        StatusCode::METHOD_NOT_ALLOWED => Some((ALLOW, HeaderValue::from_static("POST"))),
+        StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
+        _ => None,
+    };
+    response.headers_mut().extend(demanded);
+    response
 }
 
 fn respond(http: StatusCode, kind: &'static str, body: Body) -> Response<Body> {

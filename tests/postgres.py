@@ -61,9 +61,13 @@ class Postgres:
         self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "go", name)
         return f"postgres://go:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
-    def _run(self, program, *arguments):
+    def execute(self, url, sql):
+        self._run("psql", "--no-psqlrc", "--set=ON_ERROR_STOP=1", url, stdin=sql.encode())
+
+    def _run(self, program, *arguments, stdin=None):
         done = subprocess.run(
             [self._programs / program, *arguments],
+            input=stdin,
             cwd=self._folder,
             user=self._user,
             env={"PGPASSWORD": PASSWORD, "LC_ALL": "C"},

@@ -36,6 +36,13 @@ class Table:
         self.tokens = {"first": first, "second": second, "referee": created.referee_token}
         self.tokens |= {"black": first, "white": second}
 
+    @classmethod
+    def of(cls, server, game_id, tokens):
+        """A game that was created earlier."""
+        table = cls.__new__(cls)
+        table.server, table.id, table.tokens = server, game_id, tokens
+        return table
+
     def act(self, who, method, **fields):
         claim = {"game_id": self.id, "role": f"ROLE_{who.upper()}", "token": self.tokens[who]}
         return call(self.server, method, **(claim | fields))

@@ -1,36 +1,18 @@
 """`tianyuan-selfplay serve`: `EngineService`, asked with grpcio and grpcurl."""
 
-import contextlib
-import json
-import re
-
 import grpc
 import pytest
 
-from programs import PATIENCE, Background, binary, need, run, wait_for
+from programs import need, run, wait_for
 from scraping import Scrape, check_with_promtool
-from serving import FLAGS
-from training import models, train, train_serially
-
-
-@contextlib.contextmanager
-def serving(protos, log, *flags):
-    with Background([binary("tianyuan-selfplay"), "serve", *FLAGS, *flags], log) as process:
-        process.where = json.loads(process.wait_for_output(re.compile(r'.*"serving".*'))[0])
-        options = [("grpc.enable_http_proxy", 0)]
-        with grpc.insecure_channel(process.where["grpc"], options) as channel:
-
-            def call(method, **fields):
-                request = getattr(protos, f"{method}Request")(**fields)
-                return getattr(protos.EngineServiceStub(channel), method)(request, PATIENCE)
-
-            process.call = call
-            yield process
+from training import models, serving_engine, train, train_serially
 
 
 @pytest.fixture(scope="module")
 def engine(protos, tmp_path_factory):
-    with serving(protos, tmp_path_factory.mktemp("engine") / "log", "--visits", 32) as shared:
+    with serving_engine(
+        protos, tmp_path_factory.mktemp("engine") / "log", "--visits", 32
+    ) as shared:
         yield shared
 
 
@@ -86,7 +68,7 @@ def test_grpcurl_and_prometheus_see_only_the_engine(engine):
 def test_it_follows_a_run_and_stops_cleanly(protos, tmp_path):
     folder = tmp_path / "run"
     train(folder, "--games", 1)
-    with serving(protos, tmp_path / "log", "--model", folder) as engine:
+    with serving_engine(protos, tmp_path / "log", "--model", folder) as engine:
         train_serially(folder, "--games", 20)
         steps = int(models(folder)[-1].stem)
         wait_for(

@@ -1,10 +1,14 @@
-"""Runs the trainer on boards and nets small enough for a test."""
+"""Runs the trainer on boards and nets small enough for a test, and serves its models."""
 
+import contextlib
 import json
 import re
 import struct
 
-from programs import Background, binary, run
+import grpc
+
+from programs import PATIENCE, Background, binary, run
+from serving import FLAGS
 
 TINY = "game.size=5,net.blocks=1,net.channels=8,selfplay.games=16,learner.batch=32,growth=[]"
 METRICS_URL = re.compile(r"http://127\.0\.0\.1:\d+/metrics")
@@ -33,6 +37,21 @@ def start_training(folder, log, *flags):
     """A trainer that goes on until it is stopped, and saves often."""
     flags = train_flags(folder, "--set", "save.checkpoint_seconds=0.2", "--threads", 2, *flags)
     return Background([binary("tianyuan-selfplay"), *flags], log)
+
+
+@contextlib.contextmanager
+def serving_engine(protos, log, *flags):
+    with Background([binary("tianyuan-selfplay"), "serve", *FLAGS, *flags], log) as process:
+        process.where = json.loads(process.wait_for_output(re.compile(r'.*"serving".*'))[0])
+        options = [("grpc.enable_http_proxy", 0)]
+        with grpc.insecure_channel(process.where["grpc"], options) as channel:
+
+            def call(method, **fields):
+                request = getattr(protos, f"{method}Request")(**fields)
+                return getattr(protos.EngineServiceStub(channel), method)(request, PATIENCE)
+
+            process.call = call
+            yield process
 
 
 def stored_games(protos, folder):

@@ -8,6 +8,7 @@ import importlib
 import itertools
 import os
 import sys
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -16,7 +17,7 @@ import tianyuan
 pytest.register_assert_rewrite("programs", "record_sets", "refereeing", "scraping", "serving")
 
 from postgres import Postgres  # noqa: E402
-from programs import ROOT, run  # noqa: E402
+from programs import ROOT, binary, run  # noqa: E402
 from serving import FLAGS, Server  # noqa: E402
 
 
@@ -36,6 +37,15 @@ def pytest_runtest_makereport():
 @pytest.hookimpl(wrapper=True, tryfirst=True)
 def pytest_make_collect_report():
     return fail_if_skipped((yield))
+
+
+@pytest.fixture
+def in_empty_folder(tmp_path, monkeypatch):
+    """Where a reader of the manual stands: the programs and this Python are on the PATH."""
+    folders = [binary("tianyuan").parent, Path(sys.executable).parent]
+    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    monkeypatch.chdir(tmp_path)
 
 
 @pytest.fixture(scope="session")

@@ -1,40 +1,16 @@
 """The manual's commands, run as they are written there, but on free ports."""
 
 import json
-import os
 import re
-import sys
 from pathlib import Path
 
 import pytest
 
-from programs import ROOT, binary, need, run
+from manual import at, block, shell
+from programs import ROOT, need
 from training import serving_engine, train_serially
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
-
-
-@pytest.fixture
-def in_empty_folder(tmp_path, monkeypatch):
-    folders = [binary("tianyuan").parent, Path(sys.executable).parent]
-    monkeypatch.setenv("PATH", os.pathsep.join(map(str, folders)), prepend=os.pathsep)
-    monkeypatch.setenv("no_proxy", "127.0.0.1")
-    monkeypatch.chdir(tmp_path)
-
-
-def block(page, words):
-    """The page's only block of code that holds these words."""
-    blocks = re.findall(r"^```\w*\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    (only,) = (code for code in blocks if words in code)
-    return only
-
-
-def at(address, code):
-    return re.sub(r"127\.0\.0\.1:5005\d", address, code)
-
-
-def shell(code):
-    return run(need("bash"), "-euo", "pipefail", "-c", code).stdout
 
 
 @pytest.mark.parametrize(

@@ -51,7 +51,7 @@ def see_the_run_go_on(learner, worker):
 
 def test_a_run_outlives_a_worker_its_learner_and_its_store(fleet, line, check):
     # So much search that the outage fills no buffer, and leaves the learner little to catch up on.
-    slow = ["--set", "selfplay.simulations=200,selfplay.games=2"]
+    slow = ["--set", "selfplay.simulations=200,selfplay.parallel_games=2"]
     learner, doomed, worker = fleet.learner(), fleet.worker(), fleet.worker(*slow)
     see_the_run_go_on(learner, doomed)
 

@@ -208,7 +208,7 @@ def test_minutes_end_the_call(folder):
         (["--set", "net.blokcs=2"], "net.blokcs"),
         (["--set", "lerner.rate=0.1"], "lerner"),
         (["--set", "learner.rate=-1"], "learner.rate"),
-        (["--set", "selfplay.games=many"], "selfplay.games"),
+        (["--set", "selfplay.parallel_games=many"], "selfplay.parallel_games"),
         (["--set", "game.rules=chess"], "game.rules"),
         (["--set", "net.precision=int3"], "net.precision"),
         (["--set", "blocks"], "KEY=VALUE"),
@@ -235,7 +235,7 @@ def test_a_run_keeps_its_board_but_can_seed_another(folder, tmp_path):
     train_serially(folder, "--games", 20)
     assert "game.size" in train(folder, "--set", "game.size=7", status=2).stderr
     other = tmp_path / "other"
-    train(other, "--init", folder, "--games", 1, settings="game.size=6,selfplay.games=4")
+    train(other, "--init", folder, "--games", 1, settings="game.size=6,selfplay.parallel_games=4")
     assert safetensors(models(other)[0])[1] == safetensors(models(folder)[-1])[1]
 
 

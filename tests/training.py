@@ -10,7 +10,9 @@ import grpc
 from programs import PATIENCE, Background, binary, run
 from serving import FLAGS
 
-TINY = "game.size=5,net.blocks=1,net.channels=8,selfplay.games=16,learner.batch=32,growth=[]"
+TINY = (
+    "game.size=5,net.blocks=1,net.channels=8,selfplay.parallel_games=16,learner.batch=32,growth=[]"
+)
 METRICS_URL = re.compile(r"http://127\.0\.0\.1:\d+/metrics")
 
 

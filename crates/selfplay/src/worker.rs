@@ -47,7 +47,7 @@ pub struct Round {
 
 impl Worker {
     pub fn new(config: &Config, seed: u64) -> anyhow::Result<Worker> {
-        let (game, games) = (config.game, config.selfplay.games);
+        let (game, games) = (config.game, config.selfplay.parallel_games);
         let mut settings = BatchConfig::new(games, game.size, game.rules);
         (settings.komi, settings.reset, settings.threads) = (game.komi, Reset::NextStep, 1);
         let batch = Batch::new(settings)?;

@@ -59,8 +59,8 @@ pub struct Match {
     sgf: Option<PathBuf>,
     /// The random moves of an opening, on or above the third line. Two give only about 80 different
     /// games on 9x9, so take more where both players always answer alike
-    #[arg(long, env = "TIANYUAN_OPENING", value_name = "MOVES", default_value_t = 2)]
-    opening: u8,
+    #[arg(long, env = "TIANYUAN_OPENING_MOVES", value_name = "N", default_value_t = 2)]
+    opening_moves: u8,
     /// Seeds the openings
     #[arg(long, env = "TIANYUAN_SEED", value_name = "S", default_value_t = 0)]
     seed: u32,
@@ -138,7 +138,7 @@ impl Match {
         use_threads(1);
         let komi = self.komi.unwrap_or(self.rules.komi);
         let mut table = Table {
-            opening: self.opening.into(),
+            opening_moves: self.opening_moves.into(),
             terms: GameConfig { size: self.size, rules: self.rules, komi },
             players: [entrants[0].seat(backend)?, entrants[1].seat(backend)?],
             judge: self.judge.as_deref().map(Program::start).transpose()?,

@@ -12,7 +12,7 @@ use crate::config::GameConfig;
 pub struct Table<'a> {
     pub terms: GameConfig,
     /// The random moves that each game starts with.
-    pub opening: usize,
+    pub opening_moves: usize,
     pub players: [Seated<'a>; 2],
     pub judge: Option<Program>,
     pub referee: Option<Referee>,
@@ -45,7 +45,7 @@ impl Table<'_> {
         let GameConfig { size, komi, .. } = self.terms;
         let mut rng = Random::seed_from_u64(seed);
         let mut opening =
-            crate::opening::random(size, self.opening, &mut rng).into_iter().map(Move::Play);
+            crate::opening::random(size, self.opening_moves, &mut rng).into_iter().map(Move::Play);
         self.players
             .iter_mut()
             .try_for_each(|player| player.new_game(size, komi, rng.next_u64()))?;

@@ -50,7 +50,7 @@ pub struct NetConfig {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SelfPlayConfig {
-    pub games: usize,
+    pub parallel_games: usize,
     pub simulations: u32,
     pub candidates: usize,
     pub decided_value: f64,
@@ -77,6 +77,7 @@ pub struct LearnerConfig {
     pub horizon: f64,
     pub weight_decay: f64,
     pub average: f64,
+    pub rating_share: f64,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -86,7 +87,6 @@ pub struct SaveConfig {
     pub exchange_seconds: f64,
     pub model_seconds: f64,
     pub games_gigabytes: f64,
-    pub rating_share: f64,
 }
 
 /// The least net, search and batch from some step on.

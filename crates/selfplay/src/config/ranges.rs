@@ -29,7 +29,7 @@ impl Config {
         }
         within("net.blocks", net.blocks, Shape::BLOCKS)?;
         within("net.channels", net.channels, Shape::CHANNELS)?;
-        within("selfplay.games", selfplay.games, 1..=16_384)?;
+        within("selfplay.parallel_games", selfplay.parallel_games, 1..=16_384)?;
         within("selfplay.simulations", selfplay.simulations, 2..=100_000)?;
         within("selfplay.candidates", selfplay.candidates, 2..=626)?;
         within("selfplay.decided_value", selfplay.decided_value, 0.0..=1.0)?;
@@ -59,10 +59,10 @@ impl Config {
         within("learner.horizon", learner.horizon, 0.0..=1.0)?;
         within("learner.weight_decay", learner.weight_decay, 0.0..=1.0)?;
         within("learner.average", learner.average, 0.0..=0.9999)?;
+        within("learner.rating_share", learner.rating_share, 0.0..=0.5)?;
         within("save.checkpoint_seconds", save.checkpoint_seconds, 0.1..=86_400.0)?;
         within("save.exchange_seconds", save.exchange_seconds, 0.1..=3_600.0)?;
         within("save.games_gigabytes", save.games_gigabytes, 0.0..=1e9)?;
-        within("save.rating_share", save.rating_share, 0.0..=0.5)?;
         within("save.model_seconds", save.model_seconds, 0.1..=86_400.0)
     }
 }

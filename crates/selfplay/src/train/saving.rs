@@ -76,10 +76,11 @@ impl<'a> Saver<'a> {
         window: usize,
         most_rating_time: Duration,
     ) -> anyhow::Result<PathBuf> {
-        let (model, save) = (self.save_checkpoint(learner, window)?, &self.config.save);
+        let model = self.save_checkpoint(learner, window)?;
         let path = self.run.write_model(&model)?;
         self.publish(&model)?;
-        let time = self.model_time.elapsed().mul_f64(save.rating_share).min(most_rating_time);
+        let share = self.config.learner.rating_share;
+        let time = self.model_time.elapsed().mul_f64(share).min(most_rating_time);
         self.chronicle.rate(&model, learner.state.seconds, self.backend, time);
         self.chronicle.write_report(&model)?;
         self.chronicle.write_events()?;

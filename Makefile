@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV := .tools/venv
-BINDING := CARGO_TARGET_DIR="$(abspath $(or $(CARGO_TARGET_DIR),target))"
+TARGET := "$(abspath $(or $(CARGO_TARGET_DIR),target))"
+BINDING := CARGO_TARGET_DIR=$(TARGET)
 
 # Settings of `make run`, such as: make run RUN=runs/second TRAIN="--minutes 5"
 RUN ?= runs/9x9
@@ -35,8 +36,8 @@ test-release: build python
 lint: libtorch $(VENV)/ready
 	cargo fmt --all --check
 	cargo clippy --release --workspace --all-targets --locked -- -D warnings
-	cargo clippy --release -p tianyuan-service --no-default-features --locked -- -D warnings
-	cargo clippy --release -p tianyuan-service --no-default-features --features server --locked -- -D warnings
+	cargo fmt --check --manifest-path tests/public-api/Cargo.toml
+	cargo clippy --locked --manifest-path tests/public-api/Cargo.toml --target-dir $(TARGET)/public-api -- -D warnings
 	cargo fmt --check --manifest-path crates/rules/fuzz/Cargo.toml
 	cargo clippy --locked --manifest-path crates/rules/fuzz/Cargo.toml -- -D warnings
 	cargo fmt --check --manifest-path training/Cargo.toml
@@ -47,10 +48,13 @@ lint: libtorch $(VENV)/ready
 	$(VENV)/bin/buf format --diff --exit-code
 	$(VENV)/bin/buf lint
 	biome ci --error-on-warnings
+	shellcheck .ci/run
+	actionlint
 
 format: $(VENV)/ready
 	cargo fmt --all
 	cargo fmt --manifest-path crates/rules/fuzz/Cargo.toml
+	cargo fmt --manifest-path tests/public-api/Cargo.toml
 	cargo fmt --manifest-path training/Cargo.toml
 	$(VENV)/bin/ruff format
 	$(VENV)/bin/buf format --write

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Times `tianyuan check` over a folder beside sgfmill reading and replaying the same files, on one
 core; then shows how `check`'s time grows with each kind of large input.
 """
@@ -55,7 +56,9 @@ def replay_with_sgfmill(folder: Path) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    folder = parser.parse_args().folder
+    parser.add_argument("--scale", type=int, default=2_000, help="the size of the smaller inputs")
+    given = parser.parse_args()
+    folder = given.folder
     os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
     own, peer = check(folder, 10), best_of(10, lambda: replay_with_sgfmill(folder))
     print(f"Tianyuan {1000 * own:.1f} ms, sgfmill {1000 * peer:.0f} ms: {peer / own:.0f}× as fast")
@@ -64,7 +67,7 @@ def main() -> None:
         file = Path(scratch) / "large.sgf"
         for name, shape in SHAPES.items():
             seconds = []
-            for n in (2_000, 20_000):
+            for n in (given.scale, 10 * given.scale):
                 file.write_text(shape(n), encoding="utf-8")
                 seconds.append(check(file, 3))
             print(f"ten times the {name}: {seconds[1] / seconds[0]:.1f}× the time")

@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """Measures `tianyuan score --dead auto` beside GNU Go's `final_status_list`: how often each finds
 exactly the dead stones, and the CPU time that it takes.
 

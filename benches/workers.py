@@ -1,3 +1,4 @@
+#!/usr/bin/env python3
 """The games that one and two one-thread workers store while the learner is paused, and their size.
 
 usage: workers.py [SECONDS] [FLAGS OF THE LEARNER]      the default is 10 --init built-in

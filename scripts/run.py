@@ -52,6 +52,7 @@ Tianyuan is starting. Ctrl-C stops it, and the next `make run` goes on from ther
     children = [
         subprocess.Popen([BINARIES / "tianyuan", *serve]),
         subprocess.Popen([BINARIES / "tianyuan-selfplay", *train]),
+        subprocess.Popen([BINARIES / "tianyuan-selfplay", *play]),
     ]
 
     def stop(*_: object) -> None:
@@ -60,12 +61,7 @@ Tianyuan is starting. Ctrl-C stops it, and the next `make run` goes on from ther
 
     for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, stop)
-    has_engine = False
     while all(child.poll() is None for child in children):
-        # A new run has its first model within a second or two.
-        if not has_engine and any(Path(given.run).glob("models/*.safetensors")):
-            has_engine = True
-            children.append(subprocess.Popen([BINARIES / "tianyuan-selfplay", *play]))
         time.sleep(0.1)
     stop()
     # A child that is stopped while it is still loading has no handler yet, and has lost nothing.

@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import shlex
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
@@ -9,6 +10,7 @@ import pytest
 import yaml
 
 import stand_ins
+from manual import changed, shell
 from programs import ROOT, need, run
 
 SLOW = 900  # Seconds for a step that moves images about.
@@ -56,13 +58,29 @@ class Project:
             ):
                 made.result()
 
-    def compose(self, *arguments, **options):
+    def _compose_command(self):
         program = ["docker-compose"] if shutil.which("docker-compose") else ["docker", "compose"]
         # Neither the developer's .env nor an override file.
         (empty := self._scratch / "env").touch()
         files = ["--file", ROOT / "docker-compose.yml", "--env-file", empty]
-        command = [*program, *files, "--project-name", self._name, *arguments]
+        return [*program, *map(str, files), "--project-name", self._name]
+
+    def compose(self, *arguments, **options):
+        command = [*self._compose_command(), *arguments]
         return run(*command, env=self._variables, cwd=ROOT, timeout=SLOW, **options).stdout
+
+    def follow(self, code, cwd=ROOT):
+        """Runs the manual's `docker compose` commands on this project."""
+        code = changed(code, {"docker compose": shlex.join(self._compose_command())})
+        return shell(code, env=self._variables, cwd=cwd, timeout=SLOW)
+
+    def build(self, command):
+        """Runs the manual's `docker build` on the stand-ins, and returns the image's name."""
+        own = "docker build --build-arg BUILD_IMAGE --build-arg RUN_IMAGE"
+        command = changed(command, {"docker build": own, "-t tianyuan-": f"-t {self._name}-alone-"})
+        shell(command, env=self._variables, cwd=ROOT, timeout=SLOW)
+        words = shlex.split(command)
+        return words[words.index("-t") + 1]
 
     def services(self):
         return yaml.safe_load(self.compose("config"))["services"]

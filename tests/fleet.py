@@ -8,7 +8,7 @@ import signal
 from collections import Counter
 from pathlib import PurePosixPath
 
-from programs import Background, binary, wait_for
+from programs import Background, binary, need, wait_for
 from scraping import Scrape
 from training import TINY, stored_games
 
@@ -96,6 +96,25 @@ class Fleet(contextlib.ExitStack):
         log = self._logs / f"{role}-{next(self._numbers)}.log"
         member = Member(role, [*command, "--log-json", *metrics, *flags], log, self._env)
         return self.enter_context(member)
+
+
+def learn_from_one_worker(learn, work, logs, settings, games):
+    """Runs both as shell code, until the learner has saved the worker's games, and counts them."""
+
+    def start(role, code, **variables):
+        quiet = {"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_LOG_JSON": "true"}
+        return Member(role, [need("bash"), "-ec", code], logs / f"{role}.log", quiet | variables)
+
+    with (
+        start("learner", learn, TIANYUAN_SET=settings) as learner,
+        start("worker", work, TIANYUAN_GAMES=str(games)) as worker,
+    ):
+        assert worker.exit_status() == 0, worker.output()
+        stored = sum(event["games"] for event in worker.events("stored"))
+        learner.wait_for_more("train_games_total", than=stored - 1)
+        learner.stop()
+    assert learner.events("saved")[-1]["games"] == stored >= games
+    return stored
 
 
 def inbox(folder):

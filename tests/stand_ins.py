@@ -109,7 +109,7 @@ class Image:
 def make_run_image(name, label):
     """For debian:bookworm-slim."""
     with Image(name, label) as image:
-        image.programs("/bin/bash", "/bin/grep", "/usr/bin/install")
+        image.programs("/bin/bash", "/bin/cat", "/bin/grep", "/usr/bin/install")
         # The rest of the C runtime. An older library asks for these by name.
         (libc,) = re.findall(r"(/\S+)/libc\.so", run("ldd", "/bin/sh").stdout)
         for library in ("gcc_s", "m", "dl", "rt", "pthread"):
@@ -121,7 +121,8 @@ def make_postgres_image(name, label):
     data = "/var/lib/postgresql/data"
     settings = [f"ENV PATH={home}/bin:/bin PGDATA={data}", 'CMD ["/start"]']
     with Image(name, label, *settings) as image:
-        image.programs(*(home / "bin" / it for it in ("initdb", "postgres", "pg_isready")))
+        programs = ("initdb", "postgres", "pg_dump", "pg_isready")
+        image.programs(*(home / "bin" / it for it in programs))
         image.copy(home / "lib/plpgsql.so", home / "lib/dict_snowball.so")
         image.copy(f"/usr/share/postgresql/{home.name}", "/usr/share/zoneinfo/UTC")
         image.folder(data, owner=999)

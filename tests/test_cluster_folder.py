@@ -4,10 +4,11 @@ import re
 
 import pytest
 
-from fleet import REFUSAL, REUSE, Fleet, audit, inbox
+from fleet import REFUSAL, REUSE, Fleet, audit, inbox, learn_from_one_worker
+from manual import block, commands
 from programs import wait_for
 from scraping import Scrape
-from training import TINY, models, selfplay, start_training, stored_games
+from training import TINY, models, safetensors, selfplay, start_training, stored_games
 
 
 @pytest.fixture
@@ -37,6 +38,14 @@ def fill_inbox(fleet, workers):
     for _ in range(workers):
         finish(fleet.worker("--games", 10))
     return inbox(fleet.run)
+
+
+@pytest.mark.usefixtures("in_empty_folder")
+def test_the_manual_starts_a_learner_and_a_worker(tmp_path):
+    learn, work = commands(block("docs/cluster.md", "learner --run runs/big"))
+    quick = "selfplay.simulations=2,selfplay.parallel_games=1,save.exchange_seconds=0.2"
+    learn_from_one_worker(learn, work, tmp_path, quick, games=1)
+    assert safetensors(models(tmp_path / "runs/big")[-1])[0]["__metadata__"]["board"] == "13x13"
 
 
 def test_workers_come_and_go_and_each_stored_game_is_counted_once(protos, fleet, folder):

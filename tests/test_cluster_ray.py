@@ -3,6 +3,7 @@
 import contextlib
 import os
 import re
+import shlex
 import signal
 import socket
 import subprocess
@@ -12,24 +13,36 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from tianyuan.cluster import _local_environment
+from tianyuan._cluster.connection import local_environment
 
 from fleet import REFUSAL, SETTINGS, Fleet, audit, events
+from manual import block, changed, commands
 from programs import PATIENCE, Background, binary, environment, run, wait_for
 from scraping import Scrape
 from seaweed import BUCKET, SECRET, s3_variables, shared_store
 
-LAUNCHER = ["nice", sys.executable, "-m", "tianyuan.cluster"]
+LAUNCHER = ["nice", Path(sys.executable).with_name("tianyuan-cluster")]
 PLACED = re.compile(r"\((learner|worker \d+) .*process (\d+) on .*, node (\w+)")
+FLAGS = ["--log-json", "--metrics", "127.0.0.1:0"]
 LOOPBACK = {"0100007F", "0000000000000000FFFF00000100007F", "00000000000000000000000001000000"}
 
 
 def command(location, *options, learner=(), workers=1, program=None):
-    flags = ["--log-json", "--metrics", "127.0.0.1:0"]
     return [
         *[*LAUNCHER, "--run", location, "--workers", workers, *options],
-        *["--binary", program or binary("tianyuan-selfplay"), f"--worker-flags={' '.join(flags)}"],
-        *["--", "--set", SETTINGS, *flags, *learner],
+        *["--binary", program or binary("tianyuan-selfplay"), f"--worker-flags={' '.join(FLAGS)}"],
+        *["--", "--set", SETTINGS, *FLAGS, *learner],
+    ]
+
+
+def from_the_manual(words, changes):
+    """Its launch that has these words, with small settings and logs that a test can read."""
+    launches = commands(block("docs/cluster.md", "tianyuan-cluster --run"))
+    (launch,) = (launch for launch in launches if words in launch)
+    own, _, learner = changed(launch, changes).partition(" -- ")
+    return [
+        *["nice", *shlex.split(own), f"--worker-flags={' '.join(FLAGS)}"],
+        *["--", *shlex.split(learner), "--set", SETTINGS, *FLAGS],
     ]
 
 
@@ -98,15 +111,16 @@ def store(pytestconfig):
 
 @pytest.fixture(scope="module")
 def nodes(ray_folder):
-    """A head without CPUs, and two nodes of two each."""
-    env = _local_environment(ray_folder) | {"RAY_TMPDIR": str(ray_folder)}
+    """A head without CPUs, and two nodes of two each, which have the program on their PATH."""
+    path = {"PATH": os.pathsep.join([str(binary("tianyuan-selfplay").parent), *os.get_exec_path()])}
+    env = local_environment(ray_folder) | {"RAY_TMPDIR": str(ray_folder)}
     script = ["nice", sys.executable, Path(__file__).with_name("ray_nodes.py")]
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
     # The nodes' own settings lead to no store, so the launcher has to bring the right ones.
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         decoy = s3_variables(closed.getsockname()[1], "no-secret")
-        with subprocess.Popen(script, env=environment(**env | decoy), **pipes) as cluster:
+        with subprocess.Popen(script, env=environment(**env | decoy | path), **pipes) as cluster:
 
             def answer(start):
                 line = next((line for line in cluster.stdout if line.startswith(start)), None)
@@ -141,7 +155,7 @@ def test_a_wrong_option_is_refused_before_ray_starts(tmp_path, flags, named):
 
 
 def test_without_ray_it_says_what_to_install(tmp_path):
-    code = "import sys, tianyuan.cluster as c; sys.modules['ray'] = None; sys.exit(c.main())"
+    code = "import sys, tianyuan._cluster.main as c; sys.modules['ray'] = None; sys.exit(c.main())"
     env = {"TIANYUAN_RUN": str(tmp_path), "TIANYUAN_WORKERS": "1"}
     assert "tianyuan[ray]" in run(sys.executable, "-c", code, env=env, status=2).stderr
 
@@ -155,8 +169,11 @@ def test_an_address_where_nothing_listens_is_named(tmp_path):
 
 
 @pytest.mark.release
-def test_a_local_cluster_trains_on_loopback_until_ctrl_c(protos, ray_folder, tmp_path):
-    launch = command(tmp_path / "run", "--address", "local")
+@pytest.mark.usefixtures("in_empty_folder")
+def test_a_local_cluster_trains_on_loopback_until_ctrl_c(protos, ray_folder, tmp_path, monkeypatch):
+    monkeypatch.delenv("RAY_ADDRESS", raising=False)
+    Path("target").symlink_to(binary("tianyuan-selfplay").parent.parent)
+    launch = from_the_manual("--binary", {"--workers 2": "--workers 1"})
     with Launcher(launch, tmp_path / "log", {"RAY_TMPDIR": str(ray_folder / "own")}) as launcher:
         launcher.see_training()
         assert set() < listening_addresses(launcher.process.pid) <= LOOPBACK
@@ -164,14 +181,21 @@ def test_a_local_cluster_trains_on_loopback_until_ctrl_c(protos, ray_folder, tmp
         assert launcher.exit_status() == 0, launcher.output()
         assert not listening_addresses(launcher.process.pid)
         log = launcher.whole_log(ray_folder / "own")
-        audit(protos, tmp_path / "run", log, log)
+        audit(protos, tmp_path / "runs/big", log, log)
 
 
 @pytest.mark.release
+@pytest.mark.usefixtures("in_empty_folder")
 def test_a_run_in_s3_loses_a_node_and_recovers(protos, store, nodes, ray_folder, tmp_path):
     store.wait_until_ready()
-    launch = command(f"s3://{BUCKET}/ray", "--learner-threads", 1, "--minutes", 30)
-    with Launcher(launch, tmp_path / "log", nodes.env | s3_variables(store.port)) as launcher:
+    smaller = {
+        "s3://runs/big": f"s3://{BUCKET}/ray",
+        "head:6379": nodes.env["RAY_ADDRESS"],
+        "--workers 64 --threads 4": "--workers 1 --threads 1",
+        "--learner-gpus 1": "--learner-threads 1 --minutes 30",
+    }
+    launch, env = from_the_manual("--address", smaller), nodes.env | s3_variables(store.port)
+    with Launcher(launch, tmp_path / "log", env) as launcher:
         launcher.see_training()
 
         os.kill(launcher.placed("worker 1")[0], signal.SIGKILL)

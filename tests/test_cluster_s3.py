@@ -1,12 +1,14 @@
 """A run in S3, through kills and outages."""
 
+import os
 import signal
 import time
 
 import pytest
 
-from fleet import REFUSAL, Fleet, audit
-from seaweed import BUCKET, SECRET, Line, s3_variables, shared_store
+from fleet import REFUSAL, SETTINGS, Fleet, audit, learn_from_one_worker
+from manual import block, changed, commands, shell
+from seaweed import BUCKET, KEY, SECRET, Line, s3_variables, shared_store
 from training import selfplay
 
 pytestmark = pytest.mark.release
@@ -111,19 +113,26 @@ def test_a_second_learner_is_refused_unless_the_first_has_stalled(fleet, check):
     check(second)
 
 
-def test_the_other_commands_read_a_run_in_s3(fleet, store, tmp_path):
-    env = s3_variables(store.port)
-    learner = fleet.learner()
-    assert fleet.worker("--games", 20).exit_status() == 0
-    learner.wait_for_more("train_games_total", than=fleet.games_stored() - 1)
-    learner.stop()
+@pytest.mark.usefixtures("in_empty_folder")
+def test_the_manual_trains_in_s3_and_the_other_commands_read_the_run(store, tmp_path, monkeypatch):
+    for name in [name for name in os.environ if name.startswith("AWS_")]:
+        monkeypatch.delenv(name)
+    own = {
+        "AWS_ACCESS_KEY_ID=…": f"AWS_ACCESS_KEY_ID={KEY}",
+        "AWS_SECRET_ACCESS_KEY=…": f"AWS_SECRET_ACCESS_KEY={SECRET}",
+        "AWS_ENDPOINT=http://store:8333": f"AWS_ENDPOINT=http://127.0.0.1:{store.port}",
+    }
+    *exports, learn, work, report = commands(changed(block("docs/cluster.md", "export AWS"), own))
+    exported = "\n".join([*exports, "exec "])
+    games = learn_from_one_worker(exported + learn, exported + work, tmp_path, SETTINGS, games=20)
+    shell(exported + report)
+    assert "<svg" in (tmp_path / "big.html").read_text()
 
-    selfplay("report", "--run", fleet.run, "--out", tmp_path / "report.html", env=env)
-    assert "<svg" in (tmp_path / "report.html").read_text()
-    selfplay("export", "--run", fleet.run, "--sgf", tmp_path / "sgf", env=env)
-    assert len(list((tmp_path / "sgf").glob("*.sgf"))) == fleet.games_stored()
-    commands = "boardsize 5\ngenmove b\n"
-    answers = selfplay("gtp", "--model", fleet.run, "--visits", 2, stdin=commands, env=env).stdout
+    location, env = f"s3://{BUCKET}/big", s3_variables(store.port)
+    selfplay("export", "--run", location, "--sgf", tmp_path / "sgf", env=env)
+    assert len(list((tmp_path / "sgf").glob("*.sgf"))) == games
+    asked = "boardsize 5\ngenmove b\n"
+    answers = selfplay("gtp", "--model", location, "--visits", 2, stdin=asked, env=env).stdout
     assert answers.count("=") == 2
 
 

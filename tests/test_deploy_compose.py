@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 import time
 import urllib.parse
 from pathlib import Path
@@ -12,8 +13,9 @@ import pytest
 from tianyuan.client import Client
 
 from composing import Project, docker
-from programs import PATIENCE, wait_for
-from refereeing import FINISHED, Table
+from manual import block, changed, commands, inline, shell
+from programs import PATIENCE, tianyuan, wait_for
+from refereeing import FINISHED, Table, call, fails
 from scraping import fetch
 from training import TINY
 from watching import queries
@@ -37,14 +39,19 @@ def wait_until_healthy(project):
     slowly(is_healthy, "every health check")
 
 
+def up_scale_and_down():
+    return commands(block("docs/deploy.md", "docker compose up"))
+
+
 @pytest.fixture(scope="module")
 def project(tmp_path_factory):
     scratch = tmp_path_factory.mktemp("compose")
     with Project(scratch, TIANYUAN_SET=f"{TINY},save.model_seconds=2") as project:
         project.make_stand_ins()
-        project.compose("build")
+        up, scale, _ = up_scale_and_down()
         try:
-            project.compose("up", "--detach", "--scale", "worker=2", *STARTED)
+            for command in (up, changed(scale, {"worker=4": "worker=2"})):
+                project.follow(" ".join([command, *STARTED]))
             wait_until_healthy(project)
             yield project
         finally:
@@ -84,11 +91,16 @@ def test_a_game_is_played_to_its_result(service):
     assert play_a_game(service).state().result == "B+4.5"
 
 
-def test_every_query_of_the_dashboards_and_the_alerts_has_data(service, ask):
-    unanswered = queries()
+def test_every_query_of_the_dashboards_the_alerts_and_the_manual_has_data(service, ask):
+    unanswered = queries() | {
+        block("docs/alerts.md", "sum by"),
+        inline("docs/operations.md", "rate("),
+    }
 
     def all_are_answered():
         play_a_game(service)  # A rate needs calls between two scrapes.
+        with fails("NOT_FOUND"):
+            call(service, "GetGame", game_id="0" * 16)
         unanswered.difference_update([query for query in unanswered if ask(query)])
         return not unanswered
 
@@ -134,24 +146,45 @@ def test_only_the_trainers_image_has_libtorch(project):
     assert not torch_files("service").strip()
 
 
-def test_the_service_image_alone_keeps_games_in_sqlite(project):
-    image = project.containers("service")[0]["Image"]
-    alone = docker("run", "--detach", "--network=none", image).stdout.strip()
+def test_the_images_are_built_alone_and_the_service_keeps_games_in_its_volume(project):
+    build_service, build_trainer, start = commands(block("docs/deploy.md", "docker build"))
+    (trainer,) = json.loads(docker("inspect", project.build(build_trainer)).stdout)
+    assert trainer["Config"]["Entrypoint"] == ["tianyuan-selfplay"]
+    # Alone, the service's dependencies have other features, and the stand-in cannot compile.
+    image = project.build(changed(build_service, {"SERVICE_ONLY=true": "SERVICE_ONLY=false"}))
+
+    # A free port, and a nameless volume, which goes with the container.
+    own = {":50051:": "::", "games:/data": "/data", "tianyuan-service": image}
+    alone = shell(changed(start, {"docker run": "docker run --detach"} | own)).strip()
     try:
-        health = ["exec", alone, "tianyuan", "health", "--service", "tianyuan.v1.GameService"]
-        slowly(lambda: docker(*health, status=None).returncode == 0, "the games")
-        assert "/data/tianyuan.db" in docker("diff", alone).stdout
+        address = docker("port", alone, 50051).stdout.strip()
+        health = ["health", address, "--service", "tianyuan.v1.GameService"]
+        slowly(lambda: tianyuan(*health, status=None).returncode == 0, "the games")
+        docker("exec", alone, "bash", "-c", "test -s /data/tianyuan.db")
     finally:
-        docker("rm", "--force", alone)
+        docker("rm", "--force", "--volumes", alone)
+
+
+def test_the_log_the_report_and_a_backup_are_fetched(project, service, tmp_path):
+    play_a_game(service)
+    assert "serving" in project.follow(inline("docs/alerts.md", "docker compose logs"))
+    project.follow(block("docs/deploy.md", "pg_dump"), cwd=tmp_path)
+    assert "</html>" in (tmp_path / "report.html").read_text()
+    assert re.search(r"^COPY .*events.*\n[^\\]", (tmp_path / "games.sql").read_text(), re.MULTILINE)
 
 
 def test_games_and_the_run_outlive_their_containers(project, service):
     game = play_a_game(service).id
     project.compose("stop")
     assert not [it["Name"] for it in project.containers() if it["State"]["ExitCode"] != 0]
-    project.compose("down")
+    project.follow(up_scale_and_down()[-1])
 
-    project.compose("up", "--detach", "service", "learner")
+    without_training = inline("docs/deploy.md", "docker compose up")
+    project.follow(changed(without_training, {" up ": " up --detach ", " grafana": ""}))
+    labels = [container["Config"]["Labels"] for container in project.containers()]
+    started = {it["com.docker.compose.service"] for it in labels}
+    assert started == {*STARTED} - {"learner", "worker"}
+    project.compose("up", "--detach", "learner")
     wait_until_healthy(project)
     with Client(project.address("service", 50051)) as client:
         assert client.call("GameService/GetGame", game_id=game).game.result == "B+4.5"

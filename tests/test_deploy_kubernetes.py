@@ -4,17 +4,18 @@ import contextlib
 import json
 import re
 import secrets
+import shlex
 
 import pytest
 import yaml
 
+from manual import block, changed, commands, inline
 from postgres import free_port
 from programs import ROOT, Background, binary, need, run, wait_for
 from watching import PROMETHEUS
 
 pytestmark = pytest.mark.release
 
-MANIFESTS = ROOT / "deploy" / "kubernetes"
 STRICT = ["--validate=strict", "--warnings-as-errors"]
 
 
@@ -54,6 +55,20 @@ def api_server(folder, port, token):
         yield
 
 
+def arguments(command):
+    program, *rest = shlex.split(command)
+    assert program == "kubectl"
+    return rest
+
+
+def for_the_service():
+    return map(arguments, commands(block("docs/deploy.md", "deploy/kubernetes/service")))
+
+
+def for_a_run():
+    return map(arguments, commands(block("docs/deploy.md", "deploy/kubernetes/run")))
+
+
 @pytest.fixture(scope="module")
 def kubectl(tmp_path_factory):
     folder, port, token = tmp_path_factory.mktemp("cluster"), free_port(), secrets.token_hex()
@@ -68,12 +83,12 @@ def kubectl(tmp_path_factory):
     ]
 
     def call(*arguments, **options):
-        return run(*command, *arguments, **options)
+        return run(*command, *arguments, cwd=ROOT, **options)
 
     with api_server(folder, port, token):
         wait_for(lambda: call("get", "--raw=/readyz", status=None).returncode == 0, "the server")
-        for part in ("service", "run"):
-            applied = call("apply", *STRICT, "-k", MANIFESTS / part, "-o", "json").stdout
+        for apply, *_ in (for_the_service(), for_a_run()):
+            applied = call(*apply, *STRICT, "-o", "json").stdout
             namespace = json.loads(applied)["items"][0]["metadata"]["name"]
             # A controller would make it.
             call("create", "serviceaccount", "default", "-n", namespace)
@@ -127,6 +142,41 @@ def test_each_service_leads_to_a_port_of_its_pods(kubectl, pods):
         assert service["spec"]["selector"] == pod["metadata"]["labels"]
         ports = {it["name"]: it["containerPort"] for it in pod["spec"]["containers"][0]["ports"]}
         assert ports[port["targetPort"]] == port["port"]
+
+
+def secret_for(kubectl, pod, name):
+    namespace = pod["metadata"]["namespace"]
+    return json.loads(kubectl("get", "secret", name, "-n", namespace, "-o", "json").stdout)["data"]
+
+
+def test_the_manual_gives_the_service_its_secret_and_finds_its_pod(kubectl, pods):
+    _, make_secret, forward = for_the_service()
+    kubectl(*make_secret)
+    pod = pods["service"]
+    sources = [variable.get("valueFrom", {}) for variable in pod["spec"]["containers"][0]["env"]]
+    wanted = [source["secretKeyRef"] for source in sources if "secretKeyRef" in source]
+    (name,) = {it["name"] for it in wanted}
+    assert secret_for(kubectl, pod, name).keys() == {it["key"] for it in wanted}
+
+    kubectl("create", "-f-", stdin=json.dumps(pod))
+    # It says so only once it has found the service, its port and its pod.
+    assert "pod is not running" in kubectl(*forward, status=1).stderr
+    kubectl(*arguments(changed(inline("docs/alerts.md", "kubectl"), {"POD": "service"})))
+
+
+def test_the_manual_gives_a_run_its_keys_and_more_workers(kubectl, pods):
+    _, *rest = for_a_run()
+    for command in rest:
+        kubectl(*command)
+    deployments = {it["metadata"]["name"]: it["spec"] for it in stored(kubectl, "deployments")}
+    for role in ("learner", "worker"):
+        sources = pods[role]["spec"]["containers"][0]["envFrom"]
+        (name,) = (source["secretRef"]["name"] for source in sources if "secretRef" in source)
+        keys = secret_for(kubectl, pods[role], name).keys()
+        assert keys == {"AWS_ACCESS_KEY_ID", "AWS_SECRET_ACCESS_KEY"}
+        noted = deployments[role]["template"]["metadata"]["annotations"]
+        assert "kubectl.kubernetes.io/restartedAt" in noted
+    assert (deployments["learner"]["replicas"], deployments["worker"]["replicas"]) == (1, 100)
 
 
 def test_the_binaries_know_every_variable_that_they_are_given(kubectl, pods):

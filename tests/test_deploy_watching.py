@@ -4,13 +4,14 @@ import re
 
 import yaml
 
+from manual import inline, shell
 from programs import ROOT, need, run
 from watching import GRAFANA, PROMETHEUS, alerts, dashboards, panels
 
 
 def test_promtool_accepts_the_configuration_and_the_rules_pass_their_tests():
     run(need("promtool"), "check", "config", PROMETHEUS / "prometheus.yml")
-    run(need("promtool"), "test", "rules", PROMETHEUS / "rules.test.yml")
+    assert "SUCCESS" in shell(inline("docs/alerts.md", "promtool"), cwd=ROOT)
 
 
 def test_every_alert_has_a_test_and_links_to_its_section_of_the_docs():

@@ -152,3 +152,9 @@ def test_a_file_can_be_stepped_through(server):
         "Bo",
         "W+R",
     )
+
+
+def test_only_a_whole_game_is_held_to_its_stated_result(server):
+    game = {"sgf": "(;SZ[5]KM[0.5]RU[Chinese]RE[W+3.5];B[cc];W[];B[])"}
+    assert server.call("Score", game=game).warnings == ["the record says W+3.5"]
+    assert server.call("Score", game=game | {"first_moves": 1}).warnings == []

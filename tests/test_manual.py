@@ -1,4 +1,4 @@
-"""The manual's commands, run as they are written there, but on free ports."""
+"""The manual's commands for files and for the service, as written there but on free ports."""
 
 import json
 import re
@@ -6,19 +6,24 @@ from pathlib import Path
 
 import pytest
 
-from manual import at, block, shell
+from manual import at, block, changed, in_background, inline, shell
 from programs import ROOT, need
-from training import serving_engine, train_serially
+from serving import FREE_PORT
+from training import serving_engine
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
 
-@pytest.mark.parametrize(
-    ("page", "words"), [("README.md", "$ echo"), ("docs/cli.md", "$ tianyuan")]
-)
-def test_a_transcript_shows_what_is_printed(page, words):
-    command, shown = block(page, words).removeprefix("$ ").split("\n", 1)
-    assert shell(command) == shown
+def test_a_transcript_shows_what_is_printed():
+    for transcript in (block("README.md", "$ echo"), block("docs/cli.md", "$ tianyuan")):
+        command, shown = transcript.removeprefix("$ ").split("\n", 1)
+        assert shell(command) == shown
+
+
+def test_help_and_completions():
+    assert "score" in shell(inline("docs/cli.md", "tianyuan --help"))
+    assert "--dead" in shell(changed(inline("docs/cli.md", "COMMAND"), {"COMMAND": "score"}))
+    assert "-F _tianyuan" in shell(inline("docs/cli.md", "source") + "; complete -p tianyuan")
 
 
 def test_checking_and_scoring_files():
@@ -29,18 +34,22 @@ def test_checking_and_scoring_files():
     assert "<svg" in Path("a.svg").read_text()
 
 
-@pytest.mark.parametrize(
-    ("page", "program", "field", "value"),
-    [
-        ("README.md", "curl", "result", "B+73.5"),
-        ("docs/service.md", "curl", "result", "B+73.5"),
-        ("docs/service.md", "grpcurl", "legal", False),
-    ],
-)
-def test_asking_the_service(server, page, program, field, value):
-    need(program)
-    words = "curl --json" if program == "curl" else program
-    assert json.loads(shell(at(server.address, block(page, words))))[field] == value
+def test_asking_by_curl(server):
+    need("curl")
+    for command in (block("README.md", "curl --json"), block("docs/service.md", "curl --json")):
+        assert json.loads(shell(at(server.address, command)))["result"] == "B+73.5"
+
+
+def test_asking_by_grpcurl(server):
+    need("grpcurl")
+    assert "rpc CheckMove" in shell(at(server.address, inline("docs/service.md", "grpcurl")))
+    answer = shell(at(server.address, block("docs/service.md", "grpcurl")))
+    assert json.loads(answer)["legal"] is False
+
+
+def test_asking_for_health(server):
+    command = inline("docs/operations.md", "tianyuan health")
+    assert shell(changed(command, {"[ADDRESS]": server.address})) == "serving\n"
 
 
 def test_each_way_to_give_a_game(server):
@@ -61,15 +70,13 @@ def test_a_refereed_game(start_server):
     assert ";B[ee]" in json.loads(printed.splitlines()[-1])["sgf"]
 
 
-def test_asking_the_engine(protos, tmp_path):
+def test_asking_the_engine_directly_and_through_the_service(protos, tmp_path):
     need("grpcurl")
-    with serving_engine(protos, tmp_path / "log") as engine:
-        printed = shell(at(engine.where["grpc"], block("docs/playing.md", "ChooseMove")))
-    assert json.loads(printed)["color"] == "COLOR_WHITE"
-
-
-def test_exporting_a_run():
-    train_serially(Path("runs/first"), "--games", 10)
-    shell(block("docs/runs.md", "export"))
-    assert len(list(Path("games").glob("*.sgf"))) >= 10
-    assert list(Path("samples").glob("*.npz"))
+    ask = block("docs/playing.md", "ChooseMove")
+    ports = {"TIANYUAN_LISTEN": FREE_PORT, "TIANYUAN_METRICS": FREE_PORT}
+    with serving_engine(protos, tmp_path / "engine.log") as engine:
+        serve = at(engine.where["grpc"], inline("docs/playing.md", "serve --engine"))
+        with in_background(serve, tmp_path / "service.log", ports) as service:
+            passing_on = service.wait_for_output(re.compile(r"serving grpc=(\S+)"))[1]
+            for address in (engine.where["grpc"], passing_on):
+                assert json.loads(shell(at(address, ask)))["color"] == "COLOR_WHITE"

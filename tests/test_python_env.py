@@ -1,23 +1,26 @@
 """The Python package's batched environment."""
 
+import dataclasses
 import gc
 import multiprocessing
 import pickle
-import re
-import sys
 
 import numpy as np
 import pytest
 import tianyuan
 from tianyuan import BatchEnv, Game, IllegalMoveError
 
-from programs import ROOT, run
-
 PASS = 9  # On 3×3, where the centre is 4.
 
 
-def same(one, other):
-    return all(np.array_equal(a, b) for a, b in zip(one, other, strict=True))
+def arrays(step):
+    return [getattr(step, field.name) for field in dataclasses.fields(step)]
+
+
+def same(one, other, games=(..., ...)):
+    """Whether two steps agree, or else one game of each."""
+    pairs = zip(arrays(one), arrays(other), strict=True)
+    return all(np.array_equal(a[games[0]], b[games[1]]) for a, b in pairs)
 
 
 def played(env, steps):
@@ -27,17 +30,9 @@ def played(env, steps):
     return step
 
 
-def test_each_example_in_the_docs_runs():
-    for page in ("README.md", "docs/python.md"):
-        blocks = re.findall(r"```python\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
-        alone = [block for block in blocks if not re.search(r"tianyuan\.(client|runs|net)", block)]
-        assert alone
-        run(sys.executable, "-W", "error", "-c", "\n".join(alone))
-
-
 def test_a_step_has_the_documented_arrays():
     step = BatchEnv(3, size=(4, 2), seed=0).step([1, 4, 8])
-    assert [(array.shape, array.dtype.name) for array in step] == [
+    assert [(array.shape, array.dtype.name) for array in arrays(step)] == [
         ((3, 17, 2, 4), "uint8"),
         ((3, 9), "bool"),
         ((3,), "float32"),
@@ -49,6 +44,25 @@ def test_a_step_has_the_documented_arrays():
     assert np.argwhere(step.observation[:, 1]).tolist() == [[0, 0, 1], [1, 1, 0]]
     assert np.argwhere(~step.legal).tolist() == [[0, 1], [1, 4]]
     assert step.to_move.tolist() == [1, 1, 1]
+
+
+def test_a_step_is_read_only_by_name_so_that_it_can_grow():
+    step = BatchEnv(1, 3).reset()
+    with pytest.raises(TypeError, match="not iterable"):
+        list(step)
+    with pytest.raises(TypeError, match="positional"):
+        tianyuan.Step(*arrays(step))
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        step.reward = None
+
+
+def test_pickles_name_no_private_module():
+    step, turn = BatchEnv(1, 3).step([0]), tianyuan.symmetries(3)[5]
+    stored = pickle.dumps((step, turn, IllegalMoveError("no", "ko"), Game(3)))
+    assert b"tianyuan._" not in stored
+    step_again, turn_again, *_ = pickle.loads(stored)
+    assert same(step_again, step)
+    assert turn_again.actions(1) == turn.actions(1)
 
 
 @pytest.mark.parametrize(
@@ -147,7 +161,7 @@ def test_a_bad_out_is_named_and_changes_nothing():
         ({"truncated": good.terminated}, "out.terminated and out.truncated share memory"),
     ]:
         with pytest.raises((TypeError, ValueError), match=words):
-            env.step([4, 4], out=good._replace(**changes))
+            env.step([4, 4], out=dataclasses.replace(good, **changes))
     assert env.observe().legal.all()
 
 
@@ -218,8 +232,8 @@ def test_a_saved_or_copied_game_goes_on_as_it_would_have():
         actions = env.sample_actions()
         actions[2] = actions[0]
         step, alone = env.step(actions), other.step(actions[:1])
-        assert same([array[0] for array in step], [array[2] for array in step])
-        assert same([array[:1] for array in step], alone)
+        assert same(step, step, games=(0, 2))
+        assert same(step, alone, games=(0, 0))
     assert (env.komi[2], other.komi[0]) == (1, 1)
     with pytest.raises(ValueError, match="game 0: the game has chinese rules"):
         BatchEnv(1, 4, "japanese").restore(0, env.save(0))
@@ -255,7 +269,3 @@ def test_a_forked_child_can_step_a_batch_whose_threads_stayed_behind():
     child.start()
     child.join(30)
     assert child.exitcode == 0
-
-
-def test_the_stubs_match_the_binding(tmp_path):
-    run(sys.executable, "-m", "mypy.stubtest", "tianyuan._core", cwd=tmp_path, timeout=300)

@@ -39,11 +39,12 @@ def test_two_passes_end_it():
 
 def test_handicap_stones_are_placed_as_the_rules_say():
     assert Game(9, "japanese", handicap=3).board.sum() == 3
+    assert not Game(9, "japanese", handicap=1).board.any()
     free = Game(9, "chinese", handicap=2)
     free.play("A1")
     free.play("A2")
     assert (free.board.sum(), free.to_move) == (2, "white")
-    assert Game.from_sgf(free.to_sgf()).count([]).totals == free.count([]).totals
+    assert Game.from_sgf(free.to_sgf()).count(dead=[]).totals == free.count(dead=[]).totals
 
 
 def test_a_count_finds_the_dead_stones_or_takes_them_as_given():
@@ -52,10 +53,10 @@ def test_a_count_finds_the_dead_stones_or_takes_them_as_given():
     assert (count.result, count.winner, count.dead) == ("W+2.5", "white", ["B5"])
     assert (count.area, count.totals, count.ownership.sum()) == ((20, 15), (20, 22.5), 5)
     assert "15 area + 7.5 komi" in str(count)
-    assert game.count([]).result == "W+9.5"
+    assert game.count(dead=[]).result == "W+9.5"
     assert Game.from_sgf(ENDED, rules="japanese", komi=0).count().totals == (13, 8)
     with pytest.raises(ValueError, match="no stone on A1"):
-        game.count(["A1"])
+        game.count(dead=["A1"])
 
 
 def test_boards_draw_themselves():

@@ -1,4 +1,4 @@
-"""The wheel, and the examples that need PyTorch.
+"""The wheel, the sdist, and the examples that need PyTorch.
 
 TIANYUAN_TORCH_PYTHON names a Python that has torch and safetensors, if this one has not.
 """
@@ -6,7 +6,10 @@ TIANYUAN_TORCH_PYTHON names a Python that has torch and safetensors, if this one
 import json
 import os
 import re
+import shutil
 import sys
+import tarfile
+import tomllib
 import zipfile
 from pathlib import Path
 
@@ -15,11 +18,14 @@ import pytest
 import tianyuan
 from tianyuan.client import Client
 
-from programs import ROOT, Background, binary, run
+from manual import at, block
+from programs import ROOT, run
+from training import serving_engine
 
 pytestmark = pytest.mark.release
 
 PACKAGE, MODEL = ROOT / "training", ROOT / "training" / "models" / "9x9.safetensors"
+MANUAL = "docs/python.md"
 
 
 @pytest.fixture(scope="module")
@@ -35,12 +41,14 @@ def wheel(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def with_torch(wheel, tmp_path_factory):
-    """Runs a Python that has PyTorch and the wheel, in an empty folder."""
+    """Runs a Python that has PyTorch and the wheel, in a folder that has only `runs/9x9`."""
     python, site = os.environ.get("TIANYUAN_TORCH_PYTHON", sys.executable), wheel.parent / "site"
     if run(python, "-c", "import safetensors, torch", status=None).returncode:
         pytest.skip(f"{python} has no torch or safetensors; set TIANYUAN_TORCH_PYTHON")
     run(python, "-m", "pip", "install", "--target", site, wheel, timeout=600)
-    options = {"env": {"PYTHONPATH": str(site)}, "cwd": tmp_path_factory.mktemp("empty")}
+    folder = tmp_path_factory.mktemp("work")
+    shutil.copytree(ROOT / "tests/released/format-1/run", folder / "runs/9x9")
+    options = {"env": {"PYTHONPATH": str(site)}, "cwd": folder}
     return lambda *arguments, **more: run(python, *arguments, timeout=300, **options, **more)
 
 
@@ -52,6 +60,35 @@ def test_the_wheel_is_abi3_and_typed_and_has_no_libtorch(wheel):
         assert b"libtorch" not in archive.read(library)
 
 
+def test_the_sdist_holds_what_it_builds_from(tmp_path):
+    run(Path(sys.executable).with_name("maturin"), "sdist", "--out", tmp_path, cwd=PACKAGE)
+    (file,) = tmp_path.glob("*.tar.gz")
+    with tarfile.open(file) as archive:
+        archive.extractall(tmp_path)
+    folder = tmp_path / file.name.removesuffix(".tar.gz")
+    settings = tomllib.loads((folder / "pyproject.toml").read_text())
+    manifest = folder / settings["tool"]["maturin"]["manifest-path"]
+    assert (folder / settings["project"]["readme"]).is_file()
+    assert (folder / settings["tool"]["maturin"]["python-source"] / "tianyuan/py.typed").is_file()
+    for proto in ROOT.glob("proto/**/*.proto"):
+        assert (manifest.parent / proto.relative_to(ROOT)).read_bytes() == proto.read_bytes()
+    # This fails unless the rules crate is there too, and the lock file still fits.
+    run("cargo", "tree", "--locked", "--manifest-path", manifest)
+
+
+def test_the_manuals_block_on_runs_models_and_the_service_runs(with_torch, server):
+    parts = ["import tianyuan", block(MANUAL, "game.play("), block(MANUAL, "tianyuan.net")]
+    output = with_torch("-c", at(server.address, "\n".join(parts))).stdout
+    counted, served = re.findall(r"^[BW]\+[\d.]+", output, re.MULTILINE)
+    assert served == counted
+
+
+def test_the_example_in_the_nets_docstring_runs(with_torch):
+    code = "import doctest, tianyuan.net; print(*doctest.testmod(tianyuan.net))"
+    output = with_torch("-c", code).stdout
+    assert re.fullmatch(r"0 [1-9]\d*\n", output), output
+
+
 def test_the_training_example_learns(with_torch):
     output = with_torch(PACKAGE / "examples" / "train_policy.py").stdout
     before, after = map(int, re.findall(r"(\d+) of 64", output))
@@ -59,7 +96,9 @@ def test_the_training_example_learns(with_torch):
 
 
 @pytest.mark.parametrize(("size", "komi", "moves"), [((9, 9), 7.5, 41), ((13, 7), -3, 60)])
-def test_the_model_example_gives_the_outputs_of_rust(with_torch, tmp_path, size, komi, moves):
+def test_the_model_example_gives_the_outputs_of_rust(
+    with_torch, protos, tmp_path, size, komi, moves
+):
     env = tianyuan.BatchEnv(1, size, komi=komi, seed=1)
     for _ in range(moves):
         env.step(env.sample_actions())
@@ -67,12 +106,9 @@ def test_the_model_example_gives_the_outputs_of_rust(with_torch, tmp_path, size,
     example = PACKAGE / "examples" / "load_model.py"
     ours = json.loads(with_torch(example, MODEL, tmp_path / "game.sgf").stdout)
 
-    ports = ["--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"]
-    serve = [binary("tianyuan-selfplay"), "serve", "--inference", "tch", *ports]
-    with Background(serve, tmp_path / "log") as engine:
-        address = engine.wait_for_output(re.compile(r"grpc=(\S+)"))[1]
-        with Client(address) as client:
-            rust = client.analyze(env.game(0), visits=1).analysis
+    engine = serving_engine(protos, tmp_path / "log", "--inference", "tch")
+    with engine as serving, Client(serving.where["grpc"]) as client:
+        rust = client.analyze(env.game(0), visits=1).analysis
     # Rust turns the board at random, which this net is built not to notice.
     assert np.allclose(ours["ownership"], rust.ownership, atol=1e-3)
     assert (ours["win_rate"], ours["lead"]) == pytest.approx((rust.win_rate, rust.lead), abs=1e-2)

@@ -10,7 +10,7 @@ from tianyuan import Game, proto
 from tianyuan.client import Client
 from tianyuan.runs import Run
 
-from training import stored_games, train
+from training import stored_games, train_serially
 
 
 def test_the_client_asks_about_a_game_given_in_any_way(server):
@@ -21,7 +21,7 @@ def test_the_client_asks_about_a_game_given_in_any_way(server):
             assert client.check_move(given, "E5").illegal.reason == proto.REASON_OCCUPIED
         assert list(client.legal_moves(game).moves) == game.legal_moves()
         assert client.check_game(game).moves == 1
-        assert client.score(game, dead=[]).result == game.count([]).result == "B+73.5"
+        assert client.score(game, dead=[]).result == game.count(dead=[]).result == "B+73.5"
         questions = [{"id": name, "check_game": {"game": {"size": 9}}} for name in "ab"]
         for answers in (client.ask(questions), client.stream(questions)):
             assert [(it.id, it.check_game.legal) for it in answers] == [("a", True), ("b", True)]
@@ -34,7 +34,7 @@ def test_the_client_asks_about_a_game_given_in_any_way(server):
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("python") / "run"
-    train(path, "--games", 40, "--threads", 1)
+    train_serially(path, "--games", 40)
     return path
 
 
@@ -49,7 +49,7 @@ def test_the_reader_gives_every_stored_game(folder, protos):
         assert game.ownership.sum() - game.komi == game.black_lead
         assert np.allclose(game.policies.sum(1), 1, atol=0.05)
         for move, policy in zip(game.searched, game.policies, strict=True):
-            assert not policy[~game.game(move).legal_mask()].any()
+            assert not policy[~game.game(moves=move).legal_mask()].any()
 
 
 def test_a_damaged_chunk_is_left_out_and_a_newer_one_refused(folder, protos, tmp_path):

@@ -1,11 +1,14 @@
 """`tianyuan-selfplay serve`: `EngineService`, asked with grpcio and grpcurl."""
 
+import re
+
 import grpc
 import pytest
 
-from programs import need, run, wait_for
+from programs import Background, binary, need, run, wait_for
 from scraping import Scrape, check_with_promtool
-from training import models, serving_engine, train, train_serially
+from serving import FLAGS
+from training import models, selfplay, serving_engine, train, train_serially
 
 
 @pytest.fixture(scope="module")
@@ -77,3 +80,37 @@ def test_it_follows_a_run_and_stops_cleanly(protos, tmp_path):
         )
         engine.process.terminate()
         assert engine.exit_status() == 0
+
+
+def start_waiting(folder, log):
+    return Background([binary("tianyuan-selfplay"), "serve", *FLAGS, "--model", folder], log)
+
+
+def test_it_waits_for_the_first_model_of_a_run(tmp_path):
+    with start_waiting(tmp_path / "run", tmp_path / "log") as engine:
+        engine.wait_for_output(re.compile("waiting for the run's first model"))
+        assert '"serving"' not in engine.output()
+        train(tmp_path / "run", "--games", 1)
+        engine.wait_for_output(re.compile('"serving"'))
+
+
+def test_it_warns_of_a_run_that_never_comes_and_stops_cleanly(tmp_path):
+    with start_waiting(tmp_path / "typo", tmp_path / "log") as engine:
+        engine.wait_for_output(re.compile("WARN.*no run at .*typo"))
+        engine.process.terminate()
+        assert engine.exit_status() == 0
+    assert not (tmp_path / "typo").exists()
+
+
+@pytest.mark.parametrize(
+    ("model", "cause"),
+    [
+        ("missing.safetensors", "cannot read a model from missing.safetensors"),
+        ("thesis.tex/run", "cannot read a model from thesis.tex/run"),
+        (".", "is not a run"),
+        ("gs://bucket/run", "gs:// is not supported"),
+    ],
+)
+def test_it_does_not_wait_for_what_cannot_become_a_run(tmp_path, model, cause):
+    (tmp_path / "thesis.tex").write_text("")
+    assert cause in selfplay("serve", *FLAGS, "--model", model, status=2, cwd=tmp_path).stderr

@@ -15,7 +15,9 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     let descriptors = protox::compile(files, ["proto"])?;
     let out = PathBuf::from(env::var("OUT_DIR")?);
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
-    tonic_prost_build::configure().build_server(false).compile_fds(descriptors.clone())?;
+    // Later releases add values and kinds, which must not break a user's `match`.
+    let public = tonic_prost_build::configure().enum_attribute(".", "#[non_exhaustive]");
+    public.build_server(false).compile_fds(descriptors.clone())?;
 
     // The server's stubs are private, and leave the coding of questions and answers to the handler.
     fs::create_dir_all(out.join("server"))?;

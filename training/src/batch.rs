@@ -60,6 +60,7 @@ fn buffers<'a>(arrays: &'a mut Arrays<'_>) -> PyResult<Buffers<'a>> {
     Ok(buffers)
 }
 
+/// A game that `BatchEnv.save` has copied out.
 #[pyclass(frozen, module = "tianyuan")]
 pub struct Snapshot(rules::Snapshot);
 

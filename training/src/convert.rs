@@ -8,7 +8,7 @@ use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
 use tianyuan_rules::{Color, IllegalMove, Move, Planes, Points, Position, Size};
 
-pyo3::import_exception!(tianyuan.errors, IllegalMoveError);
+pyo3::import_exception!(tianyuan, IllegalMoveError);
 
 pub fn invalid(error: impl Display) -> PyErr {
     PyValueError::new_err(error.to_string())

@@ -6,6 +6,13 @@ use tianyuan_rules::{self as rules, Color, PointSet, Position};
 
 use crate::convert::{color_name, signs};
 
+/// A counted game. Each pair is Black's value and then White's, and `str` writes out the sum.
+///
+/// `Game.count` makes one:
+///
+///     >>> count = Game.from_position([".XO.", ".XO.", ".XO."], komi=0.5).count(dead=[])
+///     >>> count.area, count.result
+///     ((6, 6), 'W+0.5')
 #[pyclass(frozen, module = "tianyuan")]
 pub struct Count {
     pub count: rules::Count,
@@ -22,51 +29,61 @@ fn pair<T>(value: impl Fn(Color) -> T) -> (T, T) {
 
 #[pymethods]
 impl Count {
+    /// As in SGF, such as `B+3.5`.
     #[getter]
     fn result(&self) -> String {
         self.count.outcome.to_string()
     }
 
+    /// `"black"` or `"white"`, or None for a draw.
     #[getter]
     fn winner(&self) -> Option<&'static str> {
         self.count.outcome.winner().map(color_name)
     }
 
+    /// The points that decide the result, komi included.
     #[getter]
     fn totals(&self) -> (f64, f64) {
         pair(|color| self.count.totals[color].to_f64())
     }
 
+    /// Living stones and the points that they surround.
     #[getter]
     fn area(&self) -> (usize, usize) {
         pair(|color| self.count.area[color].len())
     }
 
+    /// Surrounded points, those under dead stones included.
     #[getter]
     fn territory(&self) -> (usize, usize) {
         pair(|color| self.count.territory[color].len())
     }
 
+    /// The stones that each side has taken, with dead ones and any pass stones.
     #[getter]
     fn prisoners(&self) -> (usize, usize) {
         pair(|color| self.count.prisoners[color])
     }
 
+    /// Every stone that was counted as dead.
     #[getter]
     fn dead(&self) -> Vec<String> {
         names(self.count.dead)
     }
 
+    /// The points that further play could change. Trust the result only if there are none.
     #[getter]
     fn unsettled(&self) -> Vec<String> {
         names(self.count.unsettled)
     }
 
+    /// Where the dead stones that were given go against the rules.
     #[getter]
     fn warnings(&self) -> Vec<String> {
         self.count.warnings.clone()
     }
 
+    /// `[row, column]`: 1 for Black's living stones and territory, and −1 for White's.
     #[getter]
     fn ownership<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         signs(py, &self.count.owners)

@@ -3,11 +3,23 @@
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use tianyuan_rules::{self as rules, Dead, Move, Points, Position, Record, Replay, Rules, sgf};
+use tianyuan_rules::{self as rules, Dead, Points, Position, Record, Replay, Rules, Size, sgf};
 
 use crate::convert::{self, BoardSize, color_name, illegal, invalid, parse, signs, to_move};
 use crate::count::Count;
 
+/// One game. A move is an action's number, or text such as `"D4"` or `"pass"`.
+///
+/// It starts from an empty board. `size` is a side or `(width, height)`, and `rules` is one of
+/// `RULE_SETS`, which gives the default komi. Free handicap stones are Black's first moves.
+///
+///     >>> game = Game(5, "chinese", komi=0.5)
+///     >>> game.play("C3")
+///     []
+///     >>> game.why_illegal("C3")
+///     'occupied'
+///     >>> game.count(dead=[]).result
+///     'B+24.5'
 #[pyclass(module = "tianyuan")]
 #[derive(Clone)]
 pub struct Game {
@@ -16,7 +28,6 @@ pub struct Game {
     komi: Points,
     /// The stones that the record marks as dead, until a move is made.
     marked: Dead,
-    #[pyo3(get)]
     warnings: Vec<String>,
 }
 
@@ -51,24 +62,17 @@ impl Game {
 #[pymethods]
 impl Game {
     #[new]
-    #[pyo3(signature = (size = None, rules = "chinese", *, komi = None, handicap = 0))]
-    fn new(
-        size: Option<BoardSize>,
-        rules: &str,
-        komi: Option<f64>,
-        handicap: usize,
-    ) -> PyResult<Game> {
-        let (size, rules) = (size.map_or(rules::Size::STANDARD, |size| size.0), parse(rules)?);
-        let mut record = match handicap {
-            0 | 1 => Record::new(Position::new(size)),
-            _ => Record::with_handicap(size, rules, handicap).map_err(invalid)?,
-        };
-        record.handicap = handicap;
+    #[pyo3(signature = (size = BoardSize(Size::STANDARD), rules = "chinese", *, komi = None, handicap = 0))]
+    #[pyo3(text_signature = "(size=19, rules='chinese', *, komi=None, handicap=0)")]
+    fn new(size: BoardSize, rules: &str, komi: Option<f64>, handicap: usize) -> PyResult<Game> {
+        let (size, rules) = (size.0, parse(rules)?);
+        let record = Record::with_handicap(size, rules, handicap).map_err(invalid)?;
         Game::started(record, rules, komi)
     }
 
+    /// Rows from the top, in which B or X is Black, W or O is White, and . is empty.
     #[staticmethod]
-    #[pyo3(signature = (rows, to_move = "black", *, rules = "chinese", komi = None))]
+    #[pyo3(signature = (rows, *, to_move = "black", rules = "chinese", komi = None))]
     fn from_position(
         rows: &Bound<'_, PyAny>,
         to_move: &str,
@@ -84,6 +88,7 @@ impl Game {
         Game::started(record, parse(rules)?, komi)
     }
 
+    /// The main line, or its first `moves`. Pass a file's bytes, and its encoding is found.
     #[staticmethod]
     #[pyo3(signature = (sgf, *, moves = None, rules = None, komi = None))]
     fn from_sgf(
@@ -107,72 +112,91 @@ impl Game {
         Ok(game)
     }
 
+    /// The width and the height.
     #[getter]
     fn size(&self) -> (usize, usize) {
         (self.game.size().width(), self.game.size().height())
     }
 
+    /// The rule set's name.
     #[getter]
     fn rules(&self) -> &'static str {
         self.game.rules().name()
     }
 
+    /// What White gets, without any compensation for handicap stones.
     #[getter]
     fn komi(&self) -> f64 {
         self.komi.to_f64()
     }
 
+    /// `"black"` or `"white"`.
     #[getter]
     fn to_move(&self) -> &'static str {
         color_name(self.game.to_move())
     }
 
+    /// Whether the last two moves were passes.
     #[getter]
     fn is_over(&self) -> bool {
         self.game.is_over()
     }
 
+    /// Those made so far, such as `("black", "D4")`.
     #[getter]
     fn moves(&self) -> Vec<(&'static str, String)> {
         self.record.moves.iter().map(|&(color, mv)| (color_name(color), mv.to_string())).collect()
     }
 
+    /// Those taken by Black, and by White.
     #[getter]
     fn prisoners(&self) -> (usize, usize) {
         rules::Color::BOTH.map(|color| self.game.captured_by()[color]).into()
     }
 
+    /// `[row, column]`: 1 for Black and −1 for White.
     #[getter]
     fn board<'py>(&self, py: Python<'py>) -> PyResult<Bound<'py, PyArray2<i8>>> {
         signs(py, &self.game.position())
     }
 
+    /// What had to be guessed in reading its SGF.
+    #[getter]
+    fn warnings(&self) -> Vec<String> {
+        self.warnings.clone()
+    }
+
+    /// A move's number: `row * width + column` from the top left, and then the pass.
     fn action(&self, r#move: &Bound<'_, PyAny>) -> PyResult<usize> {
         let (size, mv) = (self.game.size(), to_move(r#move, self.game.size())?);
         size.action(mv).ok_or_else(|| invalid(format_args!("{mv} is off the {size} board")))
     }
 
+    /// An action as text, such as `"D4"` or `"pass"`.
     fn point(&self, action: &Bound<'_, PyAny>) -> PyResult<String> {
         Ok(to_move(action, self.game.size())?.to_string())
     }
 
+    /// The `IllegalMoveError.reason` that `play` would give, or None for a legal move.
     fn why_illegal(&self, r#move: &Bound<'_, PyAny>) -> PyResult<Option<&'static str>> {
         let verdict = self.game.check(self.game.to_move(), to_move(r#move, self.game.size())?);
         Ok(verdict.err().map(|cause| cause.reason()))
     }
 
+    /// In the order of their actions. A game that is over has none.
     fn legal_moves(&self) -> Vec<String> {
-        let pass = self.game.check(self.game.to_move(), Move::Pass).is_ok().then_some(Move::Pass);
-        let moves = self.game.legal_points().iter().map(Move::Play).chain(pass);
-        moves.map(|mv| mv.to_string()).collect()
+        self.game.legal_moves().map(|mv| mv.to_string()).collect()
     }
 
+    /// `[action]`: whether it is legal.
     fn legal_mask<'py>(&self, py: Python<'py>) -> Bound<'py, PyArray1<bool>> {
-        let (size, legal) = (self.game.size(), self.game.legal_points());
-        let pass = self.game.check(self.game.to_move(), Move::Pass).is_ok();
-        PyArray1::from_iter(py, size.iter().map(|point| legal.contains(point)).chain([pass]))
+        let size = self.game.size();
+        let mut mask = vec![false; size.actions()];
+        self.game.legal_moves().filter_map(|mv| size.action(mv)).for_each(|at| mask[at] = true);
+        PyArray1::from_vec(py, mask)
     }
 
+    /// `[plane, row, column]`, as `BatchEnv` gives them.
     #[pyo3(signature = (planes = "alphago-zero"))]
     fn observation<'py>(
         &self,
@@ -185,6 +209,7 @@ impl Game {
         PyArray1::from_vec(py, values).reshape([planes.count(), size.height(), size.width()])
     }
 
+    /// Plays for the side to move, and returns the stones taken off.
     fn play(&mut self, r#move: &Bound<'_, PyAny>) -> PyResult<Vec<String>> {
         let (color, mv) = (self.game.to_move(), to_move(r#move, self.game.size())?);
         let refusal =
@@ -199,6 +224,7 @@ impl Game {
         Ok(effect.captured.iter().chain(&effect.self_captured).map(ToString::to_string).collect())
     }
 
+    /// Takes back the last move.
     fn undo(&mut self) -> PyResult<()> {
         let moves = self.record.moves.len().checked_sub(1);
         self.record.truncate(moves.ok_or_else(|| invalid("there is no move to undo"))?);
@@ -207,7 +233,9 @@ impl Game {
         Ok(())
     }
 
-    #[pyo3(signature = (dead = None))]
+    /// Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
+    /// are those that the SGF marks, or else those that the engine judges dead.
+    #[pyo3(signature = (*, dead = None))]
     fn count(&self, py: Python<'_>, dead: Option<Vec<String>>) -> PyResult<Count> {
         let points = dead.map(|dead| dead.iter().map(|it| parse(it)).collect::<PyResult<_>>());
         let dead = points.transpose()?.map_or_else(|| self.marked.clone(), Dead::Chains);
@@ -215,10 +243,12 @@ impl Game {
         Ok(Count { count: count.map_err(invalid)?, position: self.game.position() })
     }
 
+    /// The game as SGF, which `from_sgf` reads back.
     fn to_sgf(&self) -> String {
         sgf::write(&self.record)
     }
 
+    /// The same game, with its history, to play on apart from this one.
     fn copy(&self) -> Game {
         self.clone()
     }

@@ -1,4 +1,7 @@
-//! `tianyuan._core`: the rules crate as Python sees it. `python/tianyuan/_core.pyi` documents it.
+//! `tianyuan._core`: the rules crate as Python sees it.
+//!
+//! `help` shows the doc comments here, and editors show those of `python/tianyuan/_core.pyi`. A test
+//! holds the two to the same words.
 
 mod batch;
 mod convert;
@@ -10,7 +13,7 @@ use pyo3::prelude::*;
 #[pymodule]
 mod _core {
     use pyo3::prelude::*;
-    use pyo3::types::PyBytes;
+    use pyo3::types::{PyBytes, PyTuple};
     use tianyuan_rules::{Preset, Symmetry};
 
     #[pymodule_export]
@@ -25,8 +28,9 @@ mod _core {
     fn init(module: &Bound<'_, PyModule>) -> PyResult<()> {
         let descriptors = include_bytes!(concat!(env!("OUT_DIR"), "/descriptors.bin"));
         module.add("DESCRIPTORS", PyBytes::new(module.py(), descriptors))?;
-        module.add("RULE_SETS", Preset::all().map(Preset::name).collect::<Vec<_>>())?;
-        module.add("VERSION", env!("CARGO_PKG_VERSION"))
+        let rule_sets: Vec<_> = Preset::all().map(Preset::name).collect();
+        module.add("RULE_SETS", PyTuple::new(module.py(), rule_sets)?)?;
+        module.add("__version__", env!("CARGO_PKG_VERSION"))
     }
 
     /// For each symmetry of a board, where each action goes.

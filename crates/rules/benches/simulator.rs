@@ -5,8 +5,6 @@
 use std::time::Duration;
 
 use criterion::{BenchmarkId, Criterion, Throughput, criterion_group, criterion_main};
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 use tianyuan_rules::{Batch, BatchConfig, Buffers, Game, Reset, Rules, Size};
 
@@ -53,10 +51,7 @@ fn stepping(size: Size, threads: usize, observed: bool) -> impl FnMut() -> usize
 
 fn playouts(size: Size, _: usize) -> impl FnMut() -> usize {
     let game = Game::new(size, Rules::default());
-    move || {
-        let playout = |seed| game.playout(&mut Xoshiro256PlusPlus::seed_from_u64(seed));
-        (0..GAMES as u64).into_par_iter().filter(|&seed| playout(seed).moves > 0).count()
-    }
+    move || (0..GAMES as u64).into_par_iter().filter(|&seed| game.playout(seed).moves > 0).count()
 }
 
 /// Its units are moves.

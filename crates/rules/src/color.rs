@@ -28,6 +28,14 @@ impl Color {
         }
     }
 
+    /// `black` or `white`, for programs.
+    pub fn name(self) -> &'static str {
+        match self {
+            Color::Black => "black",
+            Color::White => "white",
+        }
+    }
+
     /// `B` or `W`, as in SGF and GTP.
     pub fn letter(self) -> char {
         match self {
@@ -59,6 +67,13 @@ impl FromStr for Color {
 }
 
 /// One value for each side, indexed by [`Color`].
+///
+/// ```
+/// # use tianyuan_rules::{ByColor, Color};
+/// let names = ByColor::new("Shusaku", "Gennan");
+/// assert_eq!(names["w".parse::<Color>()?], "Gennan");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct ByColor<T>([T; 2]);
 

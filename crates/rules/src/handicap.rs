@@ -2,7 +2,7 @@
 
 use crate::{Point, Size};
 
-/// A handicap of fewer than two stones, or of more than the board has places for.
+/// A number of handicap stones that the board has no places for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("a {size} board has no places for {stones} handicap stones")]
 pub struct HandicapError {

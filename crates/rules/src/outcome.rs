@@ -6,6 +6,14 @@ use std::str::FromStr;
 use crate::{Color, ParseError, Points};
 
 /// A game's result, written as in SGF: `B+3.5`, `W+R`, `B+T`, `W+F`, `0`, `Void`.
+///
+/// ```
+/// # use tianyuan_rules::{Color, Outcome, Victory};
+/// let outcome: Outcome = "W+Resign".parse()?;
+/// assert_eq!(outcome, Outcome::Win(Color::White, Victory::Resignation));
+/// assert_eq!(outcome.to_string(), "W+R");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Outcome {
     /// One side won.

@@ -10,6 +10,17 @@ use crate::{Color, Game, Size};
 
 /// A choice of observation planes. Each is one value, 0 or 1, for every point in reading order.
 /// "Own" is the side to move.
+///
+/// ```
+/// # use tianyuan_rules::{Color, Game, Planes, Rules};
+/// let mut game = Game::new("3".parse()?, Rules::default());
+/// game.play(Color::Black, "B2".parse()?)?;
+/// let mut planes = vec![0; Planes::AlphaGoZero.values(game.size())];
+/// game.write_planes(Planes::AlphaGoZero, &mut planes);
+/// // White is to move, so the stone is in the second plane.
+/// assert_eq!(planes[9..18], [0, 0, 0, 0, 1, 0, 0, 0, 0]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Planes {

@@ -1,7 +1,8 @@
 //! Light playouts: random games that never fill an own eye.
 
 use fearless_simd::Simd;
-use rand::Rng;
+use rand::rngs::Xoshiro256PlusPlus;
+use rand::{Rng, SeedableRng};
 
 use crate::board::{Bits, Board, Listener};
 use crate::game::with_state;
@@ -23,8 +24,15 @@ impl Game {
     /// sides pass or three moves a point have been made.
     ///
     /// This is an estimate's tool, not a game: it obeys simple ko only, and plays no suicide.
-    pub fn playout(&self, rng: &mut impl Rng) -> Playout {
-        let color = self.to_move();
+    ///
+    /// ```
+    /// # use tianyuan_rules::{Game, Rules};
+    /// let game = Game::new("9".parse()?, Rules::default());
+    /// assert_eq!(game.playout(7), game.playout(7));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn playout(&self, seed: u64) -> Playout {
+        let (color, rng) = (self.to_move(), &mut Xoshiro256PlusPlus::seed_from_u64(seed));
         with_state!(&self.state, state => vectorized!(simd => run(simd, state.board, color, rng)))
     }
 }
@@ -126,9 +134,6 @@ fn run<S: Simd, const W: usize>(
 
 #[cfg(test)]
 mod tests {
-    use rand::SeedableRng;
-    use rand::rngs::Xoshiro256PlusPlus;
-
     use super::*;
     use crate::Size;
     use crate::board::Grid;

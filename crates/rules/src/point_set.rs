@@ -6,6 +6,13 @@ use crate::board::{Bits, Wide};
 use crate::{Point, Size};
 
 /// A set of points on a board of one size. It iterates in reading order, and prints as `D4 Q16`.
+///
+/// ```
+/// # use tianyuan_rules::{Color, Position};
+/// let stones = "X . / O X".parse::<Position>()?.stones(Color::Black);
+/// assert_eq!((stones.len(), stones.to_string()), (2, "A2 B1".into()));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct PointSet {
     size: Size,

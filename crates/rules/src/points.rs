@@ -7,6 +7,13 @@ use std::str::FromStr;
 use crate::ParseError;
 
 /// A komi, total or margin, held exactly as a whole number of half-points.
+///
+/// ```
+/// # use tianyuan_rules::Points;
+/// assert_eq!("6.5".parse::<Points>()?, Points::from_halves(13));
+/// assert!(Points::try_from(6.3).is_err());
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Points(i32);
 

@@ -7,6 +7,18 @@ use crate::{
 
 /// One line of play, and what its source says about it. Nothing in it has been checked against the
 /// rules: [`Record::replay`] does that. To judge it by other rules or komi, set them here first.
+///
+/// ```
+/// use tianyuan_rules::{Preset, Record};
+///
+/// let mut record = Record::with_handicap("9".parse()?, Preset::Japanese.rules(), 2)?;
+/// for mv in ["E5", "E4", "C3"] {
+///     record.moves.push((record.next_color(), mv.parse()?));
+/// }
+/// let offense = record.replay().illegal.ok_or("C3 has a handicap stone")?;
+/// assert_eq!((offense.number, offense.cause.reason()), (3, "occupied"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Record {
@@ -86,15 +98,15 @@ impl Record {
         }
     }
 
-    /// An empty board with a handicap of two or more stones. Under fixed placement they are put on
-    /// the star points; under free placement they are Black's first moves.
+    /// The start of a game with a handicap. Under fixed placement its stones are put on the star
+    /// points; under free placement they are Black's first moves. Below two there are no stones.
     pub fn with_handicap(size: Size, rules: Rules, stones: usize) -> Result<Record, HandicapError> {
-        if !(2..size.points()).contains(&stones) {
+        if stones >= size.points() {
             return Err(HandicapError { size, stones });
         }
         let mut record =
             Record { rules: Some(rules), handicap: stones, ..Record::new(Position::new(size)) };
-        if rules.placement == Placement::Fixed {
+        if stones > 1 && rules.placement == Placement::Fixed {
             let places = size.fixed_handicap(stones)?;
             record.start.stones[Color::Black] =
                 places.into_iter().filter_map(|point| size.index(point)).collect();

@@ -23,6 +23,7 @@ pub struct Replay {
 /// An illegal move in a record.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
 #[error("move {number} ({color} {mv}) is illegal: {cause}")]
+#[non_exhaustive]
 pub struct Offense {
     /// Its number, from 1.
     pub number: usize,
@@ -32,6 +33,13 @@ pub struct Offense {
     pub mv: Move,
     /// Why it is illegal.
     pub cause: IllegalMove,
+}
+
+impl Offense {
+    /// A refusal of [`Game::check`] or [`Game::play`], with the move that it is about.
+    pub fn new(number: usize, color: Color, mv: Move, cause: IllegalMove) -> Offense {
+        Offense { number, color, mv, cause }
+    }
 }
 
 impl Record {

@@ -9,6 +9,14 @@ use crate::{Move, ParseError, Point};
 ///
 /// Points are numbered in reading order: `row * width + column` from the top left. As an
 /// *action*, the number after the last point is a pass.
+///
+/// ```
+/// # use tianyuan_rules::{Move, Size};
+/// let size: Size = "9x13".parse()?;
+/// assert_eq!(size.index("B13".parse()?), Some(1));
+/// assert_eq!(size.decode(9 * 13), Some(Move::Pass));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Size {
     width: u8,

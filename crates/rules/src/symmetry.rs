@@ -3,6 +3,14 @@
 use crate::Size;
 
 /// One of the eight ways to turn or mirror a square board, four of which fit a rectangle too.
+///
+/// ```
+/// # use tianyuan_rules::{Size, Symmetry};
+/// let size = Size::new(3, 2)?;
+/// let corners: Vec<_> = Symmetry::of(size).iter().map(|it| it.apply(size, 0)).collect();
+/// assert_eq!(corners, [0, 2, 3, 5]);
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Symmetry(u8);
 

@@ -19,7 +19,7 @@ const ROUNDS: usize = 5;
 #[derive(clap::Args)]
 pub struct Bench {
     /// A model file, or a run for its newest model [default: the built-in 9x9 model]
-    #[arg(long, value_name = "FILE_OR_RUN")]
+    #[arg(long, value_name = "FILE_OR_RUN", value_parser = crate::run::location)]
     model: Option<PathBuf>,
     /// The board [default: the model's]
     #[arg(long)]

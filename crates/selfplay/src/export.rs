@@ -1,8 +1,7 @@
 //! `tianyuan-selfplay export`.
 
-use std::fs;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::Context;
 use tch::Tensor;
@@ -11,6 +10,7 @@ use tianyuan_service::telemetry;
 
 use crate::learner::{TrainingBatch, samples};
 use crate::net::{PLANES, Unpacker, lead_unit};
+use crate::output;
 use crate::run::{self, Run, to_record};
 
 /// A file of samples ends with the game that takes its planes past this.
@@ -39,8 +39,7 @@ impl Export {
         telemetry::start_logs(false);
         let (run, config) = Run::open_with_config(&self.run)?;
         for folder in self.sgf.iter().chain(&self.samples) {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot make {}", folder.display()))?;
+            output::make_folder(folder)?;
         }
         let (size, horizon) = (config.game.size, config.learner.horizon as f32);
         let (unpacker, mut shard) = (Unpacker::new(size), TrainingBatch::default());
@@ -53,7 +52,7 @@ impl Export {
                 record.players =
                     ByColor::from_fn(|_| format!("Tianyuan, step {}", game.model_steps));
                 let path = folder.join(format!("{count:08}.sgf"));
-                fs::write(&path, sgf::write(&record)).with_context(|| cannot_write(&path))?;
+                output::write(&path, sgf::write(&record))?;
             }
             if let Some(folder) = &self.samples {
                 for sample in samples(&game, config.game, horizon)? {
@@ -63,16 +62,13 @@ impl Export {
                     shards += 1;
                     let path = folder.join(format!("{shards:05}.npz"));
                     let arrays = arrays(&std::mem::take(&mut shard), size);
-                    Tensor::write_npz(&arrays, &path).with_context(|| cannot_write(&path))?;
+                    Tensor::write_npz(&arrays, &path)
+                        .with_context(|| output::cannot_write(&path))?;
                 }
             }
         }
         Ok(writeln!(io::stdout(), "exported {count} games")?)
     }
-}
-
-fn cannot_write(path: &Path) -> String {
-    format!("cannot write {}", path.display())
 }
 
 fn arrays(batch: &TrainingBatch, size: Size) -> [(&'static str, Tensor); 5] {

@@ -1,4 +1,15 @@
 //! The `tianyuan-selfplay` command.
+//!
+//! | module | job |
+//! |---|---|
+//! | [`net`] | the model, its file and its forward passes; start there to change the net |
+//! | [`search`] | the tree search, which sees an evaluator and never a tensor |
+//! | [`worker`], [`learner`] | games from a net, and a net from games |
+//! | [`player`] | a net and a search that play one game as well as they can |
+//! | [`config`], [`run`] | a run's settings, and its files |
+//! | [`train`] | the commands `train`, `learner` and `worker`: threads, saving and progress |
+//! | [`gtp`], [`serve`], [`arena`] | the player over GTP, over gRPC, and in a `match` |
+//! | [`report`], [`export`], [`mod@bench`] | the other commands |
 
 mod arena;
 mod bench;
@@ -8,6 +19,7 @@ mod gtp;
 mod learner;
 mod net;
 mod opening;
+mod output;
 mod player;
 mod report;
 mod run;
@@ -16,11 +28,10 @@ mod serve;
 mod train;
 mod worker;
 
-use std::io::Write;
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser, Subcommand};
-use clap_complete::Shell;
+use tianyuan_service::completions::{Shell, print_completions};
 
 /// The generator behind every seed. It gives the same numbers on every platform.
 type Random = rand::rngs::Xoshiro256PlusPlus;
@@ -82,20 +93,11 @@ enum Command {
     },
 }
 
-fn print_completions(shell: Shell) -> anyhow::Result<()> {
-    // The generator's script for bash finds no subcommand under a name that has a hyphen.
-    let name = if shell == Shell::Bash { "tianyuan_selfplay" } else { "tianyuan-selfplay" };
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), name, &mut script);
-    let script = String::from_utf8(script)?.replace(name, "tianyuan-selfplay");
-    Ok(std::io::stdout().write_all(script.as_bytes())?)
-}
-
 fn main() -> ExitCode {
     net::keep_freed_memory();
     let ended = match Cli::parse().command {
-        Command::Train(command) => command.run(true),
-        Command::Learner(command) => command.run(false),
+        Command::Train(command) => command.train(),
+        Command::Learner(command) => command.learn(),
         Command::Worker(command) => command.work(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
@@ -103,7 +105,9 @@ fn main() -> ExitCode {
         Command::Export(command) => command.run(),
         Command::Serve(command) => command.run(),
         Command::Bench(command) => command.run(),
-        Command::Completions { shell } => print_completions(shell),
+        Command::Completions { shell } => {
+            print_completions(shell, Cli::command()).map_err(Into::into)
+        }
     };
     ended.map_or_else(
         |error| {

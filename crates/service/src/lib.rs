@@ -21,8 +21,11 @@
 //! # }
 //! ```
 
+// The hidden modules are shared by our two binaries, and are no part of the public surface.
+#[doc(hidden)]
+#[cfg(feature = "server")]
+pub mod completions;
 mod convert;
-// This, `server` and `telemetry` are shared by our two binaries, and are no part of the public surface.
 #[doc(hidden)]
 pub mod file;
 #[doc(hidden)]

@@ -4,7 +4,9 @@ use std::io::{self, IsTerminal};
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
 
 use metrics_exporter_prometheus::PrometheusBuilder;
-use tracing_subscriber::EnvFilter;
+use tracing::level_filters::LevelFilter;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// From 50 µs, a legality check, to 10 s, a large batch of counts.
 const SECONDS: [f64; 12] =
@@ -27,26 +29,29 @@ pub fn resolve(address: &str) -> io::Result<SocketAddr> {
 
 /// Sends logs to standard error, as text or as one JSON object a line. `RUST_LOG` sets the level.
 pub fn start_logs(json: bool) {
-    let filter = EnvFilter::try_from_default_env().unwrap_or_else(|_| EnvFilter::new("info"));
+    let asked = std::env::var("RUST_LOG").ok().filter(|asked| !asked.trim().is_empty());
+    let asked = asked.map(|asked| asked.parse::<Targets>());
+    let usual = || Targets::new().with_default(LevelFilter::INFO);
+    let filter = asked.iter().flatten().next().cloned().unwrap_or_else(usual);
     // At their finer levels these print headers, connection settings and signed requests.
-    let quiet = [
-        "h2=warn",
-        "hyper=warn",
-        "rustls=error",
-        "reqwest=warn",
-        "object_store=warn",
-        "sqlx_postgres::options=off",
-    ];
-    let filter = quiet.iter().flat_map(|it| it.parse()).fold(filter, EnvFilter::add_directive);
-    let logs = tracing_subscriber::fmt()
-        .with_env_filter(filter)
-        .with_writer(io::stderr)
-        .with_target(false);
+    let filter = filter.with_targets([
+        ("h2", LevelFilter::WARN),
+        ("hyper", LevelFilter::WARN),
+        ("rustls", LevelFilter::ERROR),
+        ("reqwest", LevelFilter::WARN),
+        ("object_store", LevelFilter::WARN),
+        ("sqlx_postgres::options", LevelFilter::OFF),
+    ]);
+    let filtered = tracing_subscriber::registry().with(filter);
+    let logs = tracing_subscriber::fmt::layer().with_writer(io::stderr).with_target(false);
     // A program that has set up its own logging keeps it.
     let _ = match json {
-        true => logs.json().flatten_event(true).try_init(),
-        false => logs.with_ansi(io::stderr().is_terminal()).try_init(),
+        true => filtered.with(logs.json().flatten_event(true)).try_init(),
+        false => filtered.with(logs.with_ansi(io::stderr().is_terminal())).try_init(),
     };
+    if let Some(Err(error)) = asked {
+        tracing::warn!("RUST_LOG is ignored: {error}");
+    }
 }
 
 /// Serves this process's metrics to Prometheus, and returns the address. Port 0 picks a free one.

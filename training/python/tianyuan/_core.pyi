@@ -5,7 +5,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 __all__ = [
-    "DESCRIPTORS", "RULE_SETS", "VERSION", "Batch", "Count", "Game", "Snapshot", "symmetries",
+    "DESCRIPTORS", "RULE_SETS", "Batch", "Count", "Game", "Snapshot", "__version__", "symmetries",
 ]  # fmt: skip
 
 _Size: TypeAlias = int | tuple[int, int] | str
@@ -13,29 +13,40 @@ _Move: TypeAlias = SupportsIndex | str
 _Color: TypeAlias = Literal["black", "white"]
 
 DESCRIPTORS: bytes
-RULE_SETS: list[str]
-VERSION: str
+RULE_SETS: tuple[str, ...]
+__version__: str
 
 def symmetries(size: _Size) -> list[list[int]]: ...
 
 @final
 class Game:
-    """One game. A move is an action's number, or text such as `"D4"` or `"pass"`."""
+    """One game. A move is an action's number, or text such as `"D4"` or `"pass"`.
+
+    It starts from an empty board. `size` is a side or `(width, height)`, and `rules` is one of
+    `RULE_SETS`, which gives the default komi. Free handicap stones are Black's first moves.
+
+        >>> game = Game(5, "chinese", komi=0.5)
+        >>> game.play("C3")
+        []
+        >>> game.why_illegal("C3")
+        'occupied'
+        >>> game.count(dead=[]).result
+        'B+24.5'
+    """
 
     def __new__(
         cls,
-        size: _Size | None = None,
+        size: _Size = 19,
         rules: str = "chinese",
         *,
         komi: float | None = None,
         handicap: int = 0,
-    ) -> Self:
-        """An empty board, by default 19×19. Free handicap stones are Black's first moves."""
+    ) -> Self: ...
     @staticmethod
     def from_position(
         rows: str | Sequence[str],
-        to_move: _Color = "black",
         *,
+        to_move: _Color = "black",
         rules: str = "chinese",
         komi: float | None = None,
     ) -> Game:
@@ -53,16 +64,20 @@ class Game:
     def size(self) -> tuple[int, int]:
         """The width and the height."""
     @property
-    def rules(self) -> str: ...
+    def rules(self) -> str:
+        """The rule set's name."""
     @property
-    def komi(self) -> float: ...
+    def komi(self) -> float:
+        """What White gets, without any compensation for handicap stones."""
     @property
-    def to_move(self) -> _Color: ...
+    def to_move(self) -> _Color:
+        """`"black"` or `"white"`."""
     @property
     def is_over(self) -> bool:
         """Whether the last two moves were passes."""
     @property
-    def moves(self) -> list[tuple[_Color, str]]: ...
+    def moves(self) -> list[tuple[_Color, str]]:
+        """Those made so far, such as `("black", "D4")`."""
     @property
     def prisoners(self) -> tuple[int, int]:
         """Those taken by Black, and by White."""
@@ -72,52 +87,73 @@ class Game:
     @property
     def warnings(self) -> list[str]:
         """What had to be guessed in reading its SGF."""
-    def action(self, move: _Move) -> int: ...
-    def point(self, action: _Move) -> str: ...
+    def action(self, move: _Move) -> int:
+        """A move's number: `row * width + column` from the top left, and then the pass."""
+    def point(self, action: _Move) -> str:
+        """An action as text, such as `"D4"` or `"pass"`."""
     def why_illegal(self, move: _Move) -> str | None:
         """The `IllegalMoveError.reason` that `play` would give, or None for a legal move."""
-    def legal_moves(self) -> list[str]: ...
-    def legal_mask(self) -> NDArray[np.bool_]: ...
+    def legal_moves(self) -> list[str]:
+        """In the order of their actions. A game that is over has none."""
+    def legal_mask(self) -> NDArray[np.bool_]:
+        """`[action]`: whether it is legal."""
     def observation(
         self, planes: Literal["alphago-zero", "tactical"] = "alphago-zero"
     ) -> NDArray[np.uint8]:
         """`[plane, row, column]`, as `BatchEnv` gives them."""
     def play(self, move: _Move) -> list[str]:
         """Plays for the side to move, and returns the stones taken off."""
-    def undo(self) -> None: ...
-    def count(self, dead: Sequence[str] | None = None) -> Count:
+    def undo(self) -> None:
+        """Takes back the last move."""
+    def count(self, *, dead: Sequence[str] | None = None) -> Count:
         """Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
         are those that the SGF marks, or else those that the engine judges dead."""
-    def to_sgf(self) -> str: ...
-    def copy(self) -> Game: ...
+    def to_sgf(self) -> str:
+        """The game as SGF, which `from_sgf` reads back."""
+    def copy(self) -> Game:
+        """The same game, with its history, to play on apart from this one."""
     def __copy__(self) -> Game: ...
     def __deepcopy__(self, _memo: object) -> Game: ...
     def _repr_svg_(self) -> str: ...
 
 @final
 class Count:
-    """A counted game. Each pair is Black's value and then White's, and `str` writes out the sum."""
+    """A counted game. Each pair is Black's value and then White's, and `str` writes out the sum.
+
+    `Game.count` makes one:
+
+        >>> count = Game.from_position([".XO.", ".XO.", ".XO."], komi=0.5).count(dead=[])
+        >>> count.area, count.result
+        ((6, 6), 'W+0.5')
+    """
 
     @property
     def result(self) -> str:
         """As in SGF, such as `B+3.5`."""
     @property
-    def winner(self) -> _Color | None: ...
+    def winner(self) -> _Color | None:
+        """`"black"` or `"white"`, or None for a draw."""
     @property
-    def totals(self) -> tuple[float, float]: ...
+    def totals(self) -> tuple[float, float]:
+        """The points that decide the result, komi included."""
     @property
-    def area(self) -> tuple[int, int]: ...
+    def area(self) -> tuple[int, int]:
+        """Living stones and the points that they surround."""
     @property
-    def territory(self) -> tuple[int, int]: ...
+    def territory(self) -> tuple[int, int]:
+        """Surrounded points, those under dead stones included."""
     @property
-    def prisoners(self) -> tuple[int, int]: ...
+    def prisoners(self) -> tuple[int, int]:
+        """The stones that each side has taken, with dead ones and any pass stones."""
     @property
-    def dead(self) -> list[str]: ...
+    def dead(self) -> list[str]:
+        """Every stone that was counted as dead."""
     @property
     def unsettled(self) -> list[str]:
         """The points that further play could change. Trust the result only if there are none."""
     @property
-    def warnings(self) -> list[str]: ...
+    def warnings(self) -> list[str]:
+        """Where the dead stones that were given go against the rules."""
     @property
     def ownership(self) -> NDArray[np.int8]:
         """`[row, column]`: 1 for Black's living stones and territory, and −1 for White's."""
@@ -129,9 +165,7 @@ class Snapshot:
 
 @final
 class Batch:
-    def __new__(
-        cls, games: int, size: int | tuple[int, int] | str, settings: Mapping[str, object]
-    ) -> Self: ...
+    def __new__(cls, games: int, size: _Size, settings: Mapping[str, object]) -> Self: ...
     @property
     def shape(self) -> tuple[int, int, int]: ...
     def seed(self, seed: int) -> None: ...

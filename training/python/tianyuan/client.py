@@ -6,22 +6,31 @@ from typing import Any, Self
 
 import grpc
 
-from tianyuan import proto
-from tianyuan._core import Game
+from tianyuan import Game, proto
 
-GameLike = Game | str | bytes | Mapping[str, Any]
-"""A `Game`, SGF as text or as a file's bytes, or the fields of a `tianyuan.v1.Game`."""
+__all__ = ["Client"]
+
+_GameLike = Game | str | bytes | Mapping[str, Any]
 
 
 class Client:
-    """Answers are the messages of `tianyuan.proto`. An illegal move is an answer; a malformed
-    request or a server that is away raises `grpc.RpcError`.
+    """A connection to one server.
+
+    A `game` is a `Game`, SGF as text or as a file's bytes, or the fields of a `tianyuan.v1.Game`.
+    Answers are the messages of `tianyuan.proto`. An illegal move is an answer; a malformed request
+    or a server that is away raises `grpc.RpcError`.
 
     Args:
         address: The server's host and port.
         timeout: The seconds that a call may take. Streams have no limit.
         credentials: For a server behind TLS.
         api_key: For a server that asks for one.
+
+    With `tianyuan serve` running:
+
+        >>> with Client("127.0.0.1:50051") as client:
+        ...     client.score("(;SZ[9]RU[Chinese]KM[7.5];B[ee])", dead=[]).result
+        'B+73.5'
     """
 
     def __init__(
@@ -42,19 +51,19 @@ class Client:
             else grpc.secure_channel(target, credentials, options)
         )
 
-    def check_move(self, game: GameLike, move: str) -> Any:
+    def check_move(self, game: _GameLike, move: str) -> Any:
         """Whether a move such as `"D4"` is legal, why not, and what it captures."""
         return self.call("RulesService/CheckMove", game=game, move=move)
 
-    def legal_moves(self, game: GameLike) -> Any:
+    def legal_moves(self, game: _GameLike) -> Any:
         """Every legal move of the side to move."""
         return self.call("RulesService/ListLegalMoves", game=game)
 
-    def check_game(self, game: GameLike) -> Any:
+    def check_game(self, game: _GameLike) -> Any:
         """The first illegal move, if there is one, and the last position."""
         return self.call("RulesService/CheckGame", game=game)
 
-    def score(self, game: GameLike, dead: Sequence[str] | None = None) -> Any:
+    def score(self, game: _GameLike, *, dead: Sequence[str] | None = None) -> Any:
         """The count. `dead` is as for `Game.count`."""
         given = {} if dead is None else {"dead": dead, "dead_stones": "DEAD_STONES_GIVEN"}
         return self.call("RulesService/Score", game=game, **given)
@@ -68,15 +77,15 @@ class Client:
         requests = (proto.AskStreamRequest(question=question) for question in questions)
         return (response.answer for response in self._method("RulesService/AskStream")(requests))
 
-    def choose_move(self, game: GameLike, visits: int | None = None) -> Any:
+    def choose_move(self, game: _GameLike, *, visits: int | None = None) -> Any:
         """The engine's move."""
         return self.call("EngineService/ChooseMove", game=game, visits=visits)
 
-    def analyze(self, game: GameLike, visits: int | None = None) -> Any:
+    def analyze(self, game: _GameLike, *, visits: int | None = None) -> Any:
         """The engine's candidates, win rate, lead and ownership."""
         return self.call("EngineService/Analyze", game=game, visits=visits)
 
-    def call(self, method: str, **fields: Any) -> Any:
+    def call(self, method: str, /, **fields: Any) -> Any:
         """Any call that takes one request, such as `call("RulesService/ListRuleSets")`."""
         game = fields.get("game")
         if isinstance(game, Game | str | bytes):
@@ -88,6 +97,7 @@ class Client:
         return self._method(method)(request, timeout=timeout)
 
     def close(self) -> None:
+        """Ends the connection and its streams, as leaving a `with` does."""
         self._channel.close()
 
     def __enter__(self) -> Self:
@@ -110,6 +120,6 @@ class Client:
 
 def _descriptor(method: str) -> Any:
     try:
-        return proto.POOL.FindMethodByName(f"tianyuan.v1.{method.replace('/', '.')}")
+        return proto._POOL.FindMethodByName(f"tianyuan.v1.{method.replace('/', '.')}")
     except KeyError:
         raise ValueError(f"there is no call {method!r}, such as 'RulesService/Score'") from None

@@ -14,15 +14,16 @@ from gymnasium.vector import AutoresetMode, VectorEnv
 from gymnasium.vector.utils import batch_space
 from numpy.typing import NDArray
 
-from tianyuan.env import BatchEnv
-from tianyuan.step import Step
+from tianyuan import BatchEnv, Step
 
-Array = NDArray[Any]
-Info = dict[str, Any]
+__all__ = ["GoEnv", "GoVectorEnv"]
+
+_Array = NDArray[Any]
+_Info = dict[str, Any]
 
 
 class _LegalAction(spaces.Discrete):
-    legal: Array | None = None
+    legal: _Array | None = None
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if mask is None and probability is None and self.legal is not None:
@@ -31,7 +32,7 @@ class _LegalAction(spaces.Discrete):
 
 
 class _LegalActions(spaces.MultiDiscrete):
-    legal: Array | None = None
+    legal: _Array | None = None
 
     def sample(self, mask: Any = None, probability: Any = None) -> Any:
         if mask is None and probability is None and self.legal is not None:
@@ -45,8 +46,8 @@ def _observation_space(batch: BatchEnv) -> spaces.Box:
     return spaces.Box(0, high, batch.observation_shape, dtype.type)
 
 
-def _info(step: Step) -> Info:
-    info: Info = {"action_mask": step.legal.view(np.int8), "to_move": step.to_move}
+def _info(step: Step) -> _Info:
+    info: _Info = {"action_mask": step.legal.view(np.int8), "to_move": step.to_move}
     return info | ({"ownership": step.ownership} if step.ownership.size else {})
 
 
@@ -56,8 +57,19 @@ def _check_render_mode(mode: str | None) -> str | None:
     return mode
 
 
-class GoVectorEnv(VectorEnv[Array, Array, Array]):
-    """Many games. `reset` takes the options `reset_mask`, `start` and `komi`."""
+class GoVectorEnv(VectorEnv[_Array, _Array, _Array]):
+    """Many games. `reset` takes the options `reset_mask`, `start` and `komi`.
+
+    Gymnasium makes one by its name:
+
+        >>> envs = gymnasium.make_vec("tianyuan/Go-v0", 4, size=9)
+        >>> observations, info = envs.reset(seed=0)
+        >>> observations.shape, info["action_mask"].shape
+        ((4, 17, 9, 9), (4, 82))
+    """
+
+    batch: BatchEnv
+    """What holds the games."""
 
     def __init__(
         self,
@@ -77,13 +89,15 @@ class GoVectorEnv(VectorEnv[Array, Array, Array]):
         self.single_action_space = spaces.Discrete(self.batch.num_actions)
         self.action_space = self._actions = _LegalActions([self.batch.num_actions] * num_envs)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: _Info | None = None
+    ) -> tuple[_Array, _Info]:
         super().reset(seed=seed)
         given = dict(options or {})
         step = self.batch.reset(given.pop("reset_mask", None), seed=seed, **given)
         return step.observation, self._info(step)
 
-    def step(self, actions: Array) -> tuple[Array, Array, Array, Array, Info]:
+    def step(self, actions: _Array) -> tuple[_Array, _Array, _Array, _Array, _Info]:
         step = shown = self.batch.step(actions)
         ended, final = step.terminated | step.truncated, {}
         if self._mode == AutoresetMode.SAME_STEP and ended.any():
@@ -100,7 +114,7 @@ class GoVectorEnv(VectorEnv[Array, Array, Array]):
         boards = (str(self.batch.game(game)) for game in range(self.num_envs))
         return tuple(boards) if self.render_mode else None
 
-    def _info(self, step: Step, games: Array | None = None) -> Info:
+    def _info(self, step: Step, games: _Array | None = None) -> _Info:
         self._actions.legal, info = step.legal, _info(step)
         present = np.ones(self.num_envs, np.bool_) if games is None else games
         if games is not None:
@@ -109,8 +123,11 @@ class GoVectorEnv(VectorEnv[Array, Array, Array]):
         return info | {f"_{key}": present.copy() for key in info}
 
 
-class GoEnv(gymnasium.Env[Array, Any]):
+class GoEnv(gymnasium.Env[_Array, Any]):
     """One game. `reset` takes the options `start` and `komi`."""
+
+    batch: BatchEnv
+    """What holds the game."""
 
     metadata = {"render_modes": ["ansi"], "render_fps": 2}  # noqa: RUF012
 
@@ -120,12 +137,14 @@ class GoEnv(gymnasium.Env[Array, Any]):
         self.observation_space = _observation_space(self.batch)
         self.action_space = self._actions = _LegalAction(self.batch.num_actions)
 
-    def reset(self, *, seed: int | None = None, options: Info | None = None) -> tuple[Array, Info]:
+    def reset(
+        self, *, seed: int | None = None, options: _Info | None = None
+    ) -> tuple[_Array, _Info]:
         super().reset(seed=seed)
         step = self.batch.reset(seed=seed, **(options or {}))
         return step.observation[0], self._info(step)
 
-    def step(self, action: Any) -> tuple[Array, float, bool, bool, Info]:
+    def step(self, action: Any) -> tuple[_Array, float, bool, bool, _Info]:
         step = self.batch.step([action])
         flags = bool(step.terminated[0]), bool(step.truncated[0])
         return step.observation[0], float(step.reward[0]), *flags, self._info(step)
@@ -133,7 +152,7 @@ class GoEnv(gymnasium.Env[Array, Any]):
     def render(self) -> Any:
         return str(self.batch.game(0)) if self.render_mode else None
 
-    def _info(self, step: Step) -> Info:
+    def _info(self, step: Step) -> _Info:
         self._actions.legal = step.legal[0]
         return {key: values[0] for key, values in _info(step).items()}
 

@@ -1,9 +1,9 @@
-"""Our trainer's net in PyTorch. It needs `pip install torch safetensors`."""
+"""Our trainer's net in PyTorch. It needs the extra `torch`."""
 
 import os
 import zlib
+from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
 
 import torch
 from safetensors import SafetensorError, safe_open
@@ -12,13 +12,16 @@ from torch.nn import functional
 
 from tianyuan.runs import Run
 
+__all__ = ["Net", "Outputs", "load"]
+
 _DESIGN = {"format_version": "1", "architecture": "residual-1", "features": "tactical-24"}
 _PLANES, _FEATURES, _HIDDEN, _CHAIN_CHANNELS = 24, 32, 64, 6
 _BLACK_TO_MOVE, _WHITE_TO_MOVE = 13, 14
 
 
-class Outputs(NamedTuple):
-    """All from the view of the side to move."""
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Outputs:
+    """All from the view of the side to move. A release may add some, so they are read by name."""
 
     policy: Tensor
     """`[batch, action]` logits, those of illegal moves included."""
@@ -31,9 +34,18 @@ class Outputs(NamedTuple):
 
 
 class Net(nn.Module):
-    """A residual net that runs on any board."""
+    """A residual net that runs on any board. Its parameters are named as in a model file.
 
-    def __init__(self, blocks: int, channels: int) -> None:
+    A new one has random weights, and `load` gives a trained one:
+
+        >>> from tianyuan import BatchEnv
+        >>> step = BatchEnv(2, size=9, planes="tactical").reset()
+        >>> outputs = Net(blocks=2, channels=16)(torch.from_numpy(step.observation), komi=7.5)
+        >>> outputs.policy.shape, outputs.ownership.shape
+        (torch.Size([2, 82]), torch.Size([2, 9, 9]))
+    """
+
+    def __init__(self, *, blocks: int, channels: int) -> None:
         super().__init__()
         self.stem = nn.Conv2d(_PLANES, channels, 3, padding=1)
         self.blocks = nn.ModuleList(_Block(channels, block % 2 == 1) for block in range(blocks))
@@ -138,7 +150,8 @@ def load(model: str | os.PathLike[str]) -> Net:
         raise ValueError(f"{path} is damaged: its checksum does not match")
     try:
         with torch.device("meta"):
-            net = Net(min(int(facts["blocks"]), len(tensors)), int(facts["channels"]))
+            blocks = min(int(facts["blocks"]), len(tensors))
+            net = Net(blocks=blocks, channels=int(facts["channels"]))
         net.load_state_dict(tensors, assign=True)
     except (KeyError, RuntimeError, ValueError) as error:
         raise ValueError(f"{path}: its tensors do not fit its metadata: {error}") from error

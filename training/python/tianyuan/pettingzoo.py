@@ -12,17 +12,28 @@ from numpy.typing import NDArray
 from pettingzoo import AECEnv
 from pettingzoo.utils.wrappers import OrderEnforcingWrapper
 
-from tianyuan.env import BatchEnv
+from tianyuan import BatchEnv
 
-Observation = dict[str, NDArray[Any]]
+__all__ = ["GoEnv", "env"]
+
+_Observation = dict[str, NDArray[Any]]
 
 
-class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
+class GoEnv(AECEnv[str, _Observation, Any]):  # type: ignore[misc]
     """One game between `black_0` and `white_0`. Other arguments go to `BatchEnv`.
 
     Both agents observe the planes of the side to move, as `[row, column, plane]`. The
     `action_mask` of the other is empty. `reset` takes the options `start` and `komi`.
+
+        >>> table = env(size=9)
+        >>> table.reset()
+        >>> table.step(40)
+        >>> table.agent_selection, table.observe("white_0")["observation"].shape
+        ('white_0', (9, 9, 17))
     """
+
+    batch: BatchEnv
+    """What holds the game."""
 
     metadata = {  # noqa: RUF012
         "name": "tianyuan_go_v0",
@@ -76,7 +87,7 @@ class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
 
-    def observe(self, agent: str) -> Observation:
+    def observe(self, agent: str) -> _Observation:
         has_turn = agent == self.possible_agents[self._now.to_move[0]]
         return {
             "observation": self._now.observation[0].transpose(1, 2, 0).copy(),
@@ -97,6 +108,6 @@ class GoEnv(AECEnv[str, Observation, Any]):  # type: ignore[misc]
         self.truncations = dict.fromkeys(self.agents, bool(self._now.truncated[0]))
 
 
-def env(**settings: Any) -> AECEnv[str, Observation, Any]:
+def env(**settings: Any) -> AECEnv[str, _Observation, Any]:
     """A `GoEnv` that refuses calls out of order."""
     return OrderEnforcingWrapper(GoEnv(**settings))

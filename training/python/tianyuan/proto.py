@@ -9,14 +9,16 @@ from google.protobuf import descriptor_pb2, descriptor_pool, message_factory
 
 from tianyuan._core import DESCRIPTORS
 
-POOL = descriptor_pool.DescriptorPool()
+_POOL = descriptor_pool.DescriptorPool()
 _NAMES: dict[str, Any] = {}
 
 for _file in descriptor_pb2.FileDescriptorSet.FromString(DESCRIPTORS).file:
-    POOL.Add(_file)
-    for _name, _message in POOL.FindFileByName(_file.name).message_types_by_name.items():
+    _POOL.Add(_file)
+    for _name, _message in _POOL.FindFileByName(_file.name).message_types_by_name.items():
         _NAMES[_name] = message_factory.GetMessageClass(_message)
     _NAMES |= {value.name: value.number for enum in _file.enum_type for value in enum.value}
+
+__all__ = sorted(_NAMES)  # noqa: PLE0605 (The protos decide.)
 
 
 def __getattr__(name: str) -> Any:
@@ -26,4 +28,4 @@ def __getattr__(name: str) -> Any:
 
 
 def __dir__() -> list[str]:
-    return sorted(_NAMES)
+    return __all__

@@ -13,22 +13,27 @@ import numpy as np
 from google.protobuf.message import DecodeError
 from numpy.typing import NDArray
 
-from tianyuan import proto
-from tianyuan._core import Game
+from tianyuan import Game, proto
+
+__all__ = ["Run", "SelfPlayGame"]
 
 _FORMAT_VERSION = 1
 _CHECKSUM_BYTES = 5  # The field's tag and its value.
 _OWNERS = np.array([0, 1, -1], np.int8)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class SelfPlayGame:
     """A game from the empty board, with what the search made of it."""
 
     size: tuple[int, int]
+    """The width and the height."""
     rules: str
+    """The rule set's name."""
     komi: float
+    """What White got in this game."""
     actions: NDArray[np.int64]
+    """Every move, Black's first."""
     black_lead: float
     """Black's area less White's area and komi."""
     ownership: NDArray[np.int8]
@@ -44,7 +49,7 @@ class SelfPlayGame:
     model_steps: int
     """The training steps behind the model that played the last move."""
 
-    def game(self, moves: int | None = None) -> Game:
+    def game(self, *, moves: int | None = None) -> Game:
         """The game after so many moves, or all."""
         game = Game(self.size, self.rules, komi=self.komi)
         for action in self.actions[:moves]:
@@ -56,7 +61,20 @@ class SelfPlayGame:
 
 
 class Run:
-    """A run's folder."""
+    """A run's folder.
+
+    Its games come with the search's policies, to learn from:
+
+        >>> played = next(Run("runs/9x9").games())
+        >>> position = played.game(moves=played.searched[0])
+        >>> played.policies[0].shape == position.legal_mask().shape
+        True
+    """
+
+    folder: Path
+    """Where it is."""
+    config: dict[str, Any]
+    """Its `config.toml`, as it was when this was made."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         if "://" in os.fspath(folder):
@@ -66,7 +84,7 @@ class Run:
         if not file.is_file():
             raise FileNotFoundError(f"{self.folder} is not a run: it has no config.toml")
         try:
-            self.config: dict[str, Any] = tomllib.loads(file.read_text(encoding="utf-8-sig"))
+            self.config = tomllib.loads(file.read_text(encoding="utf-8-sig"))
         except ValueError as error:
             raise ValueError(f"cannot read {file}: {error}") from error
 

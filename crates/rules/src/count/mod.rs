@@ -27,6 +27,17 @@ pub struct NoStoneError(Point);
 ///
 /// A side's total is its `area`, or its `territory` plus `prisoners`, less its `group_tax`. White
 /// adds `komi` and `compensation`.
+///
+/// ```
+/// use tianyuan_rules::{Color, Dead, Game, Preset};
+///
+/// let position = ". X O . / O X O . / . X O . / . X O .".parse()?;
+/// let game = Game::from_position(&position, Color::Black, Preset::Japanese.rules());
+/// let count = game.count("0.5".parse()?, 0, &Dead::Chains(vec!["A3".parse()?]))?;
+/// assert_eq!((count.territory[Color::Black].len(), count.prisoners[Color::Black]), (4, 1));
+/// assert_eq!(count.outcome.to_string(), "B+0.5");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Count {

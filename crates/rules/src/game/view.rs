@@ -98,6 +98,20 @@ impl Game {
         with_state!(&self.state, state => PointSet::of(self.size(), state.legal(state.to_move())))
     }
 
+    /// Exactly the moves that [`Game::play`] accepts now: the points in reading order, then the pass.
+    ///
+    /// ```
+    /// # use tianyuan_rules::{Color, Game, Rules};
+    /// let game = Game::from_position(&"X . / . .".parse()?, Color::White, Rules::default());
+    /// let moves: Vec<String> = game.legal_moves().map(|mv| mv.to_string()).collect();
+    /// assert_eq!(moves, ["B2", "A1", "B1", "pass"]);
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn legal_moves(&self) -> impl Iterator<Item = Move> + use<> {
+        let pass = self.check(self.to_move(), Move::Pass).ok().map(|_| Move::Pass);
+        self.legal_points().iter().map(Move::Play).chain(pass)
+    }
+
     /// Each side's area as the board stands: its stones, and the empty points that reach only those.
     pub fn area(&self) -> ByColor<PointSet> {
         with_state!(&self.state, state => self.sets(state.area(Bits::EMPTY)))

@@ -24,6 +24,14 @@ impl Game {
     ///
     /// A chain in atari moves first; against one with two liberties the attacker does. The defender
     /// may extend or capture. A ko may not be retaken at once, and there are no ko threats.
+    ///
+    /// ```
+    /// # use tianyuan_rules::{Color, Game, Ladder, Rules};
+    /// let position = ". . . . . / . . . . . / . X . . . / X O . . . / . X X . .".parse()?;
+    /// let game = Game::from_position(&position, Color::White, Rules::default());
+    /// assert!(matches!(game.ladder("B2".parse()?), Some(Ladder::Captured(_))));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
     pub fn ladder(&self, stone: Point) -> Option<Ladder> {
         let (prey, size) = (self.position().get(stone)?, self.size());
         let mut chase = Chase::<Moves>::new(prey, size.index(stone)?);

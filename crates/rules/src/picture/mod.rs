@@ -20,28 +20,13 @@ pub(crate) fn text(
     let symbol = |point: Point| {
         let dead = count.is_some_and(|count| count.dead.contains(point));
         match (position.get(point), count.and_then(|count| count.owners.get(point))) {
-            (Some(Color::Black), _) => {
-                if dead {
-                    'x'
-                } else {
-                    'X'
-                }
-            }
-            (Some(Color::White), _) => {
-                if dead {
-                    'o'
-                } else {
-                    'O'
-                }
-            }
+            (Some(Color::Black), _) if dead => 'x',
+            (Some(Color::White), _) if dead => 'o',
+            (Some(Color::Black), _) => 'X',
+            (Some(Color::White), _) => 'O',
             (None, Some(owner)) => owner.letter().to_ascii_lowercase(),
-            (None, None) => {
-                if stars.contains(&point) {
-                    '+'
-                } else {
-                    '.'
-                }
-            }
+            (None, None) if stars.contains(&point) => '+',
+            (None, None) => '.',
         }
     };
     f.write_str("  ")?;

@@ -9,6 +9,12 @@ const CAPTION: usize = 26;
 
 /// Draws a position, and a count of it if one is given: dead stones are faded, territory has a small
 /// square of its owner's colour, unsettled points have a red ring, and the result stands below.
+///
+/// ```
+/// let picture = tianyuan_rules::svg(&"X . / . O".parse()?, None);
+/// assert!(picture.starts_with("<svg"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn svg(position: &Position, count: Option<&Count>) -> String {
     draw(position, count, &[])
 }

@@ -78,29 +78,32 @@ impl Referee {
         }
         self.expect_phase(&[Phase::Counting])?;
         self.expect_last(number)?;
-        if number == MAX_MOVES {
-            return Err(Refusal::Limit("move", MAX_MOVES));
-        }
-        if by != Role::Referee && !self.has_stone_since_resuming() {
-            return Err(Refusal::Unmet(
-                "play was resumed already, and no stone has been played since",
-            ));
-        }
-        if let Role::Player(seat) = by
-            && self.resumptions[self.color(seat)?] >= MAX_RESUMPTIONS
-        {
-            return Err(Refusal::Limit("resumption", MAX_RESUMPTIONS));
-        }
+        let player = match by {
+            Role::Player(seat) => Some(self.color(seat)?),
+            _ => None,
+        };
+        self.check_resumption(player)?;
         self.happen(now, by, Act::Resume { number });
         Ok(())
     }
 
     /// Whether a player may ask to play on.
     pub fn may_resume(&self, color: Color) -> bool {
-        self.phase() == Phase::Counting
-            && self.record.moves.len() < MAX_MOVES
-            && self.has_stone_since_resuming()
-            && self.resumptions[color] < MAX_RESUMPTIONS
+        self.phase() == Phase::Counting && self.check_resumption(Some(color)).is_ok()
+    }
+
+    /// The referee, who is no `player`, is bound only by the move limit.
+    fn check_resumption(&self, player: Option<Color>) -> Result<(), Refusal> {
+        match player {
+            _ if self.record.moves.len() == MAX_MOVES => Err(Refusal::Limit("move", MAX_MOVES)),
+            Some(_) if !self.has_stone_since_resuming() => {
+                Err(Refusal::Unmet("play was resumed already, and no stone has been played since"))
+            }
+            Some(color) if self.resumptions[color] >= MAX_RESUMPTIONS => {
+                Err(Refusal::Limit("resumption", MAX_RESUMPTIONS))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// Passing and resuming by turns must not go on for ever.

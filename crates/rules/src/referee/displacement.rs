@@ -17,6 +17,16 @@ pub struct Displacement {
     pub to: Point,
 }
 
+/// What a player would do about a displaced stone.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Remedy {
+    /// The stone.
+    pub displacement: Displacement,
+    /// Whether it stays where it was found, or is put back.
+    pub leave: bool,
+}
+
 impl Referee {
     pub(super) fn agree(
         &mut self,
@@ -31,9 +41,10 @@ impl Referee {
         if agreed.count() >= MAX_AGREEMENTS {
             return Err(Refusal::Limit("displacement", MAX_AGREEMENTS));
         }
-        if self.agreements[color] != Some((displacement, leave)) {
+        let remedy = Some(Remedy { displacement, leave });
+        if self.remedies[color] != remedy {
             self.request(now, Role::Player(seat), act.clone())?;
-            if self.agreements[color.opponent()] == Some((displacement, leave)) {
+            if self.remedies[color.opponent()] == remedy {
                 self.happen(now, Role::Service, act);
             }
         }

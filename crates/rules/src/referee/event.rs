@@ -27,6 +27,7 @@ impl Seat {
 
 /// Who acts.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
 pub enum Role {
     /// One of the players.
     Player(Seat),
@@ -69,6 +70,7 @@ impl<T> fmt::Debug for Secret<T> {
 
 /// Something that happened in a game.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Event {
     /// Its place among the game's events, from 1.
     pub number: usize,
@@ -78,6 +80,13 @@ pub struct Event {
     pub by: Role,
     /// What.
     pub act: Act,
+}
+
+impl Event {
+    /// An event that was stored, to be [applied](super::Referee::apply) again.
+    pub fn new(number: usize, at: Duration, by: Role, act: Act) -> Event {
+        Event { number, at, by, act }
+    }
 }
 
 /// What can be asked for, or happen. Moves are numbered from 1.

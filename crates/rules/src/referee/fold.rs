@@ -101,10 +101,10 @@ impl Referee {
                 self.sealed = Some(mv);
             }
             Act::Agree { displacement, leave } if seat.is_ok() => {
-                self.agreements[color?] = Some((displacement, leave));
+                self.remedies[color?] = Some(super::Remedy { displacement, leave });
             }
             Act::Agree { displacement, leave: true } => self.displace(displacement)?,
-            Act::Agree { .. } => self.agreements = ByColor::default(),
+            Act::Agree { .. } => self.remedies = ByColor::default(),
             Act::Rule(ref ruling) => match (ruling.decision, ruling.against, ruling.displacement) {
                 (Decision::Warning, Some(color), _) => self.warnings[color] += 1,
                 (Decision::Pardon, Some(color), _) => {
@@ -176,7 +176,7 @@ impl Referee {
 
     /// Requests were made of the position that is gone.
     fn forget_requests(&mut self) {
-        (self.undo_asked_by, self.wishes, self.agreements) = Default::default();
+        (self.undo_asked_by, self.wishes, self.remedies) = Default::default();
     }
 
     fn set_pause(&mut self, at: Duration, by: Role, pause: Pause) {

@@ -42,7 +42,7 @@ mod view;
 
 pub use call::Call;
 pub use clock::{TimeControl, TimeLeft};
-pub use displacement::Displacement;
+pub use displacement::{Displacement, Remedy};
 pub use event::{Act, Ending, Event, Foul, Pause, Role, Seat, Secret};
 pub use refusal::Refusal;
 pub use ruling::{Decision, Incident, Ruling};
@@ -96,7 +96,7 @@ pub struct Referee {
     adjourned_by: Option<Role>,
     sealed: Option<Secret<Move>>,
 
-    agreements: ByColor<Option<(Displacement, bool)>>,
+    remedies: ByColor<Option<Remedy>>,
     warnings: ByColor<usize>,
     minutes: Vec<Event>,
     result: Option<(Outcome, Ending)>,
@@ -131,7 +131,7 @@ impl Referee {
             suspended: None,
             adjourned_by: None,
             sealed: None,
-            agreements: ByColor::default(),
+            remedies: ByColor::default(),
             warnings: ByColor::default(),
             minutes: Vec::new(),
             result: None,

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::{Refusal, Seat, TimeControl};
-use crate::{Points, Position, Record, Rules, Size, Turns};
+use crate::{Points, Record, Rules, Size, Turns};
 
 /// The longest that any clock or timer may be set to.
 pub(super) const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
@@ -68,12 +68,8 @@ impl Settings {
                 return Err(Refusal::invalid(name, "must be more than nothing and at most a year"));
             }
         }
-        let record = match self.handicap {
-            ..2 => Record::new(Position::new(self.size)),
-            stones => Record::with_handicap(self.size, self.rules, stones)
-                .map_err(|error| Refusal::invalid("handicap", error))?,
-        };
-        let (rules, komi) = (Some(self.rules), Some(self.komi));
-        Ok(Record { rules, komi, handicap: self.handicap, turns: Turns::Free, ..record })
+        let record = Record::with_handicap(self.size, self.rules, self.handicap)
+            .map_err(|error| Refusal::invalid("handicap", error))?;
+        Ok(Record { komi: Some(self.komi), turns: Turns::Free, ..record })
     }
 }

@@ -4,7 +4,7 @@ use std::fmt;
 use std::time::Duration;
 
 use super::{
-    Act, Displacement, Ending, Event, Foul, Pause, Referee, Seat, Settings, TimeControl, TimeLeft,
+    Act, Ending, Event, Foul, Pause, Referee, Remedy, Seat, Settings, TimeControl, TimeLeft,
 };
 use crate::{ByColor, Color, Count, Dead, Game, Move, Outcome, PointSet, Record, Victory};
 
@@ -130,9 +130,9 @@ impl Referee {
         self.wishes[color]
     }
 
-    /// What a player would do about a displaced stone, while the other has not agreed: leave it?
-    pub fn agreement(&self, color: Color) -> Option<(Displacement, bool)> {
-        self.agreements[color]
+    /// What a player would do about a displaced stone, while the other has not agreed.
+    pub fn remedy(&self, color: Color) -> Option<Remedy> {
+        self.remedies[color]
     }
 
     /// Whether a move is sealed.

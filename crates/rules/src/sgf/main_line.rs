@@ -83,9 +83,7 @@ impl<'a> MainLine<'a> {
                 *furthest = Some((reach, value));
             }
         }
-        let turn = self.turn.filter(|&(after, _)| after == self.moves_before_node);
         let set_up = self.set_up();
-        set_up.to_move = turn.map(|(_, color)| color);
         set_up.cleared |= points;
         for side in Color::BOTH {
             set_up.added[side] -= points;
@@ -115,11 +113,6 @@ impl<'a> MainLine<'a> {
             name => name.parse().map_err(|error| format!("PL: {error}"))?,
         };
         self.turn = Some((self.moves_before_node, color));
-        // Without stones there is nothing to set up, and the next move shows whose turn it is.
-        let with_stones = self.set_ups.last().is_some_and(|last| last.after == self.moves.len());
-        if self.moves_before_node == 0 || with_stones {
-            self.set_up().to_move = Some(color);
-        }
         Ok(())
     }
 
@@ -142,14 +135,7 @@ impl<'a> MainLine<'a> {
         if let Some(fault) = self.fault.take() {
             return Err(fault);
         }
-        // No move follows to show that the last stone's player moves again.
-        if let Some((after, color)) = self.turn
-            && after == self.moves.len()
-            && matches!(self.moves.last(), Some(&(last, Some(_))) if last == color)
-        {
-            self.start_node();
-            self.set_up().to_move = Some(color);
-        }
+        self.keep_last_turn();
         let size = self.size()?;
         let mut record = Record::new(Position::new(size));
         record.turns = Turns::Free;
@@ -184,6 +170,19 @@ impl<'a> MainLine<'a> {
         let first = record.moves.first().map(|&(color, _)| color).or(stated_first);
         handicap::settle(&mut record, self.info.word(Info::Handicap), first)?;
         Ok(record)
+    }
+
+    /// A move shows whose turn it was, so `PL` matters only where none follows.
+    fn keep_last_turn(&mut self) {
+        let Some((after, color)) = self.turn.filter(|&(after, _)| after == self.moves.len()) else {
+            return;
+        };
+        let has_stones = self.set_ups.last().is_some_and(|last| last.after == after);
+        let moves_again = matches!(self.moves.last(), Some(&(last, Some(_))) if last == color);
+        if after == 0 || has_stones || moves_again {
+            self.start_node();
+            self.set_up().to_move = Some(color);
+        }
     }
 
     fn size(&self) -> Result<Size, Fault> {

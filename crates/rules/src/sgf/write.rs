@@ -10,6 +10,14 @@ const MOVES_PER_LINE: usize = 12;
 
 /// The record as SGF text, which [`read`](super::read) turns back into the same record. SGF has no place
 /// for [`Record::captured_by`], nor for options of custom rules that KataGo's form cannot name.
+///
+/// ```
+/// # use tianyuan_rules::{Color, Game, Rules, sgf};
+/// let mut game = Game::new("9".parse()?, Rules::default());
+/// game.play(Color::Black, "E5".parse()?)?;
+/// assert!(sgf::write(&game.record()).contains(";B[ee]"));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
 pub fn write(record: &Record) -> String {
     let size = record.start.size();
     let mut sgf = Writer { size, text: String::from("(;FF[4]GM[1]CA[UTF-8]") };

@@ -26,7 +26,7 @@ fn black_moves_first_and_then_the_players_alternate() {
 fn two_passes_in_a_row_end_play() {
     assert!(!after("pass C3 pass").is_over());
     let game = after("C3 pass pass");
-    assert!(game.is_over() && game.legal_points().is_empty());
+    assert!(game.is_over() && game.legal_moves().next().is_none());
     assert_eq!(game.check(White, at("A1")), Err(IllegalMove::GameOver));
     assert_eq!(game.check(White, Move::Pass), Err(IllegalMove::GameOver));
     assert_eq!(game.outcome_without_count(), None);

@@ -72,3 +72,14 @@ fn a_free_handicap_is_so_many_black_moves_and_no_more() {
     let offense = record.replay().illegal.unwrap();
     assert_eq!((offense.number, offense.cause.reason()), (4, "out-of-turn"));
 }
+
+#[test]
+fn a_handicap_below_two_puts_down_no_stone() {
+    for (preset, stones) in [(Preset::Japanese, 0), (Preset::Japanese, 1), (Preset::Chinese, 1)] {
+        let mut record = Record::with_handicap(size("9"), preset.rules(), stones).unwrap();
+        assert!(record.start.stones(Black).is_empty());
+        assert_eq!((record.handicap, record.next_color()), (stones, Black));
+        record.moves.push((Black, at("E5")));
+        assert_eq!(record.replay().game.to_move(), White);
+    }
+}

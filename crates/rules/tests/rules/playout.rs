@@ -6,11 +6,9 @@ use tianyuan_rules::Preset::Chinese;
 use tianyuan_rules::{ByColor, Color, Game, Playout};
 
 use crate::diagram::{diagram, size};
-use crate::random::seeded;
 
-fn playouts(game: &Game, count: usize, seed: u64) -> Vec<Playout> {
-    let mut rng = seeded(seed);
-    (0..count).map(|_| game.playout(&mut rng)).collect()
+fn playouts(game: &Game, count: u64, series: u64) -> Vec<Playout> {
+    (0..count).map(|index| game.playout(series * count + index)).collect()
 }
 
 #[test]

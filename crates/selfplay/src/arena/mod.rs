@@ -12,13 +12,14 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::mpsc::{self, Sender};
-use std::{fs, thread};
+use std::thread;
 
 use anyhow::{Context, anyhow};
 use tianyuan_rules::{ByColor, Color, Points, Rules, Size, sgf};
 
 use crate::config::GameConfig;
-use crate::net::{Backend, DeviceChoice, Inference, Precision, use_threads};
+use crate::net::{Backend, BackendFlags, use_threads};
+use crate::output;
 use crate::player::DEFAULT_VISITS;
 use entrant::Entrant;
 use program::Program;
@@ -67,12 +68,8 @@ pub struct Match {
     /// Games at once [default: one a core]
     #[arg(long, env = "TIANYUAN_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
-    /// Where the nets run
-    #[arg(long, env = "TIANYUAN_DEVICE", default_value = "cpu")]
-    device: DeviceChoice,
-    /// What runs them
-    #[arg(long, env = "TIANYUAN_INFERENCE", default_value = "auto")]
-    inference: Inference,
+    #[command(flatten)]
+    backend: BackendFlags,
     /// Print the result as one line of JSON
     #[arg(long, env = "TIANYUAN_JSON", value_parser = clap::builder::BoolishValueParser::new())]
     json: bool,
@@ -82,10 +79,9 @@ impl Match {
     pub fn run(self) -> anyhow::Result<()> {
         let entrants =
             [Entrant::named(&self.first, self.visits)?, Entrant::named(&self.second, self.visits)?];
-        let backend = Backend::choose(self.device, Precision::Fp32, self.inference)?;
+        let backend = self.backend.choose()?;
         if let Some(folder) = &self.sgf {
-            fs::create_dir_all(folder)
-                .with_context(|| format!("cannot make {}", folder.display()))?;
+            output::make_folder(folder)?;
         }
         let (next, (sender, results)) = (AtomicU32::new(0), mpsc::channel());
         let table = || {
@@ -157,8 +153,7 @@ impl Match {
                 let name = |color| if color == first { &self.first } else { &self.second }.clone();
                 (record.players, record.result) = (ByColor::from_fn(name), Some(outcome));
                 let path = folder.join(format!("{:04}.sgf", number + 1));
-                fs::write(&path, sgf::write(&record))
-                    .with_context(|| format!("cannot write {}", path.display()))?;
+                output::write(&path, sgf::write(&record))?;
             }
         }
         Ok(())

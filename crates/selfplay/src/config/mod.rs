@@ -2,6 +2,7 @@
 
 mod layers;
 mod ranges;
+mod written;
 
 pub use layers::{parse_assignments, parse_toml, read_preset};
 
@@ -103,37 +104,6 @@ pub struct Stage {
 impl Stage {
     pub fn shape(&self) -> Shape {
         Shape { blocks: self.blocks, channels: self.channels }
-    }
-}
-
-/// Values that the rules crate reads from text, and that a user may write as text or as a number.
-mod written {
-    use std::fmt::Display;
-    use std::str::FromStr;
-
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn deserialize<'de, D: Deserializer<'de>, T: FromStr<Err: Display>>(
-        from: D,
-    ) -> Result<T, D::Error> {
-        let value = toml::Value::deserialize(from)?;
-        value
-            .as_str()
-            .map_or_else(|| value.to_string(), String::from)
-            .parse()
-            .map_err(Error::custom)
-    }
-
-    pub fn serialize<S: Serializer>(value: &impl Display, to: S) -> Result<S::Ok, S::Error> {
-        to.collect_str(value)
-    }
-
-    pub fn rules<S: Serializer>(rules: &super::Rules, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_str(rules.name())
-    }
-
-    pub fn points<S: Serializer>(points: &super::Points, to: S) -> Result<S::Ok, S::Error> {
-        to.serialize_f64(points.to_f64())
     }
 }
 

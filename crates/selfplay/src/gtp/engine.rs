@@ -8,7 +8,7 @@ use tianyuan_rules::{
 
 use super::clock::Clock;
 use crate::config::GameConfig;
-use crate::player::{ModelPlayer, Thought, area_komi};
+use crate::player::{ModelPlayer, Thought, area_komi, stones_on_board};
 
 pub struct Engine {
     pub player: ModelPlayer,
@@ -94,10 +94,9 @@ impl Engine {
 
     /// Searches for a move, on that colour's time.
     pub fn think(&mut self, color: Color, avoided: &[Move]) -> Thought {
-        let (start, position) = (Instant::now(), self.game.position());
-        let stones: usize = Color::BOTH.map(|side| position.stones(side).len()).iter().sum();
-        let allowance =
-            self.clock.map(|clock| clock.allowance(color, position.size().points() - stones));
+        let start = Instant::now();
+        let empty_points = self.game.size().points() - stones_on_board(&self.game);
+        let allowance = self.clock.map(|clock| clock.allowance(color, empty_points));
         self.look(color, avoided);
         let deadline = allowance.and_then(|allowance| start.checked_add(allowance));
         let thought = self.player.think(self.visits, deadline);

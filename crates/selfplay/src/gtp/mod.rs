@@ -12,7 +12,7 @@ use std::path::PathBuf;
 use tianyuan_rules::Rules;
 
 use crate::config::GameConfig;
-use crate::net::{Backend, DeviceChoice, Inference, Model, Precision, use_threads};
+use crate::net::{BackendFlags, Model, use_threads};
 use crate::player::{DEFAULT_VISITS, MOST_VISITS, ModelPlayer};
 use analysis::Analysis;
 use engine::Engine;
@@ -21,7 +21,7 @@ use input::Input;
 #[derive(clap::Args)]
 pub struct Gtp {
     /// A model file, or a run for its newest model [default: the built-in 9x9 model]
-    #[arg(long, env = "TIANYUAN_MODEL", value_name = "FILE_OR_RUN")]
+    #[arg(long, env = "TIANYUAN_MODEL", value_name = "FILE_OR_RUN", value_parser = crate::run::location)]
     model: Option<PathBuf>,
     /// Positions to look at for each move; fewer if the clock is short. 1 is no search
     #[arg(long, env = "TIANYUAN_VISITS", value_name = "N", default_value_t = DEFAULT_VISITS, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_VISITS)))]
@@ -35,23 +35,15 @@ pub struct Gtp {
     /// Seeds the symmetries under which the net sees positions
     #[arg(long, env = "TIANYUAN_SEED", value_name = "S", default_value_t = 0)]
     seed: u64,
-    /// Where the net runs
-    #[arg(long, env = "TIANYUAN_DEVICE", default_value = "cpu")]
-    device: DeviceChoice,
-    /// What runs it
-    #[arg(long, env = "TIANYUAN_INFERENCE", default_value = "auto")]
-    inference: Inference,
+    #[command(flatten)]
+    backend: BackendFlags,
 }
 
 impl Gtp {
     pub fn run(self) -> anyhow::Result<()> {
         use_threads(1);
         let model = Model::open(self.model.as_deref())?;
-        let player = ModelPlayer::new(
-            &model,
-            Backend::choose(self.device, Precision::Fp32, self.inference)?,
-            self.seed,
-        );
+        let player = ModelPlayer::new(&model, self.backend.choose()?, self.seed);
         let terms = GameConfig { rules: self.rules.unwrap_or(model.game.rules), ..model.game };
         let mut engine = Engine::new(player, self.visits, !self.no_resign, terms);
         Ok(converse(&mut engine, Input::from_stdin(), &mut io::stdout().lock())?)

@@ -2,7 +2,7 @@
 
 use tch::{Kind, Reduction, Tensor};
 
-use super::replay::TrainingBatch;
+use super::batch::TrainingBatch;
 use crate::net::Outputs;
 
 pub const LOSS_NAMES: [&str; 5] = ["policy", "win", "ownership", "lead", "reply"];

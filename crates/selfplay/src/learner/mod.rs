@@ -1,25 +1,26 @@
 //! Trains the net on the games that self-play sends.
 
+mod batch;
+mod checkpoint;
 mod loss;
 mod optimizer;
 mod replay;
 mod sample;
 
+pub use batch::TrainingBatch;
 pub use loss::LOSS_NAMES;
-pub use replay::{Replay, TrainingBatch};
+pub use replay::Replay;
 pub use sample::samples;
 
-use anyhow::{Context, ensure};
-use prost::Message;
+use anyhow::ensure;
 use tch::Tensor;
 use tianyuan_service::proto::LearnerState;
 
 use crate::Random;
 use crate::config::Config;
-use crate::net::{Archive, Backend, Model, Shape, forward, orbits, to_array, to_tensor};
+use crate::net::{Backend, Model, Shape, forward, orbits, to_array, to_tensor};
 use optimizer::{Ties, Trained, Update};
 
-const FORMAT: &str = "tianyuan-checkpoint";
 const WARM_UP_STEPS: f64 = 20.0;
 /// The steps between two looks for silent units. Momentum carries it over those.
 const SILENCE_EVERY: u64 = 5;
@@ -127,50 +128,6 @@ impl Learner {
     pub fn model(&self) -> Model {
         let arrays = self.parameters.iter().map(|parameter| to_array(&parameter.average)).collect();
         Model { shape: self.shape, game: self.config.game, steps: self.state.steps, arrays }
-    }
-
-    /// The model, with the live weights, the optimiser and the counters beside it.
-    pub fn checkpoint(&self) -> anyhow::Result<Vec<u8>> {
-        let mut archive = self.model().to_archive();
-        for (parameter, trained) in self.shape.parameters().into_iter().zip(&self.parameters) {
-            for (part, tensor) in [
-                ("value", &trained.value),
-                ("momentum", &trained.momentum),
-                ("square", &trained.square),
-            ] {
-                archive.arrays.insert(format!("{}.{part}", parameter.name), to_array(tensor));
-            }
-        }
-        archive.blobs.insert("state".into(), self.state.encode_to_vec());
-        archive.encode(FORMAT)
-    }
-
-    pub fn restore(
-        config: &Config,
-        backend: Backend,
-        checkpoint: &[u8],
-    ) -> anyhow::Result<Learner> {
-        let mut archive = Archive::decode(checkpoint, FORMAT)?;
-        let model = Model::take_from(&mut archive)?;
-
-        let mut learner = Learner::new(config, backend, &model);
-        learner.state = LearnerState::decode(
-            archive.blobs.get("state").context("it has no state")?.as_slice(),
-        )?;
-        for (parameter, trained) in
-            model.shape.parameters().into_iter().zip(&mut learner.parameters)
-        {
-            for (part, tensor) in [
-                ("value", &mut trained.value),
-                ("momentum", &mut trained.momentum),
-                ("square", &mut trained.square),
-            ] {
-                let array =
-                    archive.take(&format!("{}.{part}", parameter.name), &parameter.shape)?;
-                tch::no_grad(|| tensor.copy_(&to_tensor(&array, backend.device)));
-            }
-        }
-        Ok(learner)
     }
 }
 

@@ -3,57 +3,13 @@
 use std::collections::VecDeque;
 
 use rand::RngExt;
-use tianyuan_rules::{Color, Size};
 use tianyuan_service::proto::SelfPlayGame;
 
+use super::batch::TrainingBatch;
 use super::sample::{Sample, samples};
 use crate::Random;
 use crate::config::{Config, GameConfig, LearnerConfig};
 use crate::net::Unpacker;
-
-/// Samples side by side, each under its own symmetry.
-#[derive(Default)]
-pub struct TrainingBatch {
-    /// `[sample][row][column][plane]`.
-    pub planes: Vec<u8>,
-    /// `[sample][action]`, each row summing to 1.
-    pub policy: Vec<f32>,
-    /// `[sample][point]`: 1 where the opponent replied, so all 0 for a pass.
-    pub reply: Vec<f32>,
-    /// `[sample][point]`: 1 for the mover's, 0 for the opponent's, a half for nobody's.
-    pub ownership: Vec<f32>,
-    /// `[sample]`, from 0 to 1.
-    pub win: Vec<f32>,
-    /// `[sample]`, in the net's unit.
-    pub lead: Vec<f32>,
-}
-
-impl TrainingBatch {
-    /// Adds a sample, under a random symmetry if there is a generator.
-    pub fn push(&mut self, sample: &Sample, unpacker: &Unpacker, rng: Option<&mut Random>) {
-        let size: Size = unpacker.size();
-        let turn = unpacker.unpack(&sample.input, rng, &mut self.planes);
-        let place = |action: u16| usize::from(turn[usize::from(action)]);
-        fn row(rows: &mut Vec<f32>, length: usize) -> &mut [f32] {
-            let start = rows.len();
-            rows.resize(start + length, 0.0);
-            &mut rows[start..]
-        }
-
-        let policy = row(&mut self.policy, size.actions());
-        sample.policy.iter().for_each(|&(action, share)| policy[place(action)] = share);
-        if let Some(reply) = row(&mut self.reply, size.points()).get_mut(place(sample.reply)) {
-            *reply = 1.0;
-        }
-        let shares = if sample.mover == Color::Black { [0.5, 1.0, 0.0] } else { [0.5, 0.0, 1.0] };
-        let ownership = row(&mut self.ownership, size.points());
-        for (&owner, &turned) in sample.owners.iter().zip(turn) {
-            ownership[usize::from(turned)] = shares[usize::from(owner) % 3];
-        }
-        self.win.push(sample.win);
-        self.lead.push(sample.lead);
-    }
-}
 
 pub struct Replay {
     game: GameConfig,
@@ -109,7 +65,6 @@ impl Replay {
 #[cfg(test)]
 mod tests {
     use rand::SeedableRng;
-
     use tianyuan_service::proto::SearchTarget;
 
     use super::*;

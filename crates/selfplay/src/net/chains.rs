@@ -3,7 +3,7 @@
 
 use tianyuan_rules::Size;
 
-use super::PLANES;
+use super::planes::{ENEMY_STONES, OWN_STONES, PLANES};
 
 /// The channels that are summed, from the first. None of them points in a direction.
 pub const CHAIN_CHANNELS: usize = 6;
@@ -26,11 +26,11 @@ impl Chains {
         first.extend(0..points.len() as i64);
         for row in 0..points.len() / width {
             for at in row * width..(row + 1) * width {
-                let stone = [points[at][1], points[at][2]];
+                let stone = [points[at][OWN_STONES], points[at][ENEMY_STONES]];
                 let left = (at > row * width).then(|| at - 1);
                 let above = (row % size.height() > 0).then(|| at - width);
                 for other in [left, above].into_iter().flatten().filter(|_| stone != [0, 0]) {
-                    if points[other][1..3] == stone {
+                    if points[other][OWN_STONES..=ENEMY_STONES] == stone {
                         let (a, b) = (root(first, at), root(first, other));
                         first[a.max(b)] = a.min(b) as i64;
                     }
@@ -66,7 +66,8 @@ mod tests {
         let mut planes = Vec::new();
         for stone in ["X.X", "XXX", "X.O", "O.O"].concat().chars() {
             let mut point = [0; PLANES.count()];
-            (point[1], point[2]) = (u8::from(stone == 'X'), u8::from(stone == 'O'));
+            (point[OWN_STONES], point[ENEMY_STONES]) =
+                (u8::from(stone == 'X'), u8::from(stone == 'O'));
             planes.extend(point);
         }
         let mut chains = Chains::default();

@@ -36,6 +36,23 @@ pub enum Inference {
     Int8,
 }
 
+// Of every command that plays with a finished model. Clap would show a doc comment as help.
+#[derive(clap::Args)]
+pub struct BackendFlags {
+    /// Where the net runs
+    #[arg(long, env = "TIANYUAN_DEVICE", default_value = "cpu")]
+    device: DeviceChoice,
+    /// What runs it
+    #[arg(long, env = "TIANYUAN_INFERENCE", default_value = "auto")]
+    inference: Inference,
+}
+
+impl BackendFlags {
+    pub fn choose(&self) -> anyhow::Result<Backend> {
+        Backend::choose(self.device, Precision::Fp32, self.inference)
+    }
+}
+
 #[derive(Clone, Copy, Debug)]
 pub struct Backend {
     pub int8: bool,

@@ -1,10 +1,11 @@
-//! The forward pass, for training and for inference alike.
+//! The forward pass, for training and for inference alike. `int8/pass.rs` and `net.py` mirror it.
 
 use tch::{Device, Kind, Tensor};
 use tianyuan_rules::Size;
 
 use super::chains::{CHAIN_CHANNELS, Chains};
-use super::input::{KOMI_PLANES, UNIT};
+use super::input::UNIT;
+use super::planes::KOMI_PLANES;
 use super::{Array, Backend, PLANES, Shape};
 
 /// All in fp32, and from the view of the side to move.
@@ -25,6 +26,8 @@ pub struct Outputs {
 
 /// The size that the heads see the trunk at.
 pub const HEAD_INPUT: f32 = 2.0;
+/// Added to the trunk's mean square, so that a silent trunk is not divided by zero.
+pub const LEAST_POWER: f64 = 1e-4;
 /// Scales the value head's correction of the counted lead.
 pub const CORRECTION: f32 = 0.3;
 /// The variance of the lead where every point is settled, in squared points.
@@ -80,7 +83,7 @@ pub fn forward(
     let trunk = by_point(&trunk.relu());
     let values = (size.points() * shape.channels) as f64;
     let power = trunk.norm_scalaropt_dim(2, &[1i64, 2][..], true).square() / values;
-    let trunk = trunk * ((power + 1e-4).rsqrt() * f64::from(HEAD_INPUT));
+    let trunk = trunk * ((power + LEAST_POWER).rsqrt() * f64::from(HEAD_INPUT));
     let points = apply(&trunk).to_kind(Kind::Float);
     let ownership = points.select(2, 1);
 

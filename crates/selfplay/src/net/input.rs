@@ -3,14 +3,11 @@
 use rand::RngExt;
 use tianyuan_rules::{Color, Game, Points, Size, Symmetry};
 
-use super::PLANES;
+use super::planes::{BOARD, KOMI_PLANES, PLANES, set_bits};
 use crate::Random;
-use crate::search::set_bits;
 
 /// The byte that stands for 1.
 pub const UNIT: u8 = 16;
-/// In place of the side to move, these planes hold the half points of komi that it gets, and gives.
-pub const KOMI_PLANES: [usize; 2] = [13, 14];
 
 /// The packed planes, and one word for the komi.
 pub fn input_words(size: Size) -> usize {
@@ -48,7 +45,7 @@ impl Unpacker {
         let turn = &self.turns[rng.map_or(0, |rng| rng.random_range(0..self.turns.len()))];
         let (&komi, packed) = input.split_last().expect("it has a word for the komi");
         let mut everywhere = [0; PLANES.count()];
-        everywhere[0] = UNIT;
+        everywhere[BOARD] = UNIT;
         everywhere[KOMI_PLANES[usize::from((komi as i64) < 0)]] =
             (komi as i64).abs().min(127) as u8;
 

@@ -11,6 +11,8 @@ use crate::Random;
 use crate::config::GameConfig;
 use crate::run::Run;
 
+/// What stands for the model in the program, wherever a path is asked for.
+pub const BUILT_IN: &str = "built-in";
 const FORMAT: &str = "tianyuan-model";
 /// The names of the one layout of layers, and the one set of planes, that format 1 has.
 const DESIGN: [(&str, &str); 2] = [("architecture", "residual-1"), ("features", "tactical-24")];
@@ -83,7 +85,7 @@ impl Model {
 
     /// A model file, a run's newest model, or for none or `built-in`, the one in the program.
     pub fn open(path: Option<&Path>) -> anyhow::Result<Model> {
-        let Some(path) = path.filter(|&path| path != "built-in") else {
+        let Some(path) = path.filter(|&path| path != BUILT_IN) else {
             return Model::decode(include_bytes!("../../models/9x9.safetensors"));
         };
         let read = || {

@@ -2,6 +2,7 @@
 
 use tianyuan_rules::{Color, Counting, Dead, Game, Move, Points, Size};
 
+use super::stones_on_board;
 use crate::search::{Line, Search, Value};
 
 /// It resigns below this expected result, a chance of 1%, if it is also clearly behind.
@@ -31,9 +32,7 @@ impl Thought {
         let best = size.decode(lines[0].actions[0].into()).unwrap_or(Move::Pass);
         let choice = if is_over(game, komi, best, value, &ownership) { Move::Pass } else { best };
         // In a handicap game White starts far behind, and expects mistakes.
-        let position = game.position();
-        let stones: usize = Color::BOTH.map(|side| position.stones(side).len()).iter().sum();
-        let is_late = 3 * stones >= size.points();
+        let is_late = 3 * stones_on_board(game) >= size.points();
         let is_lost = value.win < HOPELESS && value.lead < CLEARLY_BEHIND;
         let would_resign =
             is_late && is_lost && visits >= LEAST_VISITS_TO_RESIGN && choice != Move::Pass;

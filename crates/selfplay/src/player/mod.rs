@@ -7,7 +7,7 @@ pub use conclusion::Thought;
 use std::time::Instant;
 
 use rand::SeedableRng;
-use tianyuan_rules::{Counting, Game, Move, Points, Rules, Size};
+use tianyuan_rules::{Color, Counting, Game, Move, Points, Rules, Size};
 
 use crate::Random;
 use crate::net::{Backend, Model, NetEvaluator, input_words, write_input};
@@ -26,6 +26,11 @@ pub fn area_komi(rules: &Rules, komi: Points, handicap: usize) -> Points {
         _ => 0,
     };
     komi + rules.compensation_for(handicap) + Points::from_halves(2 * uncounted as i16)
+}
+
+pub fn stones_on_board(game: &Game) -> usize {
+    let position = game.position();
+    Color::BOTH.map(|side| position.stones(side).len()).iter().sum()
 }
 
 pub struct ModelPlayer {

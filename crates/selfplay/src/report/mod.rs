@@ -6,13 +6,13 @@ mod chart;
 use std::io::{self, Write};
 use std::path::PathBuf;
 
-use anyhow::Context;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use tianyuan_service::proto::{RunHistory, SelfPlayGame};
 use tianyuan_service::telemetry;
 
 use crate::config::Config;
 use crate::net::{Model, use_threads};
+use crate::output;
 use crate::run::{self, Run};
 
 /// The games that a page shows.
@@ -51,11 +51,10 @@ impl Report {
         let games: Vec<_> = run.last_games(GAMES_SHOWN as u64)?.collect();
         let page = page(&run, &config, &run.history()?, &run.newest_model()?, &games)?;
         match &self.out {
-            Some(out) => std::fs::write(out, page)
-                .with_context(|| format!("cannot write {}", out.display()))?,
+            Some(out) => output::write(out, page)?,
             None => run.write_report(page)?,
         }
-        let path = self.out.unwrap_or_else(|| self.run.join("report.html"));
+        let path = self.out.unwrap_or_else(|| run.report_path());
         Ok(writeln!(io::stdout(), "{}", path.display())?)
     }
 }

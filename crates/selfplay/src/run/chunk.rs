@@ -37,9 +37,13 @@ impl ChunkName {
 #[error("it has format version {0}, which needs a newer Tianyuan")]
 pub struct NewerFormat(u32);
 
+pub fn terms(game: GameConfig) -> Terms {
+    Terms::new(game.size, &game.rules, game.komi, 0)
+}
+
 /// The bytes, and their checksum.
 pub fn encode(game: GameConfig, games: &[SelfPlayGame], sources: &Sources) -> (Vec<u8>, u32) {
-    let terms = Some(Terms::new(game.size, &game.rules, game.komi, 0));
+    let terms = Some(terms(game));
     let (games, sources) = (games.into(), sources.clone());
     let mut bytes =
         GameChunk { format_version: FORMAT_VERSION, terms, games, sources, checksum: None }

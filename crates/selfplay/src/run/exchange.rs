@@ -8,7 +8,7 @@
 use std::collections::{HashMap, HashSet};
 
 use anyhow::Context;
-use tianyuan_service::proto::{SelfPlayGame, Terms};
+use tianyuan_service::proto::SelfPlayGame;
 
 use super::{Run, chunk};
 use crate::config::GameConfig;
@@ -59,8 +59,7 @@ impl Inbox {
                 break;
             }
         }
-        let (terms, mut games) =
-            (Some(Terms::new(game.size, &game.rules, game.komi, 0)), Vec::new());
+        let (terms, mut games) = (Some(chunk::terms(game)), Vec::new());
         for (file, bytes) in files.iter().zip(run.store.get_all("inbox", &files)?) {
             match bytes.context("it is gone").and_then(|bytes| chunk::decode(&bytes)) {
                 Ok(chunk) if chunk.terms == terms => games.extend(chunk.games),

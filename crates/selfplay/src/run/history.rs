@@ -1,5 +1,7 @@
 //! A run's curves: `history.pb`, and `report.html` and `tensorboard/`, which are drawn from it.
 
+use std::path::PathBuf;
+
 use anyhow::ensure;
 use prost::Message;
 use tianyuan_service::proto::{Measurement, RunHistory};
@@ -7,6 +9,7 @@ use tianyuan_service::proto::{Measurement, RunHistory};
 use super::{Run, tensorboard};
 
 const HISTORY: &str = "history.pb";
+const REPORT: &str = "report.html";
 const FORMAT_VERSION: u32 = 1;
 
 impl Run {
@@ -29,8 +32,12 @@ impl Run {
         self.store.put(HISTORY, history.encode_to_vec())
     }
 
+    pub fn report_path(&self) -> PathBuf {
+        self.folder().join(REPORT)
+    }
+
     pub fn write_report(&self, page: String) -> anyhow::Result<()> {
-        self.store.put("report.html", page.into())
+        self.store.put(REPORT, page.into())
     }
 
     /// Adds a file, since an object cannot be appended to. TensorBoard reads them in order of name.

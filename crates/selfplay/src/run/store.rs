@@ -18,6 +18,7 @@ use object_store::{
 use tokio::runtime::{Builder, Runtime};
 
 use super::lease::{Lease, Standing};
+use super::place::in_s3;
 
 const AT_ONCE: usize = 32;
 const SILENCE: Duration = Duration::from_secs(5);
@@ -30,12 +31,6 @@ static STOP: OnceLock<Arc<AtomicBool>> = OnceLock::new();
 /// From now on, an S3 store that is away is waited for, until this flag is raised.
 pub fn wait_for_stores_until(stop: Arc<AtomicBool>) {
     let _ = STOP.set(stop);
-}
-
-/// The bucket and the prefix of an S3 URL.
-pub fn in_s3(place: &Path) -> Option<(&str, &str)> {
-    let path = place.to_str()?.strip_prefix("s3://")?;
-    Some(path.split_once('/').unwrap_or((path, "")))
 }
 
 pub struct Store {

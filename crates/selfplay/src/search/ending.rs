@@ -3,19 +3,22 @@
 
 use tianyuan_rules::{ByColor, Color, Dead, Game, PointSet, Points, Size};
 
-use super::{Value, set_bits};
-use crate::net::PLANES;
+use super::Value;
+use crate::net::planes::{
+    BOARD, ENEMY_PASS_ALIVE, ENEMY_STONES, ILLEGAL, OWN_PASS_ALIVE, OWN_STONES, PLANES, set_bits,
+};
 
-/// Stones, illegal points and pass-alive areas, by their place in [`PLANES`].
-const UNPLAYABLE: [usize; 5] = [1, 2, 8, 11, 12];
-const PASS_ALIVE: [usize; 2] = [11, 12];
+const STONES: [usize; 2] = [OWN_STONES, ENEMY_STONES];
+const PASS_ALIVE: [usize; 2] = [OWN_PASS_ALIVE, ENEMY_PASS_ALIVE];
+const UNPLAYABLE: [usize; 5] =
+    [OWN_STONES, ENEMY_STONES, ILLEGAL, OWN_PASS_ALIVE, ENEMY_PASS_ALIVE];
 
 /// The points that are in none of these planes.
 fn outside<const N: usize>(packed: &[u64], planes: [usize; N]) -> impl Iterator<Item = usize> {
     let words = packed.len() / PLANES.count();
-    // Plane 0 is the whole board.
     set_bits((0..words).map(move |word| {
-        planes.iter().fold(packed[word], |left, plane| left & !packed[plane * words + word])
+        let board = packed[BOARD * words + word];
+        planes.iter().fold(board, |left, plane| left & !packed[plane * words + word])
     }))
 }
 
@@ -24,7 +27,7 @@ pub fn actions(game: &Game, packed: &[u64]) -> impl Iterator<Item = usize> {
     let size = game.size();
     let mut points = outside(packed, UNPLAYABLE).peekable();
     // Move 30 on 9×9. A young net that may pass at once learns to, and then learns nothing.
-    let stones = size.points() - outside(packed, [1, 2]).count();
+    let stones = size.points() - outside(packed, STONES).count();
     let is_late = 27 * game.move_count().max(stones) >= 10 * size.points();
     let pass = (is_late || points.peek().is_none()).then_some(size.points());
     points.chain(pass)

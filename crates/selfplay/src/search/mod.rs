@@ -205,16 +205,5 @@ impl Search {
     }
 }
 
-/// The numbers of the set bits, lowest first.
-pub fn set_bits(words: impl Iterator<Item = u64>) -> impl Iterator<Item = usize> {
-    words.enumerate().flat_map(|(index, mut word)| {
-        std::iter::from_fn(move || {
-            let bit = (word != 0).then_some(index * 64 + word.trailing_zeros() as usize);
-            word &= word.wrapping_sub(1);
-            bit
-        })
-    })
-}
-
 #[cfg(test)]
 mod tests;

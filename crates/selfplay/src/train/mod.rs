@@ -33,6 +33,24 @@ use threads::Training;
 /// Kept back from `--minutes`, for loading libtorch and for the last rating and save.
 const CLOSING_TIME: Duration = Duration::from_millis(1200);
 
+/// Which halves of training a process does.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    Both,
+    Learner,
+    Worker,
+}
+
+impl Role {
+    fn plays(self) -> bool {
+        self != Role::Learner
+    }
+
+    fn learns(self) -> bool {
+        self != Role::Worker
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Train {
     /// The run: a folder, or s3://BUCKET/PREFIX. If it holds a run, training goes on from there
@@ -54,7 +72,7 @@ pub struct Train {
     #[arg(long, env = "TIANYUAN_SEED", value_name = "S")]
     seed: Option<u32>,
     /// Start a new run from a model of any board: a file, another run's newest, or built-in
-    #[arg(long, env = "TIANYUAN_INIT", value_name = "MODEL")]
+    #[arg(long, env = "TIANYUAN_INIT", value_name = "MODEL", value_parser = run::location)]
     init: Option<PathBuf>,
     /// The threads to use [default: one a core]
     #[arg(long, env = "TIANYUAN_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
@@ -76,15 +94,22 @@ fn minutes(text: &str) -> anyhow::Result<Duration> {
 }
 
 impl Train {
-    /// Unless it `plays`, it is only the learner.
-    pub fn run(self, plays: bool) -> anyhow::Result<()> {
+    pub fn train(self) -> anyhow::Result<()> {
+        self.run_learner(Role::Both)
+    }
+
+    pub fn learn(self) -> anyhow::Result<()> {
+        self.run_learner(Role::Learner)
+    }
+
+    fn run_learner(self, role: Role) -> anyhow::Result<()> {
         let start = Instant::now();
         telemetry::start_logs(self.log_json);
         let stop = stop_flag()?;
         let init = self.init.as_deref().map(|path| Model::open(Some(path))).transpose()?;
         let config = &self.resolve_config()?;
         let backend = Backend::choose(self.device, config.net.precision, config.net.inference)?;
-        let metrics = self.start_metrics(plays)?;
+        let metrics = self.start_metrics(role)?;
 
         let time = self.minutes.map(|time| time - CLOSING_TIME.min(time / 10));
         let limit = Limit { start, time, games: self.games };
@@ -102,13 +127,13 @@ impl Train {
             int8 = backend.int8,
             threads,
             metrics = %format_args!("http://{metrics}/metrics"),
-            report = %self.run.join("report.html").display(),
+            report = %run.report_path().display(),
             "training"
         );
 
-        let progress = Progress::new(limit, learning.games(), self.log_json);
+        let progress = Progress::new(role, limit, learning.games(), self.log_json);
         let training = Training::new(config, backend, limit, &stop, stats, first);
-        if let Err(error) = training.run(&mut learning, threads, plays, progress) {
+        if let Err(error) = training.run(&mut learning, threads, role.plays(), progress) {
             // The weights may be what went wrong, so only the games are kept.
             learning.save_games().unwrap_or_else(|error| {
                 tracing::warn!("the newest games are lost, unless workers stored them: {error:#}")
@@ -120,10 +145,10 @@ impl Train {
         Ok(())
     }
 
-    fn start_metrics(&self, is_alone: bool) -> anyhow::Result<SocketAddr> {
+    fn start_metrics(&self, role: Role) -> anyhow::Result<SocketAddr> {
         const PORTS: std::ops::Range<u16> = 9465..10_465;
         let on = |port| SocketAddr::from(([127, 0, 0, 1], port));
-        let mut others = PORTS.skip(1).filter(|_| !is_alone && self.metrics.is_none());
+        let mut others = PORTS.skip(1).filter(|_| role != Role::Both && self.metrics.is_none());
         telemetry::start_metrics(self.metrics.unwrap_or(on(PORTS.start)))
             .or_else(|error| {
                 others.find_map(|port| telemetry::start_metrics(on(port)).ok()).ok_or(error)

@@ -13,7 +13,7 @@ use super::limit::Limit;
 use super::progress::Progress;
 use super::stats::{self, Stats};
 use super::threads::{Published, TICK, Training};
-use super::{Train, stop_flag};
+use super::{Role, Train, stop_flag};
 use crate::Random;
 use crate::net::{Backend, Model};
 use crate::run::{self, Run};
@@ -22,7 +22,8 @@ impl Train {
     pub fn work(self) -> anyhow::Result<()> {
         let limit = Limit { start: Instant::now(), time: self.minutes, games: self.games };
         telemetry::start_logs(self.log_json);
-        let (metrics, stop, stats) = (self.start_metrics(false)?, stop_flag()?, &Stats::new());
+        let (metrics, stop, stats) =
+            (self.start_metrics(Role::Worker)?, stop_flag()?, &Stats::new());
         let mut tag = None;
         let Some((run, model)) = self.first_model(&stop, limit, &mut tag)? else { return Ok(()) };
         let config = &self.resolve_config()?;
@@ -57,7 +58,8 @@ impl Train {
             anyhow::Ok(())
         };
         let seeds = (0..threads).map(|_| rng.next_u64()).collect();
-        training.beside_self_play(seeds, Progress::new(limit, 0, self.log_json), || {
+        let progress = Progress::new(Role::Worker, limit, 0, self.log_json);
+        training.beside_self_play(seeds, progress, || {
             let (mut exchanged, every) =
                 (Instant::now(), Duration::from_secs_f64(config.save.exchange_seconds));
             while !training.is_stopped() && limit.passed(stats.totals().games) != Some(1.0) {

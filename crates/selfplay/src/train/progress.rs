@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use indicatif::{FormattedDuration, ProgressBar, ProgressStyle};
 
+use super::Role;
 use super::limit::Limit;
 use super::stats::Totals;
 use crate::learner::LOSS_NAMES;
@@ -14,6 +15,7 @@ use crate::learner::LOSS_NAMES;
 const SPAN: Duration = Duration::from_secs(5);
 
 pub struct Progress {
+    role: Role,
     limit: Limit,
     earlier_games: u64,
     bar: Option<ProgressBar>,
@@ -22,11 +24,12 @@ pub struct Progress {
 }
 
 impl Progress {
-    pub fn new(limit: Limit, earlier_games: u64, log_only: bool) -> Progress {
+    pub fn new(role: Role, limit: Limit, earlier_games: u64, log_only: bool) -> Progress {
         let bar = (!log_only && io::stderr().is_terminal())
             .then(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
         let now = Instant::now();
         Progress {
+            role,
             limit,
             earlier_games,
             bar,
@@ -49,7 +52,8 @@ impl Progress {
         }
     }
 
-    fn lines(&self, now: Instant, totals: Totals) -> [String; 3] {
+    /// A worker has no rating, samples or loss, and a learner alone evaluates nothing.
+    fn lines(&self, now: Instant, totals: Totals) -> Vec<String> {
         let (then, before) = self.history[0];
         let rate = |count: fn(&Totals) -> u64| {
             (count(&totals) - count(&before)) as f64 / (now - then).as_secs_f64()
@@ -63,16 +67,43 @@ impl Progress {
                 LOSS_NAMES.iter().zip(losses).map(|(name, loss)| format!("{name} {loss:.3}"));
             terms.collect::<Vec<_>>().join(", ")
         });
-        [
-            format!("{} games, {:+.0} Elo, {time}", self.earlier_games + totals.games, totals.elo),
-            format!(
-                "{:.1} games/s, {:.0} moves/s, {:.0} evaluations/s, {:.0} samples/s",
-                rate(|totals| totals.games),
-                rate(|totals| totals.moves),
-                rate(|totals| totals.evaluations),
-                rate(|totals| totals.samples),
-            ),
-            format!("loss: {losses}"),
-        ]
+        let (plays, learns) = (self.role.plays(), self.role.learns());
+        let state = [
+            Some(format!("{} games", self.earlier_games + totals.games)),
+            learns.then(|| format!("{:+.0} Elo", totals.elo)),
+            Some(time),
+        ];
+        let rates = [
+            Some(format!("{:.1} games/s", rate(|totals| totals.games))),
+            Some(format!("{:.0} moves/s", rate(|totals| totals.moves))),
+            plays.then(|| format!("{:.0} evaluations/s", rate(|totals| totals.evaluations))),
+            learns.then(|| format!("{:.0} samples/s", rate(|totals| totals.samples))),
+        ];
+        let mut lines = vec![listed(state), listed(rates)];
+        lines.extend(learns.then(|| format!("loss: {losses}")));
+        lines
+    }
+}
+
+fn listed(figures: impl IntoIterator<Item = Option<String>>) -> String {
+    figures.into_iter().flatten().collect::<Vec<_>>().join(", ")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn each_role_shows_only_its_own_figures() {
+        let shown = |role| {
+            let limit = Limit { start: Instant::now(), time: None, games: None };
+            let progress = Progress::new(role, limit, 0, true);
+            let text = progress.lines(Instant::now() + SPAN, Totals::default()).concat();
+            let figures = ["games/s", "evaluations/s", "samples/s", "Elo", "loss"];
+            Vec::from_iter(figures.into_iter().filter(|&figure| text.contains(figure)))
+        };
+        assert_eq!(shown(Role::Both), ["games/s", "evaluations/s", "samples/s", "Elo", "loss"]);
+        assert_eq!(shown(Role::Learner), ["games/s", "samples/s", "Elo", "loss"]);
+        assert_eq!(shown(Role::Worker), ["games/s", "evaluations/s"]);
     }
 }

@@ -10,7 +10,7 @@ mod verdict;
 pub(crate) mod wire;
 
 #[cfg(feature = "server")]
-pub(crate) use game::{colored_move, point_on};
+pub(crate) use game::{moves::colored_move, position::point_on};
 
 use tianyuan_rules::{ByColor, Color, Point};
 

@@ -67,7 +67,7 @@ impl Thinker {
                 let message = format!("{visits} is not from 1 to the visit limit of {limit}");
                 return Err(InvalidField::new("visits", message).into());
             }
-            let Judged { record, replay, terms, illegal } =
+            let Judged { record, replay, terms, illegal, .. } =
                 Judged::new(game.map(Into::into).as_ref())?;
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();

@@ -56,7 +56,8 @@ fn request(rng: &mut Rng, table: &Table) -> (Role, Act) {
     let player = pick(rng, &[FIRST, SECOND]);
     let mover = table.seat_of(table.to_move()).map_or(player, Role::Player);
     let anybody = pick(rng, &[player, player, Role::Referee]);
-    let agreed = Color::BOTH.into_iter().find_map(|color| table.agreement(color));
+    let asked = Color::BOTH.into_iter().find_map(|color| table.remedy(color));
+    let agreed = asked.map(|remedy| (remedy.displacement, remedy.leave));
     let (by, act) = match (table.phase(), rng.random_range(0..100)) {
         (Phase::Seating, ..60) | (_, 60) => (player, Act::Join { name: format!("]\\{slip}") }),
         (Phase::Hiding, ..60) | (_, 61) => {

@@ -219,7 +219,7 @@ pub fn visible(game: &Referee, now: Duration) -> String {
         let name = game.seat_of(color).map(|seat| game.name(seat));
         let foul = game.foul(color, game.moves().len() + 1);
         let count = (game.has_accepted(color), game.may_resume(color));
-        (name, foul, game.wish(color), game.agreement(color), count)
+        (name, foul, game.wish(color), game.remedy(color), count)
     });
     let play = (game.phase(), game.to_move(), game.undo_asked_by(), game.is_in_cycle());
     let time = (game.time_left(now), game.running_clock(), game.deadline(), game.next_call(now));

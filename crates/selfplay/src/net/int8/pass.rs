@@ -7,8 +7,8 @@ use super::grid::Grid;
 use super::kernel::LANES;
 use super::layers::{Lanes, Layers};
 use crate::net::chains::{CHAIN_CHANNELS, Chains};
-use crate::net::forward::{CORRECTION, HEAD_INPUT, LEAST_VARIANCE};
-use crate::net::input::KOMI_PLANES;
+use crate::net::forward::{CORRECTION, HEAD_INPUT, LEAST_POWER, LEAST_VARIANCE};
+use crate::net::planes::KOMI_PLANES;
 use crate::net::shape::FEATURES;
 use crate::net::{PLANES, lead_unit};
 
@@ -96,8 +96,8 @@ impl Pass {
             let active = f32x16::from_slice(simd, lanes).max(0.0);
             power = active.mul_add(active, power);
         }
-        let gain =
-            HEAD_INPUT / (power.reduce_sum() / (layers.channels * points) as f32 + 1e-4).sqrt();
+        let power = power.reduce_sum() / (layers.channels * points) as f32;
+        let gain = HEAD_INPUT / (power + LEAST_POWER as f32).sqrt();
         for ((weights, bias), outputs) in
             layers.points.iter().zip([&mut self.logits, &mut self.ownership])
         {

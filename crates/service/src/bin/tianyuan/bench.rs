@@ -4,8 +4,6 @@ use std::hint::black_box;
 use std::io::{self, Write};
 use std::time::{Duration, Instant};
 
-use rand::SeedableRng;
-use rand::rngs::Xoshiro256PlusPlus;
 use serde::Serialize;
 use tianyuan_rules::{Batch, BatchConfig, BatchError, Buffers, Game, Reset, Rules, Size};
 
@@ -127,10 +125,9 @@ impl Bench {
 
     fn playouts(&self, seed: u64) -> Result<u64, BatchError> {
         const ROUND: usize = 100;
-        let (game, mut rng) =
-            (Game::new(self.size, self.rules), Xoshiro256PlusPlus::seed_from_u64(seed));
+        let (game, mut seeds) = (Game::new(self.size, self.rules), seed << 32..);
         self.rate(|| {
-            (0..ROUND).for_each(|_| _ = black_box(game.playout(&mut rng)));
+            seeds.by_ref().take(ROUND).for_each(|seed| _ = black_box(game.playout(seed)));
             Ok(ROUND)
         })
     }

@@ -13,8 +13,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{Args, CommandFactory, Parser, Subcommand};
-use clap_complete::Shell;
 use tianyuan_rules::{Game, MAX_MOVES, Repetition, Rules, Size};
+use tianyuan_service::completions::{Shell, print_completions};
 
 /// A question's moves are hundreds of tiny strings, which this allocates several times as fast.
 #[global_allocator]
@@ -97,14 +97,6 @@ impl Perft {
     }
 }
 
-fn print_completions(shell: Shell) -> anyhow::Result<Exit> {
-    // The generator would panic on a closed pipe.
-    let mut script = Vec::new();
-    clap_complete::generate(shell, &mut Cli::command(), "tianyuan", &mut script);
-    io::stdout().write_all(&script)?;
-    Ok(Exit::Success)
-}
-
 fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Serve(command) => command.run(),
@@ -113,7 +105,9 @@ fn main() -> ExitCode {
         Command::Score(command) => command.run(),
         Command::Perft(command) => command.run(),
         Command::Bench(command) => command.run(),
-        Command::Completions { shell } => print_completions(shell),
+        Command::Completions { shell } => {
+            print_completions(shell, Cli::command()).map(|()| Exit::Success).map_err(Into::into)
+        }
     };
     let exit = ended.unwrap_or_else(|error| {
         // A reader such as `head` that has seen enough needs no message.

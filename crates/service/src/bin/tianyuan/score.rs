@@ -111,7 +111,7 @@ impl Verdict for Counted<'_> {
     fn json(&self) -> impl Serialize {
         let count = &self.count;
         let chains = count.chains.iter().map(|verdict| ChainJson {
-            color: if verdict.chain.color == Color::Black { "black" } else { "white" },
+            color: verdict.chain.color.name(),
             stones: names(verdict.chain.stones),
             status: match verdict.status {
                 Status::Dead => "dead",

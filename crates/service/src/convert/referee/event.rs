@@ -96,12 +96,12 @@ fn visible_kind(act: &Act) -> Option<Kind> {
 pub(crate) fn read_event(stored: proto::GameEvent) -> Result<Event, InvalidField> {
     let missing = |field| InvalidField::new(field, "is missing");
     let by: proto::Role = known("by", stored.by)?;
-    Ok(Event {
-        number: stored.number as usize,
-        at: Duration::from_millis(stored.elapsed_millis),
-        by: ROLES.iter().find(|pair| pair.0 == by).ok_or_else(|| missing("by"))?.1,
-        act: read_act(stored.kind.ok_or_else(|| missing("kind"))?)?,
-    })
+    Ok(Event::new(
+        stored.number as usize,
+        Duration::from_millis(stored.elapsed_millis),
+        ROLES.iter().find(|pair| pair.0 == by).ok_or_else(|| missing("by"))?.1,
+        read_act(stored.kind.ok_or_else(|| missing("kind"))?)?,
+    ))
 }
 
 fn read_act(kind: Kind) -> Result<Act, InvalidField> {

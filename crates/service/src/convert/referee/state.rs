@@ -45,13 +45,13 @@ fn player(referee: &Referee, seat: Seat, now: Duration) -> proto::Player {
         ..Default::default()
     };
     let Some(color) = referee.color_of(seat) else { return seated };
-    let agreement = referee.agreement(color);
+    let remedy = referee.remedy(color);
     proto::Player {
         color: color.number(),
         warnings: referee.warnings()[color] as u32,
         asks_undo: referee.undo_asked_by() == Some(color),
         asks_pause: referee.wish(color).map_or(0, Numbered::number),
-        asks_displacement: agreement.map(|(stone, leave)| displacement_message(stone, leave)),
+        asks_displacement: remedy.map(|it| displacement_message(it.displacement, it.leave)),
         accepted: referee.has_accepted(color),
         may_resume: referee.may_resume(color),
         ..seated

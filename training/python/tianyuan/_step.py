@@ -1,13 +1,18 @@
 """What a step returns."""
 
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 
-class Step(NamedTuple):
-    """Every game after a step. The first axis of each array is the game."""
+@dataclass(frozen=True, slots=True, kw_only=True, eq=False)
+class Step:
+    """Every game after a step. The first axis of each array is the game.
+
+    A release may add arrays, so they are read by name, and a step cannot be unpacked.
+    """
 
     observation: NDArray[Any]
     """`[game, plane, row, column]`, seen by the side to move. As bits, `[game, plane, word]`."""

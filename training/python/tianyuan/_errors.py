@@ -2,11 +2,13 @@
 
 
 class IllegalMoveError(ValueError):
-    """A move against the rules. Nothing has changed.
+    """A move against the rules. Nothing has changed."""
 
-    `reason` is `occupied`, `suicide`, `ko`, `superko`, `off-board`, `game-over` or `move-limit`.
-    `game` is the game's place in its batch, if it has one.
-    """
+    reason: str
+    """`occupied`, `suicide`, `ko`, `superko`, `off-board`, `game-over` or `move-limit`. A release
+    that adds a rule may add to these."""
+    game: int | None
+    """The game's place in its batch, if it has one."""
 
     def __init__(self, message: str, reason: str, game: int | None = None) -> None:
         super().__init__(message, reason, game)

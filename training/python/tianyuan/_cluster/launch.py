@@ -5,57 +5,21 @@ import math
 import signal
 import sys
 import time
-from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import ray
 import ray.cloudpickle
 import ray.exceptions
 
-from tianyuan import _node
-from tianyuan._node import Ending, Job, Process
+from tianyuan._cluster import node
+from tianyuan._cluster.node import Ending, Job, Process
+from tianyuan._cluster.resources import Resources
 
 # In seconds.
 _GLANCE = 0.2  # Between looks at the signals.
 _ANSWER_TIME = 10  # An actor that is silent for so long has no node.
 _LOG_DELAY = 0.5  # For Ray to pass on the last lines of output.
 _SAVING_TIME = 60  # For a process to save, when it is stopped or its time is up.
-
-
-@dataclass(frozen=True)
-class Resources:
-    """What a node has, or a process reserves."""
-
-    cpus: float
-    gpus: float
-
-    def __str__(self) -> str:
-        return f"{self.cpus:g} CPU" + (f" and {self.gpus:g} GPU" if self.gpus else "")
-
-    def holds(self, need: "Resources") -> float:
-        """How many times the need fits."""
-        pairs = [(self.cpus, need.cpus), (self.gpus, need.gpus)]
-        fits = (math.floor(has / needs + 1e-9) for has, needs in pairs if needs)
-        return min(fits, default=math.inf)
-
-
-def nodes() -> list[Resources]:
-    """The whole of each living node, whatever runs there now."""
-    known = ray.nodes()  # type: ignore[no-untyped-call]
-    alive = [node["Resources"] for node in known if node["Alive"]]
-    return [Resources(node.get("CPU", 0), node.get("GPU", 0)) for node in alive]
-
-
-def room(cluster: Sequence[Resources], learner: Resources, worker: Resources) -> int | None:
-    """The most workers that fit beside the learner, or None if no node holds the learner."""
-    displaced = [
-        node.holds(worker)
-        - Resources(node.cpus - learner.cpus, node.gpus - learner.gpus).holds(worker)
-        for node in cluster
-        if node.holds(learner)
-    ]
-    return int(sum(node.holds(worker) for node in cluster) - min(displaced)) if displaced else None
 
 
 def say(message: str) -> None:
@@ -66,7 +30,7 @@ class Launch:
     """One learner and its workers. It takes over Ctrl-C and SIGTERM."""
 
     def __init__(self) -> None:
-        ray.cloudpickle.register_pickle_by_value(_node)  # type: ignore[no-untyped-call]
+        ray.cloudpickle.register_pickle_by_value(node)  # type: ignore[no-untyped-call]
         self._actor_class: Any = ray.remote(Process)
         self._running: dict[Any, Any] = {}  # The actor of each call of `run` under way.
         self._signals = 0

@@ -1,16 +1,15 @@
-"""What is shipped: `make run` and the packaged crates."""
+"""`make run`, the first thing that a newcomer types."""
 
 import contextlib
 import os
 import re
 import signal
-import tarfile
 
 import grpc
 import pytest
 from tianyuan.client import Client
 
-from programs import ROOT, Background, run, wait_for
+from programs import ROOT, Background, wait_for
 from scraping import Scrape
 from training import METRICS_URL, TINY
 
@@ -46,19 +45,3 @@ def test_make_run_serves_and_trains_and_goes_on_after_ctrl_c(tmp_path):
             both.exit_status()
             assert "INFO stopped" in both.output()
             assert "INFO saved" in both.output()
-
-
-def test_each_packaged_crate_holds_the_files_that_it_builds_from(tmp_path):
-    flags = ["--workspace", "--no-verify", "--allow-dirty", "--target-dir", tmp_path]
-    run("cargo", "package", *flags, cwd=ROOT, timeout=300)
-    linked = {
-        "rules": ["README.md"],
-        "service": [str(file.relative_to(ROOT)) for file in ROOT.glob("proto/**/*.proto")],
-        "selfplay": ["training/presets/9x9.toml", "training/models/9x9.safetensors"],
-    }
-    for crate, files in linked.items():
-        (package,) = tmp_path.glob(f"package/tianyuan-{crate}-*.crate")
-        with tarfile.open(package) as archive:
-            for file in files:
-                packed = archive.extractfile(f"{package.stem}/{file.removeprefix('training/')}")
-                assert packed.read() == (ROOT / file).read_bytes()

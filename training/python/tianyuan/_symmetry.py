@@ -9,16 +9,25 @@ from tianyuan import _core
 
 
 class Symmetry:
-    """One way to turn or mirror a board. Get them from `symmetries`."""
+    """One way to turn or mirror a board. Get them from `symmetries`.
 
-    def __init__(self, targets: ArrayLike) -> None:
-        self._targets = np.asarray(targets, np.int64)
+    Those of 3×3 take a corner to every corner, and each has an inverse:
+
+        >>> sorted({int(turn.actions(0)) for turn in symmetries(3)})
+        [0, 2, 6, 8]
+        >>> turn = symmetries(3)[5]
+        >>> turn.inverse.actions(turn.actions([1, 9])).tolist()
+        [1, 9]
+    """
+
+    def __init__(self, *, _targets: ArrayLike) -> None:
+        self._targets = np.asarray(_targets, np.int64)
         self._sources = np.argsort(self._targets)
 
     @property
     def inverse(self) -> "Symmetry":
         """The one that undoes it."""
-        return Symmetry(self._sources)
+        return Symmetry(_targets=self._sources)
 
     def actions(self, actions: ArrayLike) -> NDArray[np.int64]:
         """Where these actions go. A pass stays a pass."""
@@ -42,4 +51,4 @@ class Symmetry:
 
 def symmetries(size: int | tuple[int, int] | str) -> list[Symmetry]:
     """The eight of a square board, or the four of a rectangle. The first changes nothing."""
-    return [Symmetry(targets) for targets in _core.symmetries(size)]
+    return [Symmetry(_targets=targets) for targets in _core.symmetries(size)]

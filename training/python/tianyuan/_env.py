@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from tianyuan._arrays import ArraySource
 from tianyuan._core import Batch, Game, Snapshot
-from tianyuan.step import Step
+from tianyuan._step import Step
 
 _MOST_GAMES = 1 << 20
 _DTYPES = {"uint8": np.uint8, "float32": np.float32, "bits": np.uint64}
@@ -38,7 +38,26 @@ class BatchEnv:
         ownership: Whether steps have `Step.ownership`.
         threads: How many share a step. The default is one for each core, at 128 games or more each.
         seed: Seeds `sample_actions`.
+
+    Black takes the centre of one board and a corner of the other, and then both sides pass:
+
+        >>> env = BatchEnv(2, size=3, komi=[0.5, 9.5])
+        >>> env.step([4, 0]).legal.sum(axis=1).tolist()
+        [9, 9]
+        >>> for _ in range(2):
+        ...     step = env.step([9, 9])
+        >>> step.terminated.tolist(), step.reward.tolist()
+        ([True, True], [1.0, -1.0])
     """
+
+    num_games: int
+    """How many games it has, as `len` gives too."""
+    num_actions: int
+    """The points of the board, and the pass."""
+    size: tuple[int, int]
+    """The width and the height."""
+    observation_shape: tuple[int, ...]
+    """That of one game's planes."""
 
     def __init__(  # noqa: PLR0913
         self,
@@ -66,17 +85,20 @@ class BatchEnv:
         settings |= {"planes": planes or "alphago-zero", "threads": threads or 0}
         self._batch = Batch(games, size, settings)
         count, height, width = self._batch.shape
-        self.num_games: int = games
-        self.num_actions: int = width * height + 1
-        self.size: tuple[int, int] = (width, height)
+        self.num_games = games
+        self.num_actions = width * height + 1
+        self.size = (width, height)
         board = (-(-width * height // 64),) if dtype == "bits" else (height, width)
-        self.observation_shape: tuple[int, ...] = (count if planes else 0, *board)
-        self._sources = (
-            ArraySource((games, *self.observation_shape), _DTYPES[dtype]),
-            ArraySource((games, self.num_actions), np.bool_),
-            *(ArraySource((games,), kind) for kind in (np.float32, np.bool_, np.bool_, np.uint8)),
-            ArraySource((games, height if ownership else 0, width), np.int8),
-        )
+        self.observation_shape = (count if planes else 0, *board)
+        self._sources = {
+            "observation": ArraySource((games, *self.observation_shape), _DTYPES[dtype]),
+            "legal": ArraySource((games, self.num_actions), np.bool_),
+            "reward": ArraySource((games,), np.float32),
+            "terminated": ArraySource((games,), np.bool_),
+            "truncated": ArraySource((games,), np.bool_),
+            "to_move": ArraySource((games,), np.uint8),
+            "ownership": ArraySource((games, height if ownership else 0, width), np.int8),
+        }
         self._batch.seed(secrets.randbits(64) if seed is None else _seed(seed))
         if komi is not None:
             self.reset(komi=komi)
@@ -117,8 +139,8 @@ class BatchEnv:
     def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
         """Plays one action in each game. If any is illegal, no game changes.
 
-        The arrays returned are the caller's to keep. With `out`, an earlier `Step` or one of the
-        same layout, its arrays are written instead.
+        The arrays returned are the caller's to keep. With `out`, an earlier `Step`, its arrays are
+        written instead; `dataclasses.replace` puts an array of the caller's own in one.
         """
         chosen = np.asarray(actions)
         if chosen.dtype.kind not in "iu":
@@ -184,12 +206,13 @@ class BatchEnv:
 
     def _step(self, out: Step | None) -> Step:
         if out is None:
-            return Step(*[source.take() for source in self._sources])
+            return Step(**{name: source.take() for name, source in self._sources.items()})
         if not isinstance(out, Step):
             raise TypeError(f"out must be a Step, not {type(out).__name__}")
-        for name, source, array in zip(Step._fields, self._sources, out, strict=True):
-            source.check(f"out.{name}", array)
-        for (first, one), (second, other) in itertools.combinations(out._asdict().items(), 2):
+        arrays = {name: getattr(out, name) for name in self._sources}
+        for name, source in self._sources.items():
+            source.check(f"out.{name}", arrays[name])
+        for (first, one), (second, other) in itertools.combinations(arrays.items(), 2):
             if np.may_share_memory(one, other):
                 raise ValueError(f"out.{first} and out.{second} share memory")
         return out
@@ -202,5 +225,13 @@ def _seed(seed: int) -> int:
 
 
 def _arrays(step: Step) -> tuple[NDArray[Any] | None, ...]:
-    observation, ownership = (it if it.size else None for it in (step.observation, step.ownership))
-    return (observation, step.legal.view(np.uint8), *step[2:6], ownership)
+    """In the binding's order, with None for those that were not asked for."""
+    return (
+        step.observation if step.observation.size else None,
+        step.legal.view(np.uint8),
+        step.reward,
+        step.terminated,
+        step.truncated,
+        step.to_move,
+        step.ownership if step.ownership.size else None,
+    )

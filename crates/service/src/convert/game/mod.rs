@@ -1,0 +1,120 @@
+//! A request's game, in any of its three forms, as a [`Record`].
+
+pub(crate) mod moves;
+pub(crate) mod position;
+
+use tianyuan_rules::{Record, Rules, Size, Turns, sgf};
+
+use crate::{InvalidField, proto};
+use moves::{Parsed, read_moves};
+use position::read_position;
+
+impl TryFrom<&proto::Game> for Record {
+    type Error = InvalidField;
+
+    fn try_from(game: &proto::Game) -> Result<Record, InvalidField> {
+        read(game, &[])
+    }
+}
+
+pub(crate) fn read(game: &proto::Game, parsed: &Parsed) -> Result<Record, InvalidField> {
+    let from_file = read_sgf(game, parsed)?;
+    let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
+    let mut record = match from_file {
+        Some(record) => record,
+        None => read_fields(game, parsed, rules.unwrap_or_default())?,
+    };
+    record.rules = rules;
+    record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
+    if let Some(komi) = game.komi {
+        record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
+    }
+    if let Some(moves) = game.first_moves {
+        record.truncate(moves as usize);
+    }
+    Ok(record)
+}
+
+fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, InvalidField> {
+    let (field, record) = match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
+        (true, true) => return Ok(None),
+        (false, true) => ("sgf", sgf::read_text(&game.sgf)),
+        (true, false) => ("sgf_bytes", sgf::read_one(&game.sgf_bytes)),
+        _ => return Err(InvalidField::new("sgf_bytes", "cannot be given with sgf")),
+    };
+    let others = [
+        ("size", game.size.is_some()),
+        ("width", game.width.is_some()),
+        ("height", game.height.is_some()),
+        ("position", game.position.is_some()),
+        ("moves", parsed.len() + game.moves.len() > 0),
+        ("packed_moves", !game.packed_moves.is_empty()),
+    ];
+    if let Some((other, _)) = others.into_iter().find(|&(_, given)| given) {
+        return Err(InvalidField::new(other, format!("cannot be given with {field}")));
+    }
+    record.map(Some).map_err(|error| InvalidField::new(field, error))
+}
+
+fn rules(game: &proto::Game, from_file: Option<Rules>) -> Result<Option<Rules>, InvalidField> {
+    let named = match game.rules.as_str() {
+        "" => from_file,
+        name => Some(name.parse().map_err(|error| InvalidField::new("rules", error))?),
+    };
+    let Some(options) = game.options else { return Ok(named) };
+    options.applied_to(named.unwrap_or_default()).map(Some).map_err(|error| error.within("options"))
+}
+
+fn handicap(game: &proto::Game, size: Size) -> Result<Option<usize>, InvalidField> {
+    match game.handicap.map(|stones| stones as usize) {
+        Some(stones) if stones >= size.points() => {
+            Err(InvalidField::new("handicap", format!("{stones} stones do not fit a {size} board")))
+        }
+        stones => Ok(stones),
+    }
+}
+
+pub(super) fn size(
+    side: Option<u32>,
+    width: Option<u32>,
+    height: Option<u32>,
+) -> Result<Option<Size>, InvalidField> {
+    let (field, width, height) = match (side, width, height) {
+        (None, None, None) => return Ok(None),
+        (Some(side), None, None) => ("size", side, side),
+        (Some(_), ..) => {
+            return Err(InvalidField::new("size", "cannot be given with width or height"));
+        }
+        (None, None, Some(_)) => {
+            return Err(InvalidField::new("width", "must be given with height"));
+        }
+        (None, Some(_), None) => {
+            return Err(InvalidField::new("height", "must be given with width"));
+        }
+        (None, Some(width), Some(height)) => {
+            (if Size::square(width as usize).is_ok() { "height" } else { "width" }, width, height)
+        }
+    };
+    Size::new(width as usize, height as usize)
+        .map(Some)
+        .map_err(|error| InvalidField::new(field, error))
+}
+
+fn read_fields(game: &proto::Game, parsed: &Parsed, rules: Rules) -> Result<Record, InvalidField> {
+    let given_size = size(game.size, game.width, game.height)?;
+    let mut record = match &game.position {
+        Some(position) => {
+            let has_handicap = game.handicap.is_some_and(|stones| stones > 1);
+            read_position(position, given_size, has_handicap)
+                .map_err(|error| error.within("position"))?
+        }
+        None => {
+            let size = given_size.unwrap_or(Size::STANDARD);
+            Record::with_handicap(size, rules, handicap(game, size)?.unwrap_or(0))
+                .map_err(|error| InvalidField::new("handicap", error))?
+        }
+    };
+    record.turns = if game.free_turns { Turns::Free } else { Turns::Strict };
+    read_moves(game, parsed, &mut record)?;
+    Ok(record)
+}

@@ -1,0 +1,56 @@
+//! A request's moves, as text or packed.
+
+use tianyuan_rules::{Color, MAX_MOVES, Move, Record};
+
+use crate::{InvalidField, proto};
+
+/// Moves that come before `Game.moves`, and have been read already.
+pub(super) type Parsed = [(Option<Color>, Move)];
+
+pub(super) fn read_moves(
+    game: &proto::Game,
+    parsed: &Parsed,
+    record: &mut Record,
+) -> Result<(), InvalidField> {
+    let (field, count) = match (parsed.len() + game.moves.len(), game.packed_moves.len()) {
+        (count, 0) => ("moves", count),
+        (0, count) => ("packed_moves", count),
+        _ => return Err(InvalidField::new("packed_moves", "cannot be given with moves")),
+    };
+    if count > MAX_MOVES {
+        return Err(InvalidField::new(
+            field,
+            format!("{count} moves are past the move limit of {MAX_MOVES}"),
+        ));
+    }
+    let (size, at) = (record.start.size(), |index| format!("{field}[{index}]"));
+    record.moves.reserve(count);
+    for &(color, mv) in parsed {
+        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
+    }
+    for (index, text) in (parsed.len()..).zip(&game.moves) {
+        let (color, mv) =
+            colored_move(text).map_err(|error| InvalidField::new(at(index), error))?;
+        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
+    }
+    for (index, &action) in game.packed_moves.iter().enumerate() {
+        let beyond = || {
+            InvalidField::new(
+                at(index),
+                format!("{action} is past the pass, which is {}", size.points()),
+            )
+        };
+        record.moves.push((record.next_color(), size.decode(action as usize).ok_or_else(beyond)?));
+    }
+    Ok(())
+}
+
+/// Reads `D4`, `pass` or `W D4`.
+pub(crate) fn colored_move(
+    text: &str,
+) -> Result<(Option<Color>, Move), tianyuan_rules::ParseError> {
+    match text.trim().split_once(' ') {
+        Some((color, mv)) => Ok((Some(color.parse()?), mv.parse()?)),
+        None => Ok((None, text.parse()?)),
+    }
+}

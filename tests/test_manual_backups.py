@@ -1,0 +1,33 @@
+"""The manual's ways to back up the games of a running service."""
+
+import pytest
+
+from manual import changed, inline, shell
+from programs import need
+from refereeing import Table
+
+pytestmark = pytest.mark.usefixtures("in_empty_folder")
+
+
+def assert_goes_on(table, restored):
+    copy = Table.of(restored, table.id, table.tokens)
+    assert copy.events() == table.events()
+    assert copy.play("B2").move_count == 3
+
+
+def test_sqlite(start_server):
+    need("sqlite3")
+    table = Table(start_server("--db", "tianyuan.db"))
+    table.play("C3 D4")
+    shell(inline("docs/operations.md", "sqlite3"))
+    assert_goes_on(table, start_server("--db", "games.bak"))
+
+
+def test_postgres(start_server, postgres):
+    need("pg_dump"), need("psql")
+    original, empty = postgres.new_database(), postgres.new_database()
+    table = Table(start_server("--db", original))
+    table.play("C3 D4")
+    shell(changed(inline("docs/operations.md", "pg_dump"), {"URL": original}))
+    shell(changed(inline("docs/operations.md", "psql"), {"URL": empty}))
+    assert_goes_on(table, start_server("--db", empty))

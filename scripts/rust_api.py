@@ -19,7 +19,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 CRATES = ("tianyuan_rules", "tianyuan_service")
 
-# Rustdoc's JSON is unstable. Only rustdoc is told to allow it, or cargo would build everything again.
+# Rustdoc's JSON is unstable. Only rustdoc is told to allow it, or cargo would build all again.
 RUSTDOC = '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc -Zunstable-options --output-format=json "$@"\n'
 NOT_PROMISED = re.compile(r"core::marker::(Freeze|StructuralPartialEq|UnsafeUnpin)|UnwindSafe")
 DERIVED_METHOD = re.compile(r"^pub fn \S+::(clone|cmp|eq|fmt|hash|partial_cmp)[(<]")

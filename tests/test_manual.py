@@ -23,7 +23,8 @@ def test_a_transcript_shows_what_is_printed():
 def test_help_and_completions():
     assert "score" in shell(inline("docs/cli.md", "tianyuan --help"))
     assert "--dead" in shell(changed(inline("docs/cli.md", "COMMAND"), {"COMMAND": "score"}))
-    assert "-F _tianyuan" in shell(inline("docs/cli.md", "source") + "; complete -p tianyuan")
+    completed = shell(block("docs/install.md", "source") + "complete -p tianyuan tianyuan-selfplay")
+    assert completed.count("-F _tianyuan") == 2
 
 
 def test_checking_and_scoring_files():

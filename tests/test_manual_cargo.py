@@ -38,5 +38,5 @@ def test_cargo_fuzz_names_every_target_and_a_dictionary_that_is_there():
 
 def test_cargo_doc_names_a_library():
     libraries = targets(ROOT, "lib")
-    for page in ("docs/performance.md", "docs/service.md"):
+    for page in ("docs/performance.md", "docs/rust.md"):
         assert libraries[inline(page, "cargo doc").removeprefix("cargo doc --open -p ")]

@@ -12,8 +12,7 @@ PAGES = ["README.md", *sorted(str(file.relative_to(ROOT)) for file in ROOT.glob(
 
 # The page, words of the block, and why no test reads it.
 UNREAD = [
-    ("README.md", "make test", "test_release.py has `make run`, and `make test` runs these tests"),
-    ("docs/development.md", "cargo install --locked", "it builds everything afresh"),
+    ("README.md", "make test", "test_make_run.py has `make run`, and `make test` runs these tests"),
     ("docs/page.md", "biome check", "`make lint` and `make test` do the same"),
 ]
 

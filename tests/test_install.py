@@ -151,6 +151,12 @@ def test_the_python_package_from_git(user):
     assert_the_package_works(user)
 
 
+def test_the_python_package_from_a_clone(user, clone):
+    run(sys.executable, "-m", "venv", user.prefix)
+    user.shell(block("docs/python.md", "pip install"), cwd=clone)
+    assert_the_package_works(user)
+
+
 def test_the_python_package_from_its_wheel(user, clone):
     run(sys.executable, "-m", "venv", user.prefix)
     user.shell(changed(block("docs/install.md", "pip wheel"), {"./training": clone / "training"}))

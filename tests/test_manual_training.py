@@ -2,12 +2,13 @@
 
 import json
 import re
+import sys
 from pathlib import Path
 
 import pytest
 
 from manual import block, changed, in_background, inline, shell
-from programs import need, wait_for
+from programs import ROOT, need, wait_for
 from scraping import fetch
 from serving import FREE_PORT
 from training import models, safetensors, train_serially
@@ -44,6 +45,17 @@ def test_training_against_gnu_go_and_going_on(monkeypatch):
     assert re.match(r"runs/ten won \d of 1 ", printed)
     go_on = changed(inline("docs/training.md", "--minutes 30"), {"--minutes 30": MOMENT})
     assert "resuming" in shell(f"{go_on} 2>&1", env=SHORT)
+
+
+@pytest.mark.release
+def test_drawing_the_learning_curve():
+    need("gnugo")
+    train_serially(Path("runs/ten"), "--games", 60)
+    own = {".tools/venv/bin/python ": f"{sys.executable} {ROOT}/", "docs/": ""}
+    command = changed(inline("docs/training.md", "learning_curve.py"), own)
+    printed = shell(f"PATH=$PATH:/usr/games {command} --models 2 --games 1", env=ON_A_SMALL_BOARD)
+    assert re.match(r"[\d.]+ minutes: [01] of 1\n", printed)
+    assert Path("learning-curve.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.release

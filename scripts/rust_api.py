@@ -23,6 +23,10 @@ CRATES = ("tianyuan_rules", "tianyuan_service")
 RUSTDOC = '#!/bin/sh\nRUSTC_BOOTSTRAP=1 exec rustdoc -Zunstable-options --output-format=json "$@"\n'
 NOT_PROMISED = re.compile(r"core::marker::(Freeze|StructuralPartialEq|UnsafeUnpin)|UnwindSafe")
 DERIVED_METHOD = re.compile(r"^pub fn \S+::(clone|cmp|eq|fmt|hash|partial_cmp)[(<]")
+# The lister names a type by where it is defined, which may change without a program noticing.
+PRIVATE_PATH = re.compile(
+    r"\b(alloc|core|std|tonic|tianyuan_rules(?:::referee|::sgf)?)(?:::[a-z_]+)*(?=::[A-Z])"
+)
 MEMBER = re.compile(r"^(?:#\[\w+\] )?pub (\w+(?:::\w+)+)::\w+(?:$|[:(] ?[^:])")
 
 
@@ -40,7 +44,10 @@ def surfaces() -> dict[str, list[str]]:
             (TARGET / "doc" / f"{crate}.json").unlink(missing_ok=True)
         document = ["cargo", "doc", "--release", "--workspace", "--lib", "--no-deps", "--locked"]
         subprocess.run(document, cwd=ROOT, env=os.environ | {"RUSTDOC": str(rustdoc)}, check=True)
-    return {crate: [item for item in listed(crate) if is_promised(item)] for crate in CRATES}
+    return {
+        crate: [PRIVATE_PATH.sub(r"\1", item) for item in listed(crate) if is_promised(item)]
+        for crate in CRATES
+    }
 
 
 def listed(crate: str) -> list[str]:

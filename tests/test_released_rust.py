@@ -18,7 +18,7 @@ def test_the_libraries_break_no_program():
 
 
 def test_a_changed_signature_would_be_noticed():
-    changed = [item.replace("seed: u64) -> tianyuan_rules::Playout", ")") for item in RELEASED]
+    changed = [item.replace(", u64) -> tianyuan_rules::Playout", ")") for item in RELEASED]
     (found,) = breaks(RELEASED, changed)
     assert "Game::playout" in found
 

@@ -31,6 +31,49 @@ def test_the_client_asks_about_a_game_given_in_any_way(server):
             client.call("RulesService/Win")
 
 
+def test_a_batch_and_a_stream_take_a_game_given_in_any_way(server):
+    game = Game(9)
+    game.play("E5")
+    ways = (game, game.to_sgf(), game.to_sgf().encode(), {"size": 9, "moves": ["E5"]})
+    questions = [{"check_move": {"game": given, "move": "E5"}} for given in ways]
+    with Client(server.address) as client:
+        for answers in (client.ask(questions), client.stream(questions)):
+            reasons = [proto.Reason.Name(it.check_move.illegal.reason) for it in answers]
+            assert reasons == ["REASON_OCCUPIED"] * len(ways)
+    assert questions[0]["check_move"]["game"] is game
+
+
+def test_a_stream_raises_the_callers_own_mistake_after_the_answers_before_it(server):
+    with Client(server.address) as client:
+        answers = client.stream([{"id": "a", "check_game": {"game": {}}}, {"scor": {}}])
+        assert next(answers).id == "a"
+        with pytest.raises(ValueError, match="scor"):
+            next(answers)
+
+
+def test_the_client_says_what_it_takes_instead(server):
+    with Client(server.address) as client:
+        with pytest.raises(TypeError, match="list of points"):
+            client.score(Game(9), dead="E5")
+        with pytest.raises(ValueError, match="use `stream`"):
+            client.call("RulesService/AskStream", question={})
+
+
+def test_the_client_watches_a_game_and_rejoins(start_server):
+    with Client(start_server().address) as client:
+        made = client.call("GameService/CreateGame", first_name="Ann", second_name="Bo")
+        game_id = made.game.game_id
+        updates = client.call("GameService/WatchGame", game_id=game_id, after_event=0)
+        seen = next(updates).events[-1].number
+        updates.cancel()
+        client.call(
+            "GameService/Resign", game_id=game_id, role="ROLE_BLACK", token=made.first_token
+        )
+        (update,) = client.call("GameService/WatchGame", game_id=game_id, after_event=seen)
+        assert [it.WhichOneof("kind") for it in update.events] == ["resigned", "ended"]
+        assert proto.Phase.Name(update.game.phase) == "PHASE_OVER"
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("python") / "run"

@@ -65,17 +65,34 @@ class Client:
 
     def score(self, game: _GameLike, *, dead: Sequence[str] | None = None) -> Any:
         """The count. `dead` is as for `Game.count`."""
+        if isinstance(dead, str):
+            raise TypeError(f"dead must be a list of points, such as [{dead!r}]")
         given = {} if dead is None else {"dead": dead, "dead_stones": "DEAD_STONES_GIVEN"}
         return self.call("RulesService/Score", game=game, **given)
 
     def ask(self, questions: Iterable[Mapping[str, Any]]) -> list[Any]:
-        """Many questions in one call, each such as `{"score": {"game": {"sgf": text}}}`."""
-        return list(self.call("RulesService/AskBatch", questions=list(questions)).answers)
+        """Many questions in one call, each such as `{"score": {"game": game}}`."""
+        batch = [_question(question) for question in questions]
+        return list(self.call("RulesService/AskBatch", questions=batch).answers)
 
     def stream(self, questions: Iterable[Mapping[str, Any]]) -> Iterator[Any]:
         """The same questions on one stream, each answered as it is sent."""
-        requests = (proto.AskStreamRequest(question=question) for question in questions)
-        return (response.answer for response in self._method("RulesService/AskStream")(requests))
+        failures: list[Exception] = []
+
+        def requests() -> Iterator[Any]:
+            # gRPC reads these on a thread of its own, and would turn any exception into UNKNOWN.
+            try:
+                for question in questions:
+                    yield proto.AskStreamRequest(question=_question(question))
+            except Exception as failure:  # noqa: BLE001 (`answers` raises it.)
+                failures.append(failure)
+
+        def answers(responses: Iterable[Any]) -> Iterator[Any]:
+            yield from (response.answer for response in responses)
+            if failures:
+                raise failures[0]
+
+        return answers(self._method("RulesService/AskStream")(requests()))
 
     def choose_move(self, game: _GameLike, *, visits: int | None = None) -> Any:
         """The engine's move."""
@@ -86,13 +103,14 @@ class Client:
         return self.call("EngineService/Analyze", game=game, visits=visits)
 
     def call(self, method: str, /, **fields: Any) -> Any:
-        """Any call that takes one request, such as `call("RulesService/ListRuleSets")`."""
-        game = fields.get("game")
-        if isinstance(game, Game | str | bytes):
-            sgf = game.to_sgf() if isinstance(game, Game) else game
-            fields["game"] = {"sgf" if isinstance(sgf, str) else "sgf_bytes": sgf}
+        """Any call that takes one request, such as `call("RulesService/ListRuleSets")`.
+
+        `GameService/WatchGame` gives an iterator of answers, which its `cancel()` ends.
+        """
         descriptor = _descriptor(method)
-        request = getattr(proto, descriptor.input_type.name)(**fields)
+        if descriptor.client_streaming:
+            raise ValueError(f"{method} takes a stream of requests: use `stream`")
+        request = getattr(proto, descriptor.input_type.name)(**_with_game(fields))
         timeout = None if descriptor.server_streaming else self._timeout
         return self._method(method)(request, timeout=timeout)
 
@@ -118,8 +136,25 @@ class Client:
         return functools.partial(call, metadata=self._metadata)
 
 
+def _with_game(fields: Any) -> Any:
+    """A request's fields, with a `Game` or SGF turned into those of a `tianyuan.v1.Game`."""
+    game = fields.get("game") if isinstance(fields, Mapping) else None
+    if not isinstance(game, Game | str | bytes):
+        return fields
+    sgf = game.to_sgf() if isinstance(game, Game) else game
+    return {**fields, "game": {"sgf" if isinstance(sgf, str) else "sgf_bytes": sgf}}
+
+
+def _question(question: Any) -> Any:
+    if not isinstance(question, Mapping):
+        return question
+    return {name: _with_game(value) for name, value in question.items()}
+
+
 def _descriptor(method: str) -> Any:
     try:
         return proto._POOL.FindMethodByName(f"tianyuan.v1.{method.replace('/', '.')}")
     except KeyError:
-        raise ValueError(f"there is no call {method!r}, such as 'RulesService/Score'") from None
+        raise ValueError(
+            f"there is no call {method!r}: name one as in 'RulesService/Score'"
+        ) from None

@@ -20,7 +20,7 @@ from tianyuan.client import Client
 
 from manual import at, block
 from programs import ROOT, run
-from training import serving_engine
+from training import selfplay, serving_engine, train_serially
 
 pytestmark = pytest.mark.release
 
@@ -113,6 +113,43 @@ def test_the_model_example_gives_the_outputs_of_rust(
     assert np.allclose(ours["ownership"], rust.ownership, atol=1e-3)
     assert (ours["win_rate"], ours["lead"]) == pytest.approx((rust.win_rate, rust.lead), abs=1e-2)
     assert ours["priors"][rust.moves[0].move] == pytest.approx(rust.moves[0].prior, abs=1e-2)
+
+
+SAMPLES_AND_GAMES = """
+import sys, numpy as np, torch, tianyuan.net, tianyuan.runs
+
+games = list(tianyuan.runs.Run(sys.argv[1]).games())
+positions = [game.game(moves=moves) for game in games for moves in game.searched]
+observed = torch.from_numpy(np.stack([it.observation("tactical") for it in positions]))
+komi = torch.from_numpy(np.array([it.komi for it in positions], np.float64))
+exported = torch.from_numpy(np.load(sys.argv[2])["planes"])
+
+net = tianyuan.net.load(sys.argv[1])
+ours, theirs = net(exported, komi=None), net(observed, komi)
+for name in ["policy", "win", "lead", "ownership"]:
+    torch.testing.assert_close(getattr(ours, name), getattr(theirs, name))
+for wrong in [
+    lambda: net(exported, 7.5),
+    lambda: net(observed, None),
+    lambda: net(observed[:, :17], 7.5),
+    lambda: net(observed.numpy(), 7.5),
+    lambda: net(observed, komi[:, None]),
+    lambda: tianyuan.net.load("s3://runs/big"),
+]:
+    try:
+        wrong()
+    except (TypeError, ValueError) as error:
+        print(error)
+"""
+
+
+def test_the_net_takes_exported_samples_and_refuses_a_mix_up(with_torch, tmp_path):
+    train_serially(tmp_path / "run", "--games", 10)
+    selfplay("export", "--run", tmp_path / "run", "--samples", tmp_path)
+    output = with_torch("-c", SAMPLES_AND_GAMES, tmp_path / "run", tmp_path / "00001.npz").stdout
+    hints = ["give komi=None", "give the komi", "tactical", "from_numpy", "komi has", "copy the"]
+    for hint, error in zip(hints, output.splitlines(), strict=True):
+        assert hint in error
 
 
 def test_a_damaged_model_is_refused(with_torch, tmp_path):

@@ -16,7 +16,9 @@ __all__ = ["Net", "Outputs", "load"]
 
 _DESIGN = {"format_version": "1", "architecture": "residual-1", "features": "tactical-24"}
 _PLANES, _FEATURES, _HIDDEN, _CHAIN_CHANNELS = 24, 32, 64, 6
-_BLACK_TO_MOVE, _WHITE_TO_MOVE = 13, 14
+_BLACK_TO_MOVE, _WHITE_TO_MOVE = _KOMI_GOT, _KOMI_GIVEN = 13, 14
+_KOMI_UNIT, _MOST_KOMI = 8, 63.5
+_EXPORTED_ONE = 16
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -54,15 +56,15 @@ class Net(nn.Module):
         self.hidden = nn.Linear(_FEATURES + 1, _HIDDEN)
         self.scalars = nn.Linear(_HIDDEN, 3)
 
-    def forward(self, planes: Tensor, komi: Tensor | float) -> Outputs:
-        """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets."""
-        planes = planes.to(self.stem.weight.dtype, copy=True)
+    def forward(self, planes: Tensor, komi: Tensor | float | None) -> Outputs:
+        """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets.
+
+        The planes that `tianyuan-selfplay export` writes hold their komi: give them as they are,
+        with `komi=None`.
+        """
+        planes = _input(planes, komi, self.stem.weight.dtype)
         batch, _, height, width = planes.shape
-        # In place of the side to move, the net takes the komi that it gets and that it gives.
-        sign = planes[:, _WHITE_TO_MOVE, 0, 0] - planes[:, _BLACK_TO_MOVE, 0, 0]
-        received = (sign * komi).clamp(-63.5, 63.5)
-        planes[:, _BLACK_TO_MOVE] = received.relu()[:, None, None] / 8
-        planes[:, _WHITE_TO_MOVE] = (-received).relu()[:, None, None] / 8
+        received = _KOMI_UNIT * (planes[:, _KOMI_GOT, 0, 0] - planes[:, _KOMI_GIVEN, 0, 0])
 
         trunk, chains = self.stem(planes), _chains(planes[:, 1] - planes[:, 2])
         for block in self.blocks:
@@ -108,6 +110,32 @@ class _Block(nn.Module):
         return output
 
 
+def _input(planes: Tensor, komi: Tensor | float | None, dtype: torch.dtype) -> Tensor:
+    """In place of the side to move, the net takes the komi that it gets and that it gives."""
+    if not isinstance(planes, Tensor):
+        raise TypeError(f"planes is a {type(planes).__name__}, not a tensor: use torch.from_numpy")
+    if planes.shape[1:-2] != (_PLANES,):
+        raise ValueError(
+            f"planes has the shape {list(planes.shape)}, not [batch, {_PLANES}, row, column]"
+            ' as with planes="tactical"'
+        )
+    planes = planes.to(dtype, copy=True)
+    is_exported = planes[:, 0, 0, 0] == _EXPORTED_ONE
+    if komi is None:
+        if not is_exported.all():
+            raise ValueError("komi=None is only for planes as `export` wrote them: give the komi")
+        return planes / _EXPORTED_ONE
+    if is_exported.any():
+        raise ValueError("these planes are from `export`, and hold their komi: give komi=None")
+    komi = torch.as_tensor(komi, dtype=dtype, device=planes.device)
+    if komi.shape not in [(), (1,), planes.shape[:1]]:
+        raise ValueError(f"komi has the shape {list(komi.shape)}, not [] or [{len(planes)}]")
+    sign = planes[:, _WHITE_TO_MOVE, 0, 0] - planes[:, _BLACK_TO_MOVE, 0, 0]
+    received = (sign * komi).clamp(-_MOST_KOMI, _MOST_KOMI)[:, None, None] / _KOMI_UNIT
+    planes[:, _KOMI_GOT], planes[:, _KOMI_GIVEN] = received.relu(), (-received).relu()
+    return planes
+
+
 def _chains(stones: Tensor) -> Tensor:
     """`[batch, 1, point]`: the first point of each stone's chain. An empty point is alone."""
     batch, height, width = stones.shape
@@ -129,6 +157,8 @@ def _chains(stones: Tensor) -> Tensor:
 
 def load(model: str | os.PathLike[str]) -> Net:
     """The net in a model file, or the newest of a run's folder."""
+    if "://" in os.fspath(model):
+        raise ValueError(f"{model} is not a file or a folder: copy the model here first")
     path = Path(model).expanduser()
     if path.is_dir():
         if not (models := Run(path).models()):

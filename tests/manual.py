@@ -8,6 +8,8 @@ import re
 from programs import ROOT, Background, need, run
 
 FENCED = re.compile(r"^```(\w*)\n(.*?)^```", re.DOTALL | re.MULTILINE)
+# Every block of Python on these pages is run.
+PYTHON_PAGES = ["README.md", "docs/python.md", "training/python/README.md"]
 
 
 def prose(page):

@@ -159,6 +159,7 @@ def test_processes_on_one_machine_find_a_metrics_port_each(fleet):
     members = [fleet.learner(metrics=()), fleet.worker(metrics=()), fleet.worker(metrics=())]
     urls = {member.metrics_url() for member in members}
     assert len(urls) == 3
+    assert not any(":9466/" in url for url in urls), "that is the engine's"
     assert all(url.startswith("http://127.0.0.1:") and Scrape(url).samples for url in urls)
 
 

@@ -61,7 +61,7 @@ def test_every_spelling_of_proto3_json_is_read(server, text):
         (SCORE, b'{"game":{"sgf":"\xff"}}', 400, "INVALID_ARGUMENT", "line 1"),
         (SCORE, "[" * 100_000, 400, "INVALID_ARGUMENT", "ScoreRequest"),
         (SCORE + "s", {}, 501, "UNIMPLEMENTED", "no such call"),
-        ("/tianyuan.v1.EngineService/Analyze", {}, 501, "UNIMPLEMENTED", ""),
+        ("/tianyuan.v1.EngineService/Analyze", {}, 501, "UNIMPLEMENTED", "--engine"),
         ("/tianyuan.v1.GameService/GetGame", {"gameId": "0" * 16}, 404, "NOT_FOUND", "no game"),
         ("/tianyuan.v1.GameService/Resign", {}, 401, "UNAUTHENTICATED", "token"),
     ],

@@ -1,10 +1,12 @@
 """The manual's ways to back up the games of a running service."""
 
+import re
+
 import pytest
 
 from manual import changed, inline, shell
 from programs import need
-from refereeing import Table
+from refereeing import Table, fails
 
 pytestmark = pytest.mark.usefixtures("in_empty_folder")
 
@@ -31,3 +33,14 @@ def test_postgres(start_server, postgres):
     shell(changed(inline("docs/operations.md", "pg_dump"), {"URL": original}))
     shell(changed(inline("docs/operations.md", "psql"), {"URL": empty}))
     assert_goes_on(table, start_server("--db", empty))
+
+
+def test_a_restore_over_another_database_is_refused(start_server, postgres):
+    need("pg_dump"), need("psql")
+    original, opened = postgres.new_database(), postgres.new_database()
+    Table(start_server("--db", original))
+    server = start_server("--db", opened)
+    shell(f"pg_dump {original} | psql {opened}")
+    server.wait_for_output(re.compile("restore it into a new one"))
+    with fails("UNAVAILABLE"):
+        Table(server)

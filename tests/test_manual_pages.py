@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from manual import block, blocks, prose
+from manual import PYTHON_PAGES, block, blocks, prose
 from programs import ROOT
 
 PAGES = ["README.md", *sorted(str(file.relative_to(ROOT)) for file in ROOT.glob("docs/*.md"))]
@@ -33,6 +33,7 @@ def is_to_be_run(language, code):
 
 def test_every_block_is_read_by_a_test_or_has_a_reason():
     tested = {(page, block(page, words)) for page, words in read_by_tests()}
+    tested |= {(page, it[1]) for page in PYTHON_PAGES for it in blocks(page) if it[0] == "python"}
     excused = {(page, block(page, words)) for page, words, _ in UNREAD}
     present = {(page, it[1]) for page in PAGES for it in blocks(page) if is_to_be_run(*it)}
     assert present - tested == excused

@@ -13,7 +13,7 @@ import pytest
 import tianyuan
 from tianyuan import _core
 
-from manual import at, block, blocks
+from manual import PYTHON_PAGES, at, block, blocks
 from programs import ROOT, run
 
 FOUND = {it.name for it in pkgutil.iter_modules(tianyuan.__path__) if it.name[0] != "_"}
@@ -31,7 +31,7 @@ def documentable(owner, names):
                 yield from documentable(thing, vars(thing))
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "training/python/README.md"])
+@pytest.mark.parametrize("page", PYTHON_PAGES)
 def test_each_block_of_python_runs(page):
     python = [code for language, code in blocks(page) if language == "python"]
     if page == "docs/python.md":

@@ -57,6 +57,8 @@ def test_a_count_finds_the_dead_stones_or_takes_them_as_given():
     assert Game.from_sgf(ENDED, rules="japanese", komi=0).count().totals == (13, 8)
     with pytest.raises(ValueError, match="no stone on A1"):
         game.count(dead=["A1"])
+    with pytest.raises(TypeError, match="list of points"):
+        game.count(dead="B5")
 
 
 def test_boards_draw_themselves():

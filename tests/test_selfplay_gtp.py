@@ -212,6 +212,12 @@ def test_nonsense_forfeits_and_a_crash_keeps_the_score_so_far():
     assert "game 3" in match.stderr
 
 
+def test_a_small_board_has_many_openings_and_none_is_illegal(tmp_path):
+    flags = ["--size", 5, "--games", 200, "--opening-moves", 9, "--sgf", tmp_path]
+    assert "forfeits" not in selfplay("match", "random", "random", *flags).stderr
+    assert len({re.search(r";B\[(..)", it.read_text())[1] for it in tmp_path.iterdir()}) == 9
+
+
 def test_a_file_that_is_no_model_is_refused(tmp_path):
     file = tmp_path / "model.safetensors"
     file.write_text("not a model")

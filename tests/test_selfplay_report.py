@@ -81,6 +81,13 @@ def test_exported_games_are_legal_sgf_with_their_results(protos, folder, tmp_pat
         assert (read.get_komi(), read.get_winner()) == (game.komi, winner)
 
 
+@pytest.mark.parametrize("kind", ["--sgf", "--samples"])
+def test_two_exports_are_not_mixed(folder, tmp_path, kind):
+    (tmp_path / "notes.sgf").touch()
+    selfplay("export", "--run", folder, kind, tmp_path, "--last", 2)
+    assert "there already" in selfplay("export", "--run", folder, kind, tmp_path, status=2).stderr
+
+
 def test_exported_samples_load_in_numpy(protos, folder, tmp_path):
     selfplay("export", "--run", folder, "--samples", tmp_path)
     targets = [target for game in stored_games(protos, folder) for target in game.targets]

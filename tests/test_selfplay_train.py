@@ -247,6 +247,23 @@ def test_a_run_from_a_trained_model_starts_and_stays_at_the_lower_rate(folder, t
     assert rate(folder) == rate(folder, "--init", "built-in") == "0.018"
     assert rate(tmp_path / "a", "--init", folder) == rate(tmp_path / "a") == "0.001"
     assert rate(tmp_path / "b", "--init", folder, "--set", "learner.rate=0.01") == "0.01"
+    over_a_preset = (tmp_path / "c", "--init", folder, "--config", "9x9")
+    assert rate(*over_a_preset) == rate(*over_a_preset) == "0.001"
+
+
+def test_a_resumed_run_names_what_changes_and_cannot_tie_its_weights_again(folder):
+    train(folder, "--games", 1)
+    said = train(folder, "--games", 1, "--set", "net.symmetric=false").stderr
+    assert re.findall("setting (.*)", said) == ["net.symmetric: true becomes false"]
+    assert "not tied" in train(folder, "--games", 1, "--set", "net.symmetric=true", status=2).stderr
+
+
+def test_a_run_that_is_gone_is_not_written_to(folder, tmp_path):
+    with start_training(folder, tmp_path / "log") as trainer:
+        trainer.wait_for_output(re.compile("training"))
+        (folder / "config.toml").rename(tmp_path / "away.toml")
+        assert trainer.exit_status() == 2
+        assert "was moved or deleted" in trainer.output()
 
 
 def test_a_folder_of_other_things_is_left_alone(tmp_path):

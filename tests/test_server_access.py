@@ -16,6 +16,7 @@ from programs import PATIENCE, need, run, tianyuan
 from refereeing import fails
 from scraping import Scrape
 from serving import FLAGS
+from training import serving_engine
 
 KEYS = ["first-key-0123456789", "second-key-0123456789"]
 GAME = {"size": 9}
@@ -66,6 +67,25 @@ def test_mutual_tls_lets_in_only_the_authoritys_clients(start_server, pem):
     health = ["health", server.address, "--tls-ca", pem / "ca.crt"]
     assert tianyuan(*health, *tls(pem, "client")).stdout == "serving\n"
     tianyuan(*health, status=2)
+    assert "give --tls-ca" in tianyuan("health", server.address, status=2).stderr
+
+
+def test_curl_gets_every_early_refusal_over_http_2(start_server, pem):
+    server = start_server(*tls(pem), "--api-keys", KEYS[0])
+    curl = [need("curl"), "-sS", "--noproxy", "*", "--cacert", pem / "ca.crt"]
+    url = f"https://{server.address}/tianyuan.v1.GameService/ListGames"
+    for _ in range(15):
+        assert "UNAUTHENTICATED" in run(*curl, "--json", "{}", url).stdout
+        assert "Content-Type" in run(*curl, "--data", "{}", url).stdout
+
+
+def test_an_engine_that_wants_a_key_is_explained_and_logged_once(start_server, protos, tmp_path):
+    with serving_engine(protos, tmp_path / "engine", "--api-keys", KEYS[0]) as engine:
+        server = start_server("--engine", f"http://{engine.where['grpc']}")
+        for _ in range(2):
+            with fails("UNAVAILABLE", "the service sends none"), Client(server.address) as client:
+                client.call("EngineService/ChooseMove", game=GAME)
+    assert server.output().count("the engine is away") == 1
 
 
 def test_wrong_files_are_named_and_an_empty_list_of_keys_opens_nothing(pem, tmp_path):
@@ -127,7 +147,8 @@ def test_it_warns_when_it_is_open_without_a_key(start_server, tmp_path):
 
 def test_health_says_by_its_exit_status_whether_a_service_is_there(server):
     tianyuan("health", server.address, "--service", "tianyuan.v1.GameService")
-    tianyuan("health", server.address, "--service", "tianyuan.v1.EngineService", status=2)
+    absent = tianyuan("health", server.address, "--service", "tianyuan.v1.EngineService", status=2)
+    assert "no such service" in absent.stderr
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))
         said = tianyuan("health", f"127.0.0.1:{closed.getsockname()[1]}", status=2).stderr

@@ -1,6 +1,7 @@
 //! One game, with the record that it is written out from.
 
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
+use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use tianyuan_rules::{self as rules, Dead, Points, Position, Record, Replay, Rules, Size, sgf};
@@ -236,8 +237,13 @@ impl Game {
     /// Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
     /// are those that the SGF marks, or else those that the engine judges dead.
     #[pyo3(signature = (*, dead = None))]
-    fn count(&self, py: Python<'_>, dead: Option<Vec<String>>) -> PyResult<Count> {
-        let points = dead.map(|dead| dead.iter().map(|it| parse(it)).collect::<PyResult<_>>());
+    fn count(&self, py: Python<'_>, dead: Option<&Bound<'_, PyAny>>) -> PyResult<Count> {
+        let points = dead.map(|dead| {
+            let wrong =
+                |_| PyTypeError::new_err(r#"dead must be a list of points, such as ["D4"]"#);
+            let names = dead.extract::<Vec<String>>().map_err(wrong)?;
+            names.iter().map(|it| parse(it)).collect::<PyResult<_>>()
+        });
         let dead = points.transpose()?.map_or_else(|| self.marked.clone(), Dead::Chains);
         let count = py.detach(|| self.game.count(self.komi, self.record.handicap, &dead));
         Ok(Count { count: count.map_err(invalid)?, position: self.game.position() })

@@ -38,8 +38,8 @@ impl Export {
     pub fn run(self) -> anyhow::Result<()> {
         telemetry::start_logs(false);
         let (run, config) = Run::open_with_config(&self.run)?;
-        for folder in self.sgf.iter().chain(&self.samples) {
-            output::make_folder(folder)?;
+        for (folder, extension) in [(&self.sgf, "sgf"), (&self.samples, "npz")] {
+            folder.iter().try_for_each(|folder| output::make_folder(folder, extension))?;
         }
         let (size, horizon) = (config.game.size, config.learner.horizon as f32);
         let (unpacker, mut shard) = (Unpacker::new(size), TrainingBatch::default());

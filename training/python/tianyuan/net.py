@@ -174,7 +174,7 @@ def load(model: str | os.PathLike[str]) -> Net:
         raise ValueError(f"{path} is not a tianyuan-model file")
     for key, known in _DESIGN.items():
         if facts.get(key) != known:
-            raise ValueError(f"{path}: its {key} is {facts.get(key)}, which needs a newer Tianyuan")
+            raise ValueError(f"{path}: its {key} is {facts.get(key)}, and this runs only {known}")
     checksum = f"{zlib.crc32(b''.join(it.numpy().tobytes() for it in tensors.values())):08x}"
     if facts.get("crc32", checksum) != checksum:
         raise ValueError(f"{path} is damaged: its checksum does not match")

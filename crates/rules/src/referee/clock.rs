@@ -57,7 +57,10 @@ impl TimeControl {
         };
         match self {
             _ if times.iter().any(|&time| time > YEAR) => invalid("no time may be over a year"),
-            _ if times[0].is_zero() => invalid("it leaves no time for a move"),
+            Self::Absolute { main } | Self::Fischer { main, .. } if main.is_zero() => {
+                invalid("this kind of clock needs a main time")
+            }
+            _ if times[0].is_zero() => invalid("this kind of clock needs the length of a period"),
             _ if !(1..=MAX_PERIODS).contains(&count) => {
                 invalid(&format!("periods or stones must be from 1 to {MAX_PERIODS}"))
             }

@@ -201,6 +201,11 @@ impl Referee {
                     .filter(|&point| position.get(point) != Some(color))
                     .collect()
             });
+            // No marks at all would leave a reader to guess the dead. SGF lets them be the area.
+            if record.marked_territory == ByColor::default() {
+                record.marked_territory =
+                    ByColor::from_fn(|color| count.area[color].iter().collect());
+            }
         }
         record
     }

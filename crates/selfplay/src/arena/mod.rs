@@ -81,7 +81,7 @@ impl Match {
             [Entrant::named(&self.first, self.visits)?, Entrant::named(&self.second, self.visits)?];
         let backend = self.backend.choose()?;
         if let Some(folder) = &self.sgf {
-            output::make_folder(folder)?;
+            output::make_folder(folder, "sgf")?;
         }
         let (next, (sender, results)) = (AtomicU32::new(0), mpsc::channel());
         let table = || {

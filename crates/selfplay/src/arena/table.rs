@@ -54,7 +54,7 @@ impl Table<'_> {
         while !game.is_over() && game.move_count() < 4 * size.points() {
             let color = game.to_move();
             let mover = usize::from(color != first);
-            let chosen = match opening.next() {
+            let chosen = match opening.find(|&mv| game.check(color, mv).is_ok()) {
                 Some(mv) => self.players[mover].tell(color, mv).map(|()| Choice::Move(mv))?,
                 None => self.players[mover].choose(game, komi)?,
             };

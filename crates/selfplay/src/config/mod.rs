@@ -148,7 +148,16 @@ impl Config {
         for ((name, new), (_, old)) in fixed(self).into_iter().zip(fixed(stored)) {
             ensure!(new == old, "setting {name}: this run has {old}, so {new} needs a new run");
         }
+        ensure!(
+            stored.net.symmetric || !self.net.symmetric,
+            "setting net.symmetric: this run's weights are not tied, so true needs a new run"
+        );
         Ok(())
+    }
+
+    /// Each setting that differs, such as `learner.reuse: 4.0 becomes 2.0`.
+    pub fn changes_from(&self, stored: &Config) -> anyhow::Result<Vec<String>> {
+        Ok(layers::changes(&toml::Table::try_from(stored)?, &toml::Table::try_from(self)?))
     }
 }
 

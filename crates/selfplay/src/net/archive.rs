@@ -63,10 +63,9 @@ impl Archive {
             metadata: header.metadata().clone().into_iter().flatten().collect(),
             ..Archive::default()
         };
-        ensure!(
-            archive.text("format").is_ok_and(|found| found == format),
-            "it is not a {format} file"
-        );
+        let found = archive.text("format").ok();
+        let instead = found.map(|found| format!(", but a {found}")).unwrap_or_default();
+        ensure!(found == Some(format), "it is not a {format} file{instead}");
         let version = archive.text("format_version")?;
         ensure!(
             version == FORMAT_VERSION,

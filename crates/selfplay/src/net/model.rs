@@ -133,7 +133,7 @@ impl Model {
         }
         for (key, known) in DESIGN {
             let found = archive.text(key)?;
-            ensure!(found == known, "its {key} is {found}, which needs a newer Tianyuan");
+            ensure!(found == known, "its {key} is {found}, and this build runs only {known}");
         }
         let shape =
             Shape { blocks: fact(archive, "blocks")?, channels: fact(archive, "channels")? };

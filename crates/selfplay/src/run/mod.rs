@@ -41,7 +41,7 @@ pub fn process_name() -> String {
 }
 
 fn refusal(run: &Path) -> String {
-    format!("another process is training the run {}", run.display())
+    format!("another process is training the run in {}", run.display())
 }
 
 impl Run {

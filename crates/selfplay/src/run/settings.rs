@@ -12,7 +12,7 @@ use super::place::in_s3;
 use super::store::Store;
 use crate::config::{Config, parse_toml};
 
-const CONFIG: &str = "config.toml";
+pub(super) const CONFIG: &str = "config.toml";
 const FORMAT_VERSION: i64 = 1;
 
 impl Run {

@@ -5,9 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{anyhow, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
-use metrics::gauge;
+use metrics::{describe_gauge, gauge};
 use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Key;
@@ -19,6 +19,7 @@ use tokio::runtime::{Builder, Runtime};
 
 use super::lease::{Lease, Standing};
 use super::place::in_s3;
+use super::settings::CONFIG;
 
 const AT_ONCE: usize = 32;
 const SILENCE: Duration = Duration::from_secs(5);
@@ -61,12 +62,18 @@ impl Store {
                 Box::new(PrefixStore::new(bucket.build()?, Key::parse(prefix)?))
             }
         };
+        describe_gauge!("tianyuan_run_store_up", "0 while the run's store is being waited for.");
         let runtime = Builder::new_current_thread().enable_all().build()?;
         Ok(Store { lease: None, objects, runtime, folder: folder.into() })
     }
 
     /// The object appears whole or not at all.
     pub fn put(&self, key: &str, bytes: Vec<u8>) -> anyhow::Result<()> {
+        // A write would make the folder again, as something that is no run.
+        let is_gone = in_s3(&self.folder).is_none()
+            && key != CONFIG
+            && matches!(self.folder.join(CONFIG).try_exists(), Ok(false));
+        ensure!(!is_gone, "the run {} was moved or deleted", self.folder.display());
         let (path, payload) = (Key::from(key), object_store::PutPayload::from(bytes));
         self.attempt("write", key, async || {
             self.objects.put(&path, payload.clone()).await.map(drop)
@@ -171,7 +178,8 @@ impl Store {
                         if has_waited {
                             tracing::info!("the run's store is back");
                         }
-                        return ended.with_context(failed);
+                        // Its own words hold those of its causes already.
+                        return ended.map_err(|error| anyhow!("{}: {error}", failed()));
                     }
                 },
             };

@@ -80,7 +80,7 @@ pub struct Train {
     /// Where the net runs
     #[arg(long, env = "TIANYUAN_DEVICE", default_value = "auto")]
     device: DeviceChoice,
-    /// Where to serve /metrics [default: 127.0.0.1:9465; a learner or a worker takes the next free port]
+    /// Where to serve /metrics [default: 127.0.0.1:9465; a learner or a worker takes the next free port from 9467]
     #[arg(long, env = "TIANYUAN_METRICS", value_parser = telemetry::resolve)]
     metrics: Option<SocketAddr>,
     /// Write logs and progress as one JSON object a line
@@ -148,7 +148,8 @@ impl Train {
     fn start_metrics(&self, role: Role) -> anyhow::Result<SocketAddr> {
         const PORTS: std::ops::Range<u16> = 9465..10_465;
         let on = |port| SocketAddr::from(([127, 0, 0, 1], port));
-        let mut others = PORTS.skip(1).filter(|_| role != Role::Both && self.metrics.is_none());
+        // The second is the engine's.
+        let mut others = PORTS.skip(2).filter(|_| role != Role::Both && self.metrics.is_none());
         telemetry::start_metrics(self.metrics.unwrap_or(on(PORTS.start)))
             .or_else(|error| {
                 others.find_map(|port| telemetry::start_metrics(on(port)).ok()).ok_or(error)
@@ -167,10 +168,17 @@ impl Train {
         let mut config = Config::layered(layers.into_iter().chain(self.set.clone()))?;
         config.seed = self.seed.unwrap_or(config.seed);
         let sets_rate = |set: &Table| set.get("learner").and_then(|it| it.get("rate")).is_some();
-        if let Some(stored) = stored {
-            config.check_continues(&Config::layered([stored])?)?;
-        } else if self.init.is_some() && !self.set.iter().any(sets_rate) {
-            config.learner.rate = config.learner.init_rate;
+        let stored = stored.map(|stored| Config::layered([stored])).transpose()?;
+        // The command that began a run must not raise its rate to the preset's when it is repeated.
+        if self.init.is_some() && !self.set.iter().any(sets_rate) {
+            config.learner.rate =
+                stored.as_ref().map_or(config.learner.init_rate, |stored| stored.learner.rate);
+        }
+        if let Some(stored) = &stored {
+            config.check_continues(stored)?;
+            for change in config.changes_from(stored)? {
+                tracing::info!("setting {change}");
+            }
         }
         Ok(config)
     }

@@ -18,6 +18,8 @@ use crate::Random;
 use crate::net::{Backend, Model};
 use crate::run::{self, Run};
 
+const REMINDER: Duration = Duration::from_secs(15);
+
 impl Train {
     pub fn work(self) -> anyhow::Result<()> {
         let limit = Limit { start: Instant::now(), time: self.minutes, games: self.games };
@@ -86,6 +88,7 @@ impl Train {
         limit: Limit,
         tag: &mut Option<String>,
     ) -> anyhow::Result<Option<(Run, Model)>> {
+        let mut said = Instant::now();
         for attempt in 0_u64.. {
             if run::may_be_run(&self.run) {
                 let run = Run::open(&self.run)?;
@@ -96,6 +99,9 @@ impl Train {
             if attempt == 0 {
                 // Fails for a place that no learner could make a run of.
                 Run::settings(&self.run)?;
+            }
+            if attempt == 0 || said.elapsed() >= REMINDER {
+                said = Instant::now();
                 tracing::info!(run = %self.run.display(), "waiting for a learner to start the run");
             }
             if stop.load(Ordering::Relaxed) || limit.passed(0) == Some(1.0) {

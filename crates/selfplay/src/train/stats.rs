@@ -102,7 +102,6 @@ impl Stats {
         describe_gauge!("tianyuan_train_window_samples", "Samples in the replay window.");
         describe_gauge!("tianyuan_train_elo", "The newest model's rating; the run's first is 0.");
         for (name, help) in [
-            ("tianyuan_run_store_up", "0 while the run's store is being waited for."),
             ("tianyuan_train_model_steps", "The step of the net that workers were last given."),
             ("tianyuan_train_model_published_timestamp_seconds", "When they were given it."),
             ("tianyuan_selfplay_model_steps", "The step of the net that this worker plays with."),

@@ -66,7 +66,7 @@ pub struct Flags {
     /// The same, one key a line
     #[arg(long, env = "TIANYUAN_API_KEYS_FILE", value_name = "FILE")]
     api_keys_file: Option<PathBuf>,
-    /// Another site whose pages may call, such as https://example.org, or *
+    /// Another site whose pages may call, such as `https://example.org`, or `*`
     #[arg(long, env = "TIANYUAN_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     allow_origin: Vec<HeaderValue>,
     /// Send traces to this OpenTelemetry collector over gRPC, such as http://127.0.0.1:4317

@@ -28,14 +28,12 @@ pub async fn serve(
 ) {
     let (bytes, workers) = (config.limits.request_bytes, games.workers.clone());
     let rules = RulesServiceServer::new(Rules { limits: config.limits, workers: workers.clone() });
-    let mut routes = Routes::new(rules.max_decoding_message_size(bytes))
-        .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes));
     let mut names = vec![rules_service_server::SERVICE_NAME, game_service_server::SERVICE_NAME];
-    if let Some(engine) = engine {
-        let proxy = EngineServiceServer::new(EngineProxy::new(engine));
-        routes = routes.add_service(proxy.max_decoding_message_size(bytes));
-        names.push(engine_service_server::SERVICE_NAME);
-    }
+    names.extend(engine.is_some().then_some(engine_service_server::SERVICE_NAME));
+    let proxy = EngineServiceServer::new(EngineProxy::new(engine));
+    let routes = Routes::new(rules.max_decoding_message_size(bytes))
+        .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes))
+        .add_service(proxy.max_decoding_message_size(bytes));
     let until_stopped = async |health: HealthReporter| {
         tokio::select! {
             () = stop => games.stop(),

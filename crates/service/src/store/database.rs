@@ -33,7 +33,9 @@ impl FromStr for Database {
                 let options = AnyConnectOptions::from_str(text.trim())
                     .map_err(|error| format!("it is no PostgreSQL URL: {error}"))?;
                 let url = &options.database_url;
-                let name = format!("postgres://{}{}", url.host_str().unwrap_or(""), url.path());
+                let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
+                let name =
+                    format!("postgres://{}{port}{}", url.host_str().unwrap_or(""), url.path());
                 return Ok(Database::new(options, name, false));
             }
             "sqlite" => {

@@ -28,11 +28,16 @@ pub enum StoreError {
     /// Its tables are not of a format that this release knows.
     #[error("it has format version {0} of a newer release, or of another program")]
     Format(i64),
+    /// Its one row of counters is doubled or gone, and writing would reuse serials.
+    #[error("a backup was restored in part, or over another database: restore it into a new one")]
+    Mixed,
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> StoreError {
-        StoreError::Database(error.to_string())
+        // The driver would add the line of PostgreSQL's own source.
+        let said = error.as_database_error().map(|it| it.message().to_owned());
+        StoreError::Database(said.unwrap_or_else(|| error.to_string()))
     }
 }
 

@@ -74,8 +74,10 @@ impl<'c> Transaction<'c> {
         };
         let asked = Instant::now();
         let mut inner = connection.begin_with(begin).await?;
-        let (clock, then, serial, open_games, wall): (i64, i64, i64, i64, i64) =
-            query_as(read).fetch_one(&mut *inner).await?;
+        let rows: Vec<(i64, i64, i64, i64, i64)> = query_as(read).fetch_all(&mut *inner).await?;
+        let [(clock, then, serial, open_games, wall)] = rows[..] else {
+            return Err(StoreError::Mixed);
+        };
         let own = || SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_millis() as i64;
         let wall = if wall < 0 { own() } else { wall };
         let held_up = [last_turn.unwrap_or_default(), asked.elapsed()].map(millis);

@@ -47,6 +47,17 @@ fn two_passes_end_play_and_the_service_proposes_the_dead_stones() {
 }
 
 #[test]
+fn the_record_of_a_count_without_territory_keeps_every_stone_alive() {
+    for preset in [Chinese, Japanese] {
+        let mut table = Table::arranged(settings(preset), "..X..\n..X..\nO.XO.\n..X..\n..X.O");
+        table.end_play("");
+        agree(&mut table);
+        assert!(table.count().unwrap().territory[Black].is_empty());
+        assert_reads_back(&table);
+    }
+}
+
+#[test]
 fn a_game_ends_by_the_count_of_its_rules() {
     for (preset, outcome) in [(Chinese, "W+2.5"), (Japanese, "W+0.5")] {
         let mut table = counting(preset, "A3");

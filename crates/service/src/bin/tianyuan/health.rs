@@ -3,8 +3,9 @@
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use tonic::transport::{Certificate, ClientTlsConfig, Endpoint, Identity};
+use tonic::{Code, Status};
 use tonic_health::pb::HealthCheckRequest;
 use tonic_health::pb::health_check_response::ServingStatus;
 use tonic_health::pb::health_client::HealthClient;
@@ -59,6 +60,19 @@ impl Health {
             }
         };
         let request = HealthCheckRequest { service: self.service.clone().unwrap_or_default() };
-        Ok(HealthClient::new(endpoint.connect().await?).check(request).await?.into_inner().status())
+        let answer = HealthClient::new(endpoint.connect().await?).check(request).await;
+        Ok(answer.map_err(|status| self.explain(&status))?.into_inner().status())
+    }
+
+    fn explain(&self, status: &Status) -> anyhow::Error {
+        let said = status.message();
+        match (status.code(), &self.tls_ca, &self.tls_cert) {
+            (Code::NotFound, ..) => {
+                anyhow!("it has no such service; a name is like tianyuan.v1.GameService")
+            }
+            (_, None, _) => anyhow!("{said}; if it serves TLS, give --tls-ca"),
+            (_, _, None) => anyhow!("{said}; if it needs a client certificate, give --tls-cert"),
+            _ => anyhow!("{said}"),
+        }
     }
 }

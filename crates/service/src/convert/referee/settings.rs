@@ -79,6 +79,9 @@ fn read_time(given: proto::TimeControl) -> Result<TimeControl, InvalidField> {
         ("stones", given.stones != 0 && kept.stones == 0),
     ];
     match ignored.into_iter().find(|&(_, is_ignored)| is_ignored) {
+        Some(_) if control == TimeControl::None => {
+            Err(InvalidField::new("kind", "is needed with any other part of a clock"))
+        }
         Some((field, _)) => Err(InvalidField::new(field, "is no part of this kind of clock")),
         None => Ok(control),
     }

@@ -20,6 +20,7 @@ use tonic_prost::ProstDecoder;
 use tonic_types::StatusExt;
 use tower::{BoxError, Service, ServiceExt};
 
+use super::discard;
 use crate::server::encoded::Encoded;
 use crate::server::gate::Guard;
 use crate::server::status::{http_status, too_large};
@@ -73,12 +74,15 @@ impl Json {
             head.headers.remove(name);
         }
         if let Err(status) = admitted {
-            // Its body is not worth reading. The call goes on without one, to be counted.
+            discard(body).await;
+            // The call goes on without its body, to be counted.
             drop(grpc.oneshot(Request::from_parts(head, Body::empty())).await);
             return Err(status);
         }
-        let method = self.methods.get(head.uri.path());
-        let method = method.ok_or_else(|| Status::unimplemented("there is no such call"))?.clone();
+        let Some(method) = self.methods.get(head.uri.path()).cloned() else {
+            discard(body).await;
+            return Err(Status::unimplemented("there is no such call"));
+        };
         let text = match Limited::new(body, self.limits.request_bytes).collect().await {
             // Not the code's usual 429, which clients try again.
             Err(error) if error.is::<LengthLimitError>() => {

@@ -5,15 +5,18 @@ mod page;
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
+use std::time::Duration;
 
-use futures::future::{self, BoxFuture};
+use futures::future::BoxFuture;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
+use http_body_util::{BodyExt, Limited};
 use tonic::Status;
 use tonic::body::Body;
 use tower::{BoxError, Service};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer, ExposeHeaders};
 
+use super::workers::INLINE_BYTES;
 pub(super) use json::Json;
 
 /// Lets the pages of these other sites call, and read gRPC-Web's status. There are no cookies.
@@ -71,6 +74,16 @@ where
             Method::GET | Method::HEAD if self.has_page => page::file(&request),
             _ => page::not_found(),
         };
-        Box::pin(future::ready(Ok(response)))
+        Box::pin(async move {
+            discard(request.into_body()).await;
+            Ok(response)
+        })
     }
+}
+
+/// Lets a small body arrive before it is refused. HTTP/2 resets a stream that is answered sooner,
+/// and curl then shows the reset in place of the answer.
+async fn discard(body: Body) {
+    let arrived = Limited::new(body, INLINE_BYTES).collect();
+    let _ = tokio::time::timeout(Duration::from_millis(250), arrived).await;
 }

@@ -61,7 +61,7 @@ def main() -> None:
     parser.add_argument("run", type=Run)
     parser.add_argument("picture", type=Path)
     parser.add_argument("--models", type=int, default=6, help="how many to rate, at most")
-    parser.add_argument("--games", type=int, default=50, help="for each of them")
+    parser.add_argument("--games", type=int, default=20, help="for each of them")
     given = parser.parse_args()
     models = spread_out(given.run, given.models)
     points = [play(model, minutes, given.games) for model, minutes in models.items()]

@@ -9,7 +9,6 @@ import os
 import re
 import shutil
 import sys
-import tarfile
 import urllib.request
 from pathlib import Path
 
@@ -46,8 +45,7 @@ def packages(clone, tmp_path_factory):
     package = inline("docs/install.md", "cargo package")
     shell(package, cwd=clone, env={"CARGO_TARGET_DIR": str(folder)}, timeout=BUILDING)
     for file in folder.glob("package/*.crate"):
-        with tarfile.open(file) as archive:
-            archive.extractall(folder, filter="data")
+        run("tar", "-xzf", file, cwd=folder)
         (folder / file.stem).rename(folder / file.stem.rpartition("-")[0])
     return folder
 

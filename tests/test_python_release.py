@@ -8,7 +8,6 @@ import os
 import re
 import shutil
 import sys
-import tarfile
 import tomllib
 import zipfile
 from pathlib import Path
@@ -63,8 +62,7 @@ def test_the_wheel_is_abi3_and_typed_and_has_no_libtorch(wheel):
 def test_the_sdist_holds_what_it_builds_from(tmp_path):
     run(Path(sys.executable).with_name("maturin"), "sdist", "--out", tmp_path, cwd=PACKAGE)
     (file,) = tmp_path.glob("*.tar.gz")
-    with tarfile.open(file) as archive:
-        archive.extractall(tmp_path)
+    run("tar", "-xzf", file, cwd=tmp_path)
     folder = tmp_path / file.name.removesuffix(".tar.gz")
     settings = tomllib.loads((folder / "pyproject.toml").read_text())
     manifest = folder / settings["tool"]["maturin"]["manifest-path"]

@@ -206,4 +206,6 @@ impl Search {
 }
 
 #[cfg(test)]
+mod golden;
+#[cfg(test)]
 mod tests;

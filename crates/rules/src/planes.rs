@@ -222,8 +222,8 @@ impl Game {
     pub fn write_packed_planes(&self, planes: Planes, out: &mut [u64]) {
         assert_eq!(out.len(), planes.packed_words(self.size()), "the buffer's length");
         let words = out.len() / planes.count();
-        with_state!(&self.state, state => vectorized!(_ => planes.encode(state, |plane, bits| {
+        with_state!(&self.state, state => planes.encode(state, |plane, bits| {
             out[plane * words..][..words].copy_from_slice(&bits.0[..words]);
-        })));
+        }));
     }
 }

@@ -6,12 +6,36 @@
 use fearless_simd::{mask8x64, prelude::*, u8x64};
 
 /// Evaluates `$body` with `$simd` bound to the best instruction set of this machine.
+///
+/// Each instruction set is another copy of the board's code to compile, for each of its widths. So on
+/// x86-64 there are three, and no copy for processors whose best is SSE4.2.
 macro_rules! vectorized {
-    ($simd:pat => $body:expr) => {
-        fearless_simd::dispatch!(fearless_simd::Level::new(), $simd => $body)
-    };
+    ($simd:pat => $body:expr) => {{
+        let level = fearless_simd::Level::new();
+        #[cfg(target_arch = "x86_64")]
+        let value = if let Some(avx512) = level.as_avx512() {
+            $crate::simd::compiled_for(avx512, #[inline(always)] |$simd| $body)
+        } else if let Some(avx2) = level.as_avx2() {
+            $crate::simd::compiled_for(avx2, #[inline(always)] |$simd| $body)
+        } else {
+            let sse2 = level.as_sse2().expect("every x86-64 processor has it");
+            $crate::simd::compiled_for(sse2, #[inline(always)] |$simd| $body)
+        };
+        #[cfg(not(target_arch = "x86_64"))]
+        let value = fearless_simd::dispatch!(level, $simd => $body);
+        value
+    }};
 }
 pub(crate) use vectorized;
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(crate) fn compiled_for<S: Simd, T>(simd: S, work: impl FnOnce(S) -> T) -> T {
+    simd.vectorize(
+        #[inline(always)]
+        || work(simd),
+    )
+}
 
 /// Starts to bring an address into the cache. Its portable twin does nothing.
 #[inline(always)]

@@ -2,12 +2,13 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use prost::Message;
-use tianyuan_service::proto::{GameChunk, SelfPlayGame, Terms};
+use tianyuan_rules::Size;
+use tianyuan_service::proto::{self, GameChunk, SelfPlayGame};
 
 use super::exchange::Sources;
-use crate::config::GameConfig;
+use crate::{NewerFormat, Terms};
 
 const FORMAT_VERSION: u32 = 1;
 /// The checksum's tag and its four bytes.
@@ -17,14 +18,18 @@ const CHECKSUM_BYTES: usize = 5;
 /// of the games and the run's totals.
 #[derive(Clone, Debug)]
 pub struct ChunkName {
+    /// The whole name.
     pub file: String,
+    /// The games in it.
     pub games: u64,
+    /// Their search targets.
     pub samples: u64,
+    /// Its size.
     pub bytes: u64,
 }
 
 impl ChunkName {
-    pub fn parse((file, bytes): (String, u64)) -> Option<ChunkName> {
+    pub(super) fn parse((file, bytes): (String, u64)) -> Option<ChunkName> {
         let mut fields =
             file.strip_suffix(".pb")?.split('-').skip(2).map(|field| field.parse::<u32>().ok());
         let (games, samples) = (fields.next()??.into(), fields.next()??.into());
@@ -32,18 +37,19 @@ impl ChunkName {
     }
 }
 
-/// A whole chunk that a later release wrote.
-#[derive(Debug, thiserror::Error)]
-#[error("it has format version {0}, which needs a newer Tianyuan")]
-pub struct NewerFormat(u32);
-
-pub fn terms(game: GameConfig) -> Terms {
-    Terms::new(game.size, &game.rules, game.komi, 0)
+/// The contents of a file of games.
+pub struct Chunk {
+    /// The board and rules of every game in it, and the komi that theirs vary around.
+    pub terms: Terms,
+    /// Oldest first.
+    pub games: Vec<SelfPlayGame>,
+    /// The workers whose files went into it.
+    pub sources: Sources,
 }
 
 /// The bytes, and their checksum.
-pub fn encode(game: GameConfig, games: &[SelfPlayGame], sources: &Sources) -> (Vec<u8>, u32) {
-    let terms = Some(terms(game));
+pub fn encode(terms: Terms, games: &[SelfPlayGame], sources: &Sources) -> (Vec<u8>, u32) {
+    let terms = Some(proto::Terms::new(terms.size, &terms.rules, terms.komi, 0));
     let (games, sources) = (games.into(), sources.clone());
     let mut bytes =
         GameChunk { format_version: FORMAT_VERSION, terms, games, sources, checksum: None }
@@ -62,10 +68,16 @@ pub fn name(games: &[SelfPlayGame], checksum: u32, last: &str) -> String {
     format!("{:013}-{checksum:08x}-{}-{samples}.pb", now.max(u128::from(then) + 1), games.len())
 }
 
-pub fn decode(bytes: &[u8]) -> anyhow::Result<GameChunk> {
+pub fn decode(bytes: &[u8]) -> anyhow::Result<Chunk> {
     let chunk = GameChunk::decode(bytes)?;
     let checked = &bytes[..bytes.len().saturating_sub(CHECKSUM_BYTES)];
     ensure!(chunk.checksum == Some(crc32fast::hash(checked)), "its checksum does not match");
-    ensure!(chunk.format_version == FORMAT_VERSION, NewerFormat(chunk.format_version));
-    Ok(chunk)
+    ensure!(chunk.format_version == FORMAT_VERSION, NewerFormat::version(chunk.format_version));
+    let terms = chunk.terms.context("it has no terms")?;
+    let terms = Terms {
+        size: Size::new(terms.width as usize, terms.height as usize)?,
+        rules: terms.rules.context("it has no rules")?.name.parse()?,
+        komi: terms.komi.try_into()?,
+    };
+    Ok(Chunk { terms, games: chunk.games, sources: chunk.sources })
 }

@@ -11,8 +11,7 @@ use anyhow::Context;
 use tianyuan_service::proto::SelfPlayGame;
 
 use super::{Run, chunk};
-use crate::config::GameConfig;
-use crate::net::Model;
+use crate::{NewerFormat, Terms};
 
 const CURRENT: &str = "current.safetensors";
 /// The learner takes in no more at once, so that a long backlog need not fit in memory.
@@ -33,17 +32,29 @@ pub struct Inbox {
     listed_before: HashSet<String>,
 }
 
+/// What one look at the inbox has found.
+pub struct Arrivals {
+    /// In each worker's order.
+    pub games: Vec<SelfPlayGame>,
+    /// How far they take their workers.
+    pub sources: Sources,
+    /// Whether more were waiting than it takes in at once.
+    pub has_more: bool,
+}
+
 impl Inbox {
+    /// It passes over the files up to these numbers.
     pub fn after(taken: Sources) -> Inbox {
         Inbox { taken, listed_before: HashSet::new() }
     }
 
-    /// The games that have arrived, and how far they take their workers.
-    pub fn collect(
-        &mut self,
-        run: &Run,
-        game: GameConfig,
-    ) -> anyhow::Result<(Vec<SelfPlayGame>, Sources)> {
+    /// Whether any worker has ever sent games.
+    pub fn has_workers(&self) -> bool {
+        !self.taken.is_empty()
+    }
+
+    /// Reads the games that have arrived. Those of other terms are dropped.
+    pub fn collect(&mut self, run: &Run, terms: Terms) -> anyhow::Result<Arrivals> {
         let (listing, mut sources) = (run.store.list("inbox")?, Sources::new());
         let (mut files, mut bytes) = (Vec::new(), 0);
         for (file, size) in &listing {
@@ -59,14 +70,14 @@ impl Inbox {
                 break;
             }
         }
-        let (terms, mut games) = (Some(chunk::terms(game)), Vec::new());
+        let mut games = Vec::new();
         for (file, bytes) in files.iter().zip(run.store.get_all("inbox", &files)?) {
             match bytes.context("it is gone").and_then(|bytes| chunk::decode(&bytes)) {
                 Ok(chunk) if chunk.terms == terms => games.extend(chunk.games),
                 Ok(_) => {
                     tracing::warn!("inbox/{file} is of another board or rules, and is dropped")
                 }
-                Err(error) if error.is::<chunk::NewerFormat>() => {
+                Err(error) if error.is::<NewerFormat>() => {
                     return Err(error.context(format!("cannot read inbox/{file}")));
                 }
                 Err(error) => tracing::warn!("inbox/{file} is damaged, and is dropped: {error:#}"),
@@ -74,20 +85,20 @@ impl Inbox {
         }
         self.taken.extend(sources.clone());
         self.listed_before = listing.into_iter().map(|(file, _)| file).collect();
-        Ok((games, sources))
+        Ok(Arrivals { games, sources, has_more: bytes > MOST_BYTES })
     }
 }
 
 impl Run {
-    /// Returns the file's name.
+    /// Stores a worker's next file, and returns its name.
     pub fn send_games(
         &self,
         (worker, number): (&str, u64),
-        game: GameConfig,
+        terms: Terms,
         games: &[SelfPlayGame],
     ) -> anyhow::Result<String> {
         let file = format!("{worker}-{number:010}.pb");
-        let (bytes, _) = chunk::encode(game, games, &Sources::new());
+        let (bytes, _) = chunk::encode(terms, games, &Sources::new());
         self.store.put(&format!("inbox/{file}"), bytes).map(|()| file)
     }
 
@@ -99,17 +110,28 @@ impl Run {
         self.store.delete(spent.map(|(file, _)| format!("inbox/{file}")))
     }
 
-    pub fn publish(&self, model: &Model) -> anyhow::Result<()> {
-        self.store.put(CURRENT, model.encode()?)
+    /// Replaces the model that workers play with.
+    pub fn publish(&self, model: Vec<u8>) -> anyhow::Result<()> {
+        self.store.put(CURRENT, model)
     }
 
-    /// The learner's net, unless it is still the one of this tag, which is brought up to date.
-    pub fn published(&self, tag: &mut Option<String>) -> anyhow::Result<Option<Model>> {
+    /// What `decode` makes of that model, unless it is damaged or still the one of this tag. The tag is
+    /// brought up to date.
+    pub fn published<T>(
+        &self,
+        tag: &mut Option<String>,
+        decode: impl Fn(&[u8]) -> anyhow::Result<T>,
+    ) -> anyhow::Result<Option<T>> {
         let Some((bytes, new_tag)) = self.store.get_changed(CURRENT, tag.as_deref())? else {
             return Ok(None);
         };
         *tag = Some(new_tag);
-        let warn = |error: &anyhow::Error| tracing::warn!("cannot use {CURRENT}: {error:#}");
-        Ok(Model::decode(&bytes).inspect_err(warn).ok())
+        match decode(&bytes).context(format!("cannot use {CURRENT}")) {
+            Err(error) if !error.is::<NewerFormat>() => {
+                tracing::warn!("{error:#}");
+                Ok(None)
+            }
+            decoded => decoded.map(Some),
+        }
     }
 }

@@ -2,22 +2,22 @@
 
 use anyhow::Context;
 use tianyuan_rules::{Color, Points, Position, Record};
-use tianyuan_service::proto::{GameChunk, SelfPlayGame};
+use tianyuan_service::proto::SelfPlayGame;
 
-use super::chunk::{self, ChunkName};
+use super::chunk::{self, Chunk, ChunkName};
 use super::{Run, Sources};
-use crate::config::GameConfig;
+use crate::{NewerFormat, Terms};
 
 impl Run {
     /// Writes the chunk that follows `last`, and returns its name.
     pub fn write_games(
         &self,
-        game: GameConfig,
+        terms: Terms,
         games: &[SelfPlayGame],
         sources: &Sources,
         last: &str,
     ) -> anyhow::Result<String> {
-        let (bytes, checksum) = chunk::encode(game, games, sources);
+        let (bytes, checksum) = chunk::encode(terms, games, sources);
         let name = chunk::name(games, checksum, last);
         self.store.put(&format!("games/{name}"), bytes).map(|()| name)
     }
@@ -27,30 +27,37 @@ impl Run {
         Ok(self.store.list("games")?.into_iter().filter_map(ChunkName::parse).collect())
     }
 
-    /// A damaged chunk is named in a warning, and is empty. A store that fails is an error.
-    pub fn read_chunk(&self, chunk: &ChunkName) -> anyhow::Result<GameChunk> {
-        let bytes = self.store.get(&format!("games/{}", chunk.file))?.context("it is gone");
-        Ok(bytes.and_then(|it| chunk::decode(&it)).unwrap_or_else(|error| {
-            tracing::warn!("games/{} is damaged, and is left out: {error:#}", chunk.file);
-            GameChunk::default()
-        }))
+    /// None for a damaged chunk, which is named in a warning. A store that fails is an error.
+    pub fn read_chunk(&self, chunk: &ChunkName) -> anyhow::Result<Option<Chunk>> {
+        let key = format!("games/{}", chunk.file);
+        match self.store.get(&key)?.context("it is gone").and_then(|it| chunk::decode(&it)) {
+            Ok(chunk) => Ok(Some(chunk)),
+            Err(error) if error.is::<NewerFormat>() => {
+                Err(error.context(format!("cannot read {key}")))
+            }
+            Err(error) => {
+                tracing::warn!("{key} is damaged, and is left out: {error:#}");
+                Ok(None)
+            }
+        }
     }
 
-    fn read_games(&self, chunk: &ChunkName) -> Vec<SelfPlayGame> {
-        let warn = |error: &anyhow::Error| tracing::warn!("a chunk is left out: {error:#}");
-        self.read_chunk(chunk).inspect_err(warn).unwrap_or_default().games
-    }
-
-    /// The newest games, oldest first. Chunks are read as the games are wanted.
-    pub fn last_games(&self, count: u64) -> anyhow::Result<impl Iterator<Item = SelfPlayGame>> {
+    /// The chunks of the newest games, oldest first, with no game more. Each is read as it is wanted.
+    pub fn last_games(
+        &self,
+        count: u64,
+    ) -> anyhow::Result<impl Iterator<Item = anyhow::Result<Chunk>>> {
         let chunks = self.chunks()?;
         let mut unwanted =
             chunks.iter().map(|chunk| chunk.games).sum::<u64>().saturating_sub(count);
-        Ok(chunks.into_iter().flat_map(move |chunk| {
-            let skipped = unwanted.min(chunk.games);
+        Ok(chunks.into_iter().filter_map(move |name| {
+            let skipped = unwanted.min(name.games);
             unwanted -= skipped;
-            let games = if skipped < chunk.games { self.read_games(&chunk) } else { Vec::new() };
-            games.into_iter().skip(skipped as usize)
+            let read = (skipped < name.games).then(|| self.read_chunk(&name).transpose())??;
+            Some(read.map(|chunk| Chunk {
+                games: chunk.games.into_iter().skip(skipped as usize).collect(),
+                ..chunk
+            }))
         }))
     }
 
@@ -68,7 +75,8 @@ impl Run {
     }
 }
 
-pub fn to_record(game: &SelfPlayGame, terms: GameConfig) -> anyhow::Result<Record> {
+/// A stored game as a record, with its komi and its result.
+pub fn to_record(game: &SelfPlayGame, terms: Terms) -> anyhow::Result<Record> {
     let mut record = Record::new(Position::new(terms.size));
     for (&action, color) in game.packed_moves.iter().zip(Color::BOTH.into_iter().cycle()) {
         let mv = terms.size.decode(action as usize).context("a move is off the board")?;

@@ -1,12 +1,13 @@
-//! A run's curves: `history.pb`, and `report.html` and `tensorboard/`, which are drawn from it.
+//! A run's curves: `history.pb`, and `report.html`, which is drawn from it.
 
 use std::path::PathBuf;
 
-use anyhow::ensure;
+use anyhow::Context;
 use prost::Message;
-use tianyuan_service::proto::{Measurement, RunHistory};
+use tianyuan_service::proto::RunHistory;
 
-use super::{Run, tensorboard};
+use super::Run;
+use crate::NewerFormat;
 
 const HISTORY: &str = "history.pb";
 const REPORT: &str = "report.html";
@@ -20,30 +21,25 @@ impl Run {
             tracing::warn!("{HISTORY} is damaged, so the curves start again: {error}");
             RunHistory::default()
         });
-        let version = history.format_version;
-        ensure!(
-            version <= FORMAT_VERSION,
-            "{HISTORY} has format version {version}, which needs a newer Tianyuan"
-        );
+        if history.format_version > FORMAT_VERSION {
+            let newer = NewerFormat::version(history.format_version);
+            return Err(newer).context(format!("cannot read {HISTORY}"));
+        }
         Ok(RunHistory { format_version: FORMAT_VERSION, ..history })
     }
 
+    /// Replaces the curves.
     pub fn write_history(&self, history: &RunHistory) -> anyhow::Result<()> {
         self.store.put(HISTORY, history.encode_to_vec())
     }
 
+    /// Where its report is.
     pub fn report_path(&self) -> PathBuf {
         self.folder().join(REPORT)
     }
 
+    /// Replaces the report.
     pub fn write_report(&self, page: String) -> anyhow::Result<()> {
         self.store.put(REPORT, page.into())
-    }
-
-    /// Adds a file, since an object cannot be appended to. TensorBoard reads them in order of name.
-    pub fn write_events(&self, measurements: &[Measurement]) -> anyhow::Result<()> {
-        let Some(last) = measurements.last() else { return Ok(()) };
-        let key = format!("tensorboard/events.out.tfevents.{:.3}.tianyuan", last.unix_time);
-        self.store.put(&key, tensorboard::encode(measurements))
     }
 }

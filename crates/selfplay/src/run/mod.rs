@@ -1,4 +1,6 @@
-//! A run, in a folder or in S3. Each module below keeps one kind of its files, in a [`Store`].
+//! A run, in a folder or in S3. Each module below keeps one kind of its files, in a store.
+//!
+//! It deals in bytes and messages, and knows no net.
 
 mod chunk;
 mod exchange;
@@ -6,16 +8,19 @@ mod games;
 mod history;
 mod lease;
 mod place;
+mod s3;
 mod settings;
 mod store;
 mod tensorboard;
 mod weights;
 
-pub use exchange::{Inbox, Sources};
+pub use chunk::{Chunk, ChunkName};
+pub use exchange::{Arrivals, Inbox, Sources};
 pub use games::to_record;
 pub use place::{location, may_be_run};
-pub use settings::without_version;
+pub use settings::{parse_toml, without_version};
 pub use store::wait_for_stores_until;
+pub use tensorboard::EventFile;
 
 use std::fs::{self, File, TryLockError};
 use std::hash::{BuildHasher, RandomState};
@@ -23,11 +28,11 @@ use std::path::Path;
 
 use anyhow::{Context, bail};
 
-use crate::config::Config;
 use lease::Lease;
 use place::in_s3;
 use store::Store;
 
+/// An open run. Threads may share it.
 pub struct Run {
     store: Store,
     /// Held by the one process that trains in a folder. The system lets go of it however that process ends.
@@ -50,18 +55,18 @@ impl Run {
         Ok(Run { store: Store::open(folder)?, _lock: None })
     }
 
-    /// Opens a run to train, making it if need be, and stores its config.
-    pub fn claim(folder: &Path, config: &Config) -> anyhow::Result<Run> {
+    /// Opens a run to train, making its folder if need be. No other process can then claim it.
+    pub fn claim(folder: &Path) -> anyhow::Result<Run> {
         let (lease, lock) = match in_s3(folder) {
             Some(_) => (Some(Lease::take(folder)?), None),
             None => (None, Some(lock(folder)?)),
         };
         let mut run = Run { store: Store::open(folder)?, _lock: lock };
         run.store.lease = lease;
-        run.write_config(config)?;
         Ok(run)
     }
 
+    /// Where it is: a folder, or an S3 URL.
     pub fn folder(&self) -> &Path {
         &self.store.folder
     }

@@ -10,20 +10,12 @@ use super::Run;
 use super::lease::LEASE;
 use super::place::in_s3;
 use super::store::Store;
-use crate::config::{Config, parse_toml};
+use crate::NewerFormat;
 
 pub(super) const CONFIG: &str = "config.toml";
 const FORMAT_VERSION: i64 = 1;
 
 impl Run {
-    /// Opens what must be a run, to read.
-    pub fn open_with_config(folder: &Path) -> anyhow::Result<(Run, Config)> {
-        let settings = Run::settings(folder)?;
-        let settings =
-            settings.with_context(|| format!("there is no run at {}", folder.display()))?;
-        Ok((Run::open(folder)?, Config::layered([settings])?))
-    }
-
     /// The stored settings, or none where there is no run yet. It writes nothing.
     pub fn settings(folder: &Path) -> anyhow::Result<Option<Table>> {
         if in_s3(folder).is_none() && !folder.exists() {
@@ -55,10 +47,16 @@ impl Run {
         read().map(Some).with_context(|| format!("cannot read {}", folder.join(CONFIG).display()))
     }
 
-    pub(super) fn write_config(&self, config: &Config) -> anyhow::Result<()> {
-        let text = format!("format_version = {FORMAT_VERSION}\n{}", toml::to_string(config)?);
-        self.store.put(CONFIG, text.into())
+    /// Stores the settings, which are TOML. In a new run, this must be the first write.
+    pub fn write_settings(&self, settings: &str) -> anyhow::Result<()> {
+        self.store.put(CONFIG, format!("format_version = {FORMAT_VERSION}\n{settings}").into())
     }
+}
+
+/// Reads TOML as editors save it: UTF-8, or UTF-16 with a byte-order mark.
+pub fn parse_toml(bytes: &[u8]) -> anyhow::Result<Table> {
+    let (text, ..) = encoding_rs::UTF_8.decode(bytes);
+    Ok(text.parse()?)
 }
 
 /// A first start that was killed leaves at most its lock and an unfinished config.
@@ -69,10 +67,7 @@ fn is_foreign(name: &str) -> bool {
 /// Takes the version out of a run's config, which may also be given as a preset.
 pub fn without_version(mut config: Table) -> anyhow::Result<Table> {
     if let Some(version) = config.remove("format_version") {
-        ensure!(
-            version.as_integer() == Some(FORMAT_VERSION),
-            "it has format version {version}, which needs a newer Tianyuan"
-        );
+        ensure!(version.as_integer() == Some(FORMAT_VERSION), NewerFormat::version(version));
     }
     Ok(config)
 }

@@ -1,24 +1,24 @@
 //! Whole objects in a folder or under an S3 prefix, for threads that are not async.
 
+use std::fs::File;
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use anyhow::{anyhow, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use futures::{StreamExt, TryStreamExt, stream};
 use metrics::{describe_gauge, gauge};
-use object_store::aws::AmazonS3Builder;
 use object_store::local::LocalFileSystem;
 use object_store::path::Path as Key;
 use object_store::prefix::PrefixStore;
-use object_store::{
-    Error, GetOptions, ObjectStore, ObjectStoreExt, PutMode, RetryConfig, UpdateVersion,
-};
+use object_store::{Error, GetOptions, ObjectStore, ObjectStoreExt, PutMode, UpdateVersion};
 use tokio::runtime::{Builder, Runtime};
 
 use super::lease::{Lease, Standing};
 use super::place::in_s3;
+use super::s3::{self, may_pass};
 use super::settings::CONFIG;
 
 const AT_ONCE: usize = 32;
@@ -47,23 +47,17 @@ pub type Tagged = (Vec<u8>, String);
 
 impl Store {
     pub fn open(folder: &Path) -> anyhow::Result<Store> {
+        let runtime = Builder::new_current_thread().enable_all().build()?;
         let objects: Box<dyn ObjectStore> = match in_s3(folder) {
             None => Box::new(LocalFileSystem::new_with_prefix(folder)?.with_fsync(true)),
             Some((bucket, prefix)) => {
-                #[allow(
-                    deprecated,
-                    reason = "ring lacks post-quantum key exchange, but builds in seconds"
-                )]
-                let _ = rustls::crypto::ring::default_provider().install_default();
                 // Its own retries would not look at the lease in between.
                 let max_retries = if STOP.get().is_some() { 0 } else { 4 };
-                let retry = RetryConfig { max_retries, ..RetryConfig::default() };
-                let bucket = AmazonS3Builder::from_env().with_bucket_name(bucket).with_retry(retry);
-                Box::new(PrefixStore::new(bucket.build()?, Key::parse(prefix)?))
+                let bucket = s3::connect(bucket, max_retries, &runtime)?;
+                Box::new(PrefixStore::new(bucket, Key::parse(prefix)?))
             }
         };
         describe_gauge!("tianyuan_run_store_up", "0 while the run's store is being waited for.");
-        let runtime = Builder::new_current_thread().enable_all().build()?;
         Ok(Store { lease: None, objects, runtime, folder: folder.into() })
     }
 
@@ -78,6 +72,18 @@ impl Store {
         self.attempt("write", key, async || {
             self.objects.put(&path, payload.clone()).await.map(drop)
         })
+    }
+
+    /// Makes an object that holds the first `stored` of these bytes hold them all. A file is appended to,
+    /// since a reader that has it open would not see it replaced.
+    pub fn extend(&self, key: &str, bytes: &[u8], stored: usize) -> anyhow::Result<()> {
+        let path = self.folder.join(key);
+        if in_s3(&self.folder).is_some() || stored == 0 || !path.exists() {
+            return self.put(key, bytes.into());
+        }
+        let file = File::options().append(true).open(&path);
+        file.and_then(|mut file| file.write_all(&bytes[stored..]))
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
     /// Writes only over the object with this tag, or over none. Returns the new tag if it did.
@@ -194,24 +200,6 @@ impl Store {
             std::thread::sleep(PAUSE);
         }
     }
-}
-
-/// Few faults have an error of their own kind, and a refused listing has none.
-fn may_pass(error: &Error) -> bool {
-    const LASTING: [&str; 8] = [
-        "NoSuchBucket",
-        "AccessDenied",
-        "ExpiredToken",
-        "InvalidAccessKeyId",
-        "SignatureDoesNotMatch",
-        // Both come of a wrong region.
-        "AuthorizationHeaderMalformed",
-        "redirect without LOCATION",
-        // An `http://` endpoint without `AWS_ALLOW_HTTP`.
-        "builder error",
-    ];
-    let text = error.to_string();
-    matches!(error, Error::Generic { .. }) && !LASTING.iter().any(|it| text.contains(it))
 }
 
 /// Cuts a write off when its lease lapses, and shows a silent store as away before the call times out.

@@ -1,7 +1,9 @@
-//! TensorBoard's event files: TFRecord framing around the few fields of `Event` that scalars need.
+//! A run's `tensorboard/`: TFRecord framing around the few fields of `Event` that scalars need.
 
 use prost::Message;
 use tianyuan_service::proto::Measurement;
+
+use super::Run;
 
 #[derive(Message)]
 struct Event {
@@ -30,26 +32,44 @@ struct Scalar {
     simple_value: Option<f32>,
 }
 
-pub fn encode(measurements: &[Measurement]) -> Vec<u8> {
-    let wall_time = measurements.first().map_or(0.0, |first| first.unix_time);
-    let header = Event { wall_time, file_version: "brain.Event:2".into(), ..Event::default() };
-    let events = measurements.iter().map(|measurement| {
+/// The one file that a learner adds its curves to. TensorBoard holds each file of a run open.
+#[derive(Default)]
+pub struct EventFile {
+    key: String,
+    bytes: Vec<u8>,
+}
+
+impl EventFile {
+    /// Adds points to the curves. The first ones name the file, and TensorBoard reads files by name.
+    pub fn add(&mut self, run: &Run, measurements: &[Measurement]) -> anyhow::Result<()> {
+        let (Some(first), stored) = (measurements.first(), self.bytes.len()) else { return Ok(()) };
+        if stored == 0 {
+            let wall_time = first.unix_time;
+            self.key = format!("tensorboard/events.out.tfevents.{wall_time:.3}.tianyuan");
+            self.push(Event {
+                wall_time,
+                file_version: "brain.Event:2".into(),
+                ..Event::default()
+            });
+        }
         let scalar =
             |(tag, &value): (&String, &f32)| Scalar { tag: tag.clone(), simple_value: Some(value) };
-        Event {
-            wall_time: measurement.unix_time,
-            step: measurement.steps,
-            summary: Some(Summary { values: measurement.values.iter().map(scalar).collect() }),
-            ..Event::default()
+        for measurement in measurements {
+            self.push(Event {
+                wall_time: measurement.unix_time,
+                step: measurement.steps,
+                summary: Some(Summary { values: measurement.values.iter().map(scalar).collect() }),
+                ..Event::default()
+            });
         }
-    });
-    let mut file = Vec::new();
-    for event in [header].into_iter().chain(events) {
+        run.store.extend(&self.key, &self.bytes, stored)
+    }
+
+    fn push(&mut self, event: Event) {
         let bytes = event.encode_to_vec();
         for part in [&(bytes.len() as u64).to_le_bytes()[..], &bytes] {
             let masked = crc32c::crc32c(part).rotate_right(15).wrapping_add(0xa282_ead8);
-            file.extend(part.iter().chain(&masked.to_le_bytes()));
+            self.bytes.extend(part.iter().chain(&masked.to_le_bytes()));
         }
     }
-    file
 }

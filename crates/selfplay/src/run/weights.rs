@@ -1,58 +1,70 @@
-//! A run's `models/` and `checkpoints/`, each named by its step.
+//! A run's `models/` and `checkpoints/`: files that are named by their step.
 
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 
 use super::Run;
-use crate::net::Model;
+use crate::NewerFormat;
 
 /// The newest, and one to fall back on.
 const CHECKPOINTS_KEPT: usize = 2;
 
 impl Run {
-    /// Writes a model, unless there is one of that step: models never change.
-    pub fn write_model(&self, model: &Model) -> anyhow::Result<PathBuf> {
-        let key = numbered("models", model.steps);
-        if self.store.get(&key)?.is_none() {
-            self.store.put(&key, model.encode()?)?;
+    /// Writes a model, and returns where it is. Models never change, so one of that step stays, unless
+    /// `check` finds it damaged.
+    pub fn write_model(
+        &self,
+        steps: u64,
+        bytes: Vec<u8>,
+        check: impl Fn(&[u8]) -> anyhow::Result<()>,
+    ) -> anyhow::Result<PathBuf> {
+        let key = numbered("models", steps);
+        match self.store.get(&key)?.map(|stored| check(&stored)) {
+            Some(Err(error)) if !error.is::<NewerFormat>() => {
+                tracing::warn!("{key} is damaged, and is written again: {error:#}");
+                self.store.put(&key, bytes)?;
+            }
+            Some(_) => {}
+            None => self.store.put(&key, bytes)?,
         }
         Ok(self.folder().join(key))
     }
 
-    /// The step of the newest model, if there is one yet.
-    pub fn newest_steps(&self) -> anyhow::Result<Option<u64>> {
-        Ok(self.steps_in("models")?.pop())
+    /// The step of each model, oldest first.
+    pub fn model_steps(&self) -> anyhow::Result<Vec<u64>> {
+        self.steps_in("models")
     }
 
-    pub fn newest_model(&self) -> anyhow::Result<Model> {
-        self.model(self.newest_steps()?.context("it holds no model")?)
+    /// A model's file.
+    pub fn model(&self, steps: u64) -> anyhow::Result<Vec<u8>> {
+        self.read(&numbered("models", steps))
     }
 
-    pub fn model(&self, steps: u64) -> anyhow::Result<Model> {
-        Model::decode(&self.read(&numbered("models", steps))?)
-    }
-
+    /// Writes a checkpoint, and deletes those before the one before.
     pub fn write_checkpoint(&self, steps: u64, bytes: Vec<u8>) -> anyhow::Result<()> {
         self.store.put(&numbered("checkpoints", steps), bytes)?;
         let older = self.steps_in("checkpoints")?.into_iter().rev().filter(|&other| other <= steps);
         self.store.delete(older.skip(CHECKPOINTS_KEPT).map(|old| numbered("checkpoints", old)))
     }
 
-    /// What `restore` makes of the newest checkpoint that it accepts, or none if the run is new.
-    pub fn restore<T>(
+    /// What `decode` makes of the newest checkpoint that is not damaged, or none if the run is new.
+    pub fn newest_checkpoint<T>(
         &self,
-        restore: impl Fn(&[u8]) -> anyhow::Result<T>,
+        decode: impl Fn(&[u8]) -> anyhow::Result<T>,
     ) -> anyhow::Result<Option<T>> {
         let stored = self.steps_in("checkpoints")?;
         for key in stored.iter().rev().map(|&steps| numbered("checkpoints", steps)) {
-            match restore(&self.read(&key)?) {
-                Ok(restored) => return Ok(Some(restored)),
+            match decode(&self.read(&key)?) {
+                Ok(checkpoint) => return Ok(Some(checkpoint)),
+                Err(error) if error.is::<NewerFormat>() => {
+                    return Err(error.context(format!("cannot read {key}")));
+                }
                 Err(error) => tracing::warn!("cannot use {key}: {error:#}"),
             }
         }
         ensure!(
-            stored.is_empty() && self.steps_in("models")?.is_empty(),
+            stored.is_empty() && self.model_steps()?.is_empty(),
             "no checkpoint of {} can be read; --init starts a new run from its newest model",
             self.folder().display()
         );

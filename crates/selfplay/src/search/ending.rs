@@ -3,49 +3,52 @@
 
 use tianyuan_rules::{ByColor, Color, Dead, Game, PointSet, Points, Size};
 
-use super::Value;
-use crate::net::planes::{
-    BOARD, ENEMY_PASS_ALIVE, ENEMY_STONES, ILLEGAL, OWN_PASS_ALIVE, OWN_STONES, PLANES, set_bits,
-};
-
-const STONES: [usize; 2] = [OWN_STONES, ENEMY_STONES];
-const PASS_ALIVE: [usize; 2] = [OWN_PASS_ALIVE, ENEMY_PASS_ALIVE];
-const UNPLAYABLE: [usize; 5] =
-    [OWN_STONES, ENEMY_STONES, ILLEGAL, OWN_PASS_ALIVE, ENEMY_PASS_ALIVE];
-
-/// The points that are in none of these planes.
-fn outside<const N: usize>(packed: &[u64], planes: [usize; N]) -> impl Iterator<Item = usize> {
-    let words = packed.len() / PLANES.count();
-    set_bits((0..words).map(move |word| {
-        let board = packed[BOARD * words + word];
-        planes.iter().fold(board, |left, plane| left & !packed[plane * words + word])
-    }))
+/// The stones of both colours.
+pub fn stones_on_board(game: &Game) -> usize {
+    let position = game.position();
+    Color::BOTH.map(|side| position.stones(side).len()).iter().sum()
 }
 
-/// The actions to search, given a game's packed planes.
-pub fn actions(game: &Game, packed: &[u64]) -> impl Iterator<Item = usize> {
-    let size = game.size();
-    let mut points = outside(packed, UNPLAYABLE).peekable();
+/// Whether nothing is left to play for: the game is over, or every point is provably decided.
+pub fn is_finished(game: &Game) -> bool {
+    game.is_over() || covers_board(&game.pass_alive(), game.size())
+}
+
+pub(super) fn covers_board(alive: &ByColor<PointSet>, size: Size) -> bool {
+    alive[Color::Black].len() + alive[Color::White].len() >= size.points()
+}
+
+/// Lists the actions to search, given the game's pass-alive areas.
+pub(super) fn list_actions(game: &Game, alive: &ByColor<PointSet>, actions: &mut Vec<u16>) {
+    let points = game.size().points();
+    actions.clear();
+    actions.extend(game.legal_points().indices().map(|point| point as u16));
+    if Color::BOTH.iter().any(|&side| !alive[side].is_empty()) {
+        let mut is_decided = [false; Size::MAX * Size::MAX];
+        for side in Color::BOTH {
+            alive[side].indices().for_each(|point| is_decided[point] = true);
+        }
+        actions.retain(|&point| !is_decided[usize::from(point)]);
+    }
     // Move 30 on 9×9. A young net that may pass at once learns to, and then learns nothing.
-    let stones = size.points() - outside(packed, STONES).count();
-    let is_late = 27 * game.move_count().max(stones) >= 10 * size.points();
-    let pass = (is_late || points.peek().is_none()).then_some(size.points());
-    points.chain(pass)
+    let is_late = |moves: usize| 27 * moves >= 10 * points;
+    if actions.is_empty() || is_late(game.move_count()) || is_late(stones_on_board(game)) {
+        actions.push(points as u16);
+    }
 }
 
-pub fn is_finished(game: &Game, packed: &[u64]) -> bool {
-    game.is_over() || outside(packed, PASS_ALIVE).next().is_none()
-}
-
-/// A game's end: its area, less the stones that are provably dead.
+/// A game's end, counted by area without the stones that are provably dead.
 pub struct Ending {
+    /// Each side's points.
     pub area: ByColor<PointSet>,
+    /// After the komi and any group tax.
     pub black_lead: Points,
+    /// None for a draw.
     pub winner: Option<Color>,
-    size: Size,
 }
 
 impl Ending {
+    /// Counts the game as it stands.
     pub fn of(game: &Game, komi: Points) -> Ending {
         let area = game.proven_area();
         let points = |color| Points::from_halves(2 * area[color].len() as i16);
@@ -62,17 +65,12 @@ impl Ending {
             let tax = game.count(komi, 0, &dead).expect("those are stones").group_tax;
             black_lead = black_lead - tax[Color::Black] + tax[Color::White];
         }
-        Ending {
-            area,
-            black_lead,
-            winner: game.rules().outcome(black_lead).winner(),
-            size: game.size(),
-        }
+        Ending { area, black_lead, winner: game.rules().outcome(black_lead).winner() }
     }
 
-    pub fn value_for(&self, color: Color) -> Value {
-        let win = self.winner.map_or(0.0, |winner| if winner == Color::Black { 1.0 } else { -1.0 });
-        let for_black = Value::new(win, self.black_lead.to_f64() as f32, self.size);
-        if color == Color::Black { for_black } else { -for_black }
+    /// One side's result, from −1 to 1, and its lead in points.
+    pub(super) fn for_side(&self, color: Color) -> (f32, f32) {
+        let sign = |side: Color| if side == color { 1.0 } else { -1.0 };
+        (self.winner.map_or(0.0, sign), sign(Color::Black) * self.black_lead.to_f64() as f32)
     }
 }

@@ -5,14 +5,12 @@
 
 use std::fmt::Write;
 
-use rand::SeedableRng;
-use tianyuan_rules::{Color, Rules};
+use tianyuan_rules::{Color, Rules, Size};
 
 use super::*;
-use crate::net::input_words;
 
 /// Depends on nothing but the stones and the side to move.
-fn made_up(game: &Game) -> Evaluation {
+pub(super) fn made_up(game: &Game) -> Evaluation {
     let text = format!("{}{}", game.position(), game.to_move());
     let mut state = crc32fast::hash(text.as_bytes()) | 1;
     let mut next = || {
@@ -36,17 +34,18 @@ fn write_tree(search: &Search, size: Size, node: usize, depth: usize, out: &mut 
 
 /// Searches and plays two moves, so that the second starts from a kept subtree.
 fn write_searches(name: &str, mut game: Game, budget: Budget, out: &mut String) {
-    let (size, mut search) = (game.size(), Search::new(&game, Points::from_halves(1)));
-    let (mut input, mut rng) = (vec![0; input_words(size)], Random::seed_from_u64(1));
+    let mut config = SearchConfig::default();
+    if matches!(budget, Budget::Gumbel { .. }) {
+        config.policy_temperature = 1.0;
+    }
+    let (size, mut search) = (game.size(), Search::new(config, &game, Points::from_halves(1), 1));
     for _ in 0..2 {
         search.set_budget(budget);
-        let action = loop {
-            if let Need::Chosen(action, _) = search.advance(&game, &mut input, &mut rng) {
-                break action;
-            }
-            search.answer(&input, &made_up(&search.leaf));
-        };
-        let (mv, moves) = (size.decode(action.into()).unwrap(), search.policy().count());
+        while let Step::Evaluate(leaf) = search.step() {
+            let (id, evaluation) = (leaf.id, made_up(leaf.game));
+            search.answer(id, &evaluation);
+        }
+        let (mv, moves) = (search.choice().0, search.policy().count());
         let target = search.policy().map(|(_, share)| share).fold(0.0, f32::max);
         writeln!(out, "# {name}: {mv} of {moves} moves, top target {target:.3}").unwrap();
         write_tree(&search, size, 0, 0, out);
@@ -54,7 +53,7 @@ fn write_searches(name: &str, mut game: Game, budget: Budget, out: &mut String) 
         if game.is_over() {
             break;
         }
-        search.follow(action);
+        search.follow(mv).unwrap();
     }
 }
 
@@ -78,9 +77,9 @@ fn games() -> [(&'static str, Game); 5] {
 fn the_trees_are_the_golden_ones() {
     let mut found = String::new();
     for (name, game) in games() {
-        let gumbel = Budget::Sampled { simulations: 32, candidates: 8 };
+        let gumbel = Budget::Gumbel { simulations: 32, candidates: 8 };
         write_searches(&format!("{name}, Gumbel"), game.clone(), gumbel, &mut found);
-        write_searches(&format!("{name}, PUCT"), game, Budget::Best { visits: 48 }, &mut found);
+        write_searches(&format!("{name}, PUCT"), game, Budget::Puct { visits: 48 }, &mut found);
     }
     let path = concat!(env!("CARGO_MANIFEST_DIR"), "/src/search/golden.txt");
     if std::env::var_os("TIANYUAN_WRITE_GOLDEN").is_some() {

@@ -1,5 +1,6 @@
 //! The arithmetic of Gumbel search (Danihelka et al. 2022), as pure functions of one node's edges.
 
+use super::SearchConfig;
 use super::tree::Edge;
 
 /// Turns utilities into logits.
@@ -13,7 +14,7 @@ pub struct Completion {
 
 impl Completion {
     /// `utility` is the net's own view of the node.
-    pub fn of(edges: &[Edge], utility: f32) -> Completion {
+    pub fn of(edges: &[Edge], utility: f32, config: &SearchConfig) -> Completion {
         let (mut visits, mut most, mut weight, mut weighted) = (0, 0, 0.0, 0.0);
         for edge in edges.iter().filter(|edge| edge.visits > 0) {
             (visits, most) = (visits + edge.visits, most.max(edge.visits));
@@ -22,7 +23,10 @@ impl Completion {
         }
         let searched = if visits > 0 { weighted / weight } else { 0.0 };
         let unvisited = (utility + visits as f32 * searched) / (1 + visits) as f32;
-        Completion { unvisited, scale: (50 + most) as f32 }
+        Completion {
+            unvisited,
+            scale: ((config.c_visit + f64::from(most)) * config.c_scale) as f32,
+        }
     }
 
     /// What the search adds to a move's logit, relative to an unvisited move's.
@@ -65,7 +69,8 @@ mod tests {
         let mixed = (0.2 + 3.0 * (0.5 * 0.10 + 0.3 * 0.14) / 0.8) / 4.0;
         let weights = [(0.5, 0.10), (0.3, 0.14), (0.2, mixed)]
             .map(|(prior, q): (f32, f32)| prior * (52.0 * q).exp());
-        for (found, weight) in Completion::of(&edges, 0.2).improved_policy(&edges).zip(weights) {
+        let completion = Completion::of(&edges, 0.2, &SearchConfig::default());
+        for (found, weight) in completion.improved_policy(&edges).zip(weights) {
             assert!((found - weight / weights.iter().sum::<f32>()).abs() < 1e-5);
         }
     }

@@ -1,10 +1,10 @@
 //! Sequential halving at the root: a few sampled moves share the visits, and the worse half drops out
 //! after each round.
 
-use rand::RngExt;
+use rand::{Rng, RngExt};
 
+use super::SearchConfig;
 use super::tree::Tree;
-use crate::Random;
 
 #[derive(Default)]
 pub struct Halving {
@@ -20,7 +20,7 @@ pub struct Halving {
 
 impl Halving {
     /// Samples the candidates, without replacement, from the root's prior.
-    pub fn start(&mut self, tree: &Tree, simulations: u32, candidates: usize, rng: &mut Random) {
+    pub fn start(&mut self, tree: &Tree, simulations: u32, candidates: usize, rng: &mut impl Rng) {
         let mut gumbel = || -(-rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln();
         self.candidates.clear();
         self.candidates
@@ -43,14 +43,19 @@ impl Halving {
         each > 0
     }
 
-    /// The edge to visit next, or none once [`Halving::best`] is known.
-    pub fn next(&mut self, tree: &Tree) -> Option<usize> {
+    /// The edge to visit next, or none while a round waits for its leaves, and once
+    /// [`Halving::best`] is known.
+    pub fn next(&mut self, tree: &Tree, config: &SearchConfig) -> Option<usize> {
         loop {
             let mut edges = self.candidates.iter().map(|&(edge, _)| edge);
-            if let Some(edge) = edges.find(|&edge| tree.edges[edge].visits < self.wanted) {
+            let begun = |edge: usize| tree.edges[edge].visits + u32::from(tree.edges[edge].pending);
+            if let Some(edge) = edges.clone().find(|&edge| begun(edge) < self.wanted) {
                 return Some(edge);
             }
-            let completion = tree.completion(0);
+            if edges.any(|edge| tree.edges[edge].pending > 0) {
+                return None;
+            }
+            let completion = tree.completion(0, config);
             let score = |&(edge, logit): &(usize, f32)| logit + completion.bonus(&tree.edges[edge]);
             self.candidates.sort_unstable_by(|a, b| score(b).total_cmp(&score(a)));
             self.candidates.truncate((self.candidates.len() / 2).max(2));

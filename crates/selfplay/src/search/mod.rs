@@ -1,68 +1,83 @@
-//! Tree search: PUCT, with Gumbel search at the root for self-play. It asks for one evaluation at a time and
-//! takes the answer later, so batching lives outside it, and it never sees a tensor.
+//! Tree search: PUCT, with Gumbel search at the root for self-play.
+//!
+//! A [`Search`] hands out positions and takes their evaluations later, so batching lives outside it.
+//! Legality and the game's end come from the rules.
+//!
+//! ```
+//! use tianyuan_rules::{Game, Points, Rules};
+//! use tianyuan_selfplay::search::{Budget, Evaluation, Search, SearchConfig, Step};
+//!
+//! let game = Game::new("5".parse()?, Rules::default());
+//! let mut search = Search::new(SearchConfig::default(), &game, Points::ZERO, 0);
+//! search.set_budget(Budget::Puct { visits: 50 });
+//! while let Step::Evaluate(leaf) = search.step() {
+//!     let (id, logits) = (leaf.id, vec![0.0; leaf.game.size().actions()]);
+//!     search.answer(id, &Evaluation { logits, ..Evaluation::default() });
+//! }
+//! assert_eq!(search.visits(), 50);
+//! # anyhow::Ok(())
+//! ```
 
-mod cache;
+mod config;
 mod ending;
 mod gumbel;
 mod halving;
+mod leaves;
 mod puct;
 mod summary;
 mod tree;
 mod value;
 
-pub use cache::Cache;
-pub use ending::Ending;
+pub use config::SearchConfig;
+pub use ending::{Ending, is_finished, stones_on_board};
+pub use leaves::{Leaf, LeafId};
 pub use summary::Line;
-pub use value::Value;
+pub use value::{Evaluation, Value};
 
-use tianyuan_rules::{Game, Points, Size};
+use rand::SeedableRng;
+use rand::rngs::Xoshiro256PlusPlus;
+use tianyuan_rules::{Game, IllegalMove, Move, Points};
 
-use crate::Random;
-use crate::net::write_input;
 use halving::Halving;
-use tree::Tree;
+use leaves::Leaves;
+use tree::{Descent, Tree};
 
 /// A tree of so many edges takes 256 MiB, and stops growing.
 const MOST_EDGES: usize = 1 << 23;
+/// The most leaves that a search has out at once.
+pub const MOST_LEAVES: usize = 1024;
 
-/// Anything that judges positions.
-pub trait Evaluator {
-    /// `inputs` holds one position for each evaluation, as [`write_input`] wrote it.
-    fn evaluate(&mut self, size: Size, inputs: &[u64], evaluations: &mut [Evaluation]);
-}
-
-/// For the side to move.
-#[derive(Clone, Debug, Default)]
-pub struct Evaluation {
-    /// One for each action.
-    pub logits: Vec<f32>,
-    /// The expected result, from −1 to 1.
-    pub win: f32,
-    /// The expected lead, in points.
-    pub lead: f32,
-    /// For each point, the logit of owning it at the end.
-    pub ownership: Vec<f32>,
-}
-
+/// How the root is searched, and for how long.
 #[derive(Clone, Copy, Debug)]
 pub enum Budget {
-    /// Self-play: so many visits below the root, shared among moves sampled from the prior.
-    Sampled { simulations: u32, candidates: usize },
-    /// The best move that it finds until the root has so many visits, counting the root's own and
-    /// those of a kept subtree. With one, the prior decides.
-    Best { visits: u32 },
+    /// Gumbel search with sequential halving, for self-play.
+    Gumbel {
+        /// The visits below the root.
+        simulations: u32,
+        /// The moves, sampled from the prior, that share them.
+        candidates: usize,
+    },
+    /// PUCT, for the best move that it can find.
+    Puct {
+        /// The root's visits, counting its own and those of a kept subtree. With one, the prior decides.
+        visits: u32,
+    },
 }
 
 /// What a search needs next.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Need {
-    /// An [`answer`](Search::answer) for the input that it has written.
-    Evaluation,
-    /// Nothing: this is its move, and the position's value.
-    Chosen(u16, Value),
+pub enum Step<'a> {
+    /// An [`answer`](Search::answer) for this leaf. It may be asked for more leaves first.
+    Evaluate(Leaf<'a>),
+    /// The answers for the leaves that are out.
+    Wait,
+    /// Nothing: its budget is spent.
+    Done,
 }
 
+/// A tree over one position.
 pub struct Search {
+    config: SearchConfig,
+    root: Game,
     komi: Points,
     budget: Budget,
     tree: Tree,
@@ -70,137 +85,170 @@ pub struct Search {
     spare: Tree,
     halving: Halving,
     is_halving: bool,
-    /// Root moves that [`Budget::Best`] leaves alone.
+    /// Root actions that are left alone.
     avoided: Vec<u16>,
-    /// The way to the position that waits for its evaluation, and that position.
+    /// The net's logits at the root. A kept subtree has none until it asks again.
+    ownership: Option<Vec<f32>>,
+    leaves: Leaves,
+    /// The latest descent, and the position at its end.
     path: Vec<usize>,
-    leaf: Game,
+    position: Game,
+    rng: Xoshiro256PlusPlus,
 }
 
 impl Search {
-    pub fn new(like: &Game, komi: Points) -> Search {
+    /// A search of a game that is not over. The seed is for the noise of Gumbel search.
+    pub fn new(config: SearchConfig, root: &Game, komi: Points, seed: u64) -> Search {
         Search {
+            config,
+            root: root.clone(),
             komi,
-            budget: Budget::Best { visits: 1 },
+            budget: Budget::Puct { visits: 1 },
             tree: Tree::default(),
             spare: Tree::default(),
             halving: Halving::default(),
             is_halving: false,
             avoided: Vec::new(),
+            ownership: None,
+            leaves: Leaves::default(),
             path: Vec::new(),
-            leaf: like.clone(),
+            position: root.clone(),
+            rng: Xoshiro256PlusPlus::seed_from_u64(seed),
         }
     }
 
-    /// Forgets the tree, to search another position.
-    pub fn clear(&mut self, komi: Points) {
+    /// Turns to another position, and forgets any leaves that are out. The root will not have the
+    /// `avoided` moves, but passes if it has no others.
+    pub fn reset(&mut self, root: &Game, komi: Points, avoided: &[Move]) {
+        self.root.clone_from(root);
         self.komi = komi;
         self.tree.clear();
-        self.avoided.clear();
+        self.leave_root();
+        self.avoided.extend(avoided.iter().filter_map(|&mv| Some(root.size().action(mv)? as u16)));
     }
 
-    /// As [`Search::clear`], and the new root will not have these moves, unless it has no others.
-    pub fn clear_avoiding(&mut self, komi: Points, actions: &[u16]) {
-        self.clear(komi);
-        self.avoided.extend(actions);
-    }
-
-    /// Moves the root on by one move, and keeps what it knows from there.
-    pub fn follow(&mut self, action: u16) {
-        let edges = if self.tree.is_empty() { &[] } else { self.tree.edges_of(0) };
-        let child =
-            edges.iter().find(|edge| edge.action == action).map_or(0, |edge| edge.child as usize);
-        if child == 0 || self.tree.edges_of(child).is_empty() {
-            return self.clear(self.komi);
+    /// Plays a move at the root, and keeps what it knows from there unless leaves are out.
+    pub fn follow(&mut self, mv: Move) -> Result<(), IllegalMove> {
+        self.root.play_freely(self.root.to_move(), mv)?;
+        let child = self.root.size().action(mv).and_then(|action| self.tree.child(action as u16));
+        match child.filter(|_| self.leaves.out() == 0) {
+            Some(child) => {
+                self.spare.copy_subtree(&self.tree, child);
+                std::mem::swap(&mut self.tree, &mut self.spare);
+            }
+            None => self.tree.clear(),
         }
-        self.spare.copy_subtree(&self.tree, child);
-        std::mem::swap(&mut self.tree, &mut self.spare);
-        self.avoided.clear();
+        self.leave_root();
+        Ok(())
     }
 
+    /// Says how far to search from now on.
     pub fn set_budget(&mut self, budget: Budget) {
         (self.budget, self.is_halving) = (budget, false);
     }
 
-    /// Whether the search sees nothing left to play for. It writes the game's input.
-    pub fn is_finished(game: &Game, komi: Points, input: &mut [u64]) -> bool {
-        write_input(game, komi, input);
-        ending::is_finished(game, input)
-    }
-
-    /// Searches until it needs an evaluation, whose input it writes, or has its move. `root` must be
-    /// the tree's position.
-    pub fn advance(&mut self, root: &Game, input: &mut [u64], rng: &mut Random) -> Need {
-        if self.tree.is_empty() {
-            self.path.clear();
-            self.leaf.clone_from(root);
-            write_input(root, self.komi, input);
-            return Need::Evaluation;
+    /// Searches until it needs an evaluation, or has spent its budget.
+    pub fn step(&mut self) -> Step<'_> {
+        let is_puct = matches!(self.budget, Budget::Puct { .. });
+        if self.tree.is_empty() || is_puct && self.ownership.is_none() {
+            return if self.leaves.out() == 0 { self.hand_out_root() } else { Step::Wait };
         }
-        while let Some(edge) = self.next_root_edge(rng) {
-            if let Some(known) = self.tree.descend(edge, &mut self.path) {
-                self.tree.back_up(&self.path, known);
-                continue;
-            }
-            if self.walk_to_leaf(root) && !Search::is_finished(&self.leaf, self.komi, input) {
-                return Need::Evaluation;
-            }
-            let value = Ending::of(&self.leaf, self.komi).value_for(self.leaf.to_move());
-            self.tree.expand(&self.path, value, std::iter::empty());
-        }
-        let best = self.tree.edges[match self.budget {
-            Budget::Sampled { .. } => self.halving.best(),
-            Budget::Best { .. } => puct::ranked(self.tree.edges_of(0))[0],
-        }];
-        Need::Chosen(best.action, self.value_of(&best))
-    }
-
-    /// Takes the evaluation of the position that is still in `input`.
-    pub fn answer(&mut self, input: &[u64], evaluation: &Evaluation) {
-        let value = Value::new(evaluation.win, evaluation.lead, self.leaf.size());
-        let sharpness = self.sharpness();
-        let logit = |action: usize| (action, sharpness * evaluation.logits[action]);
-        let actions = ending::actions(&self.leaf, input);
-        if self.path.is_empty() && !self.avoided.is_empty() {
-            let mut allowed: Vec<_> =
-                actions.filter(|&action| !self.avoided.contains(&(action as u16))).collect();
-            allowed.extend(allowed.is_empty().then_some(self.leaf.size().points()));
-            return self.tree.expand(&self.path, value, allowed.into_iter().map(logit));
-        }
-        self.tree.expand(&self.path, value, actions.map(logit));
-    }
-
-    /// The root's actions with their improved probabilities: the target to train the policy on.
-    pub fn policy(&self) -> impl Iterator<Item = (u16, f32)> {
-        let edges = self.tree.edges_of(0);
-        edges.iter().map(|edge| edge.action).zip(self.tree.completion(0).improved_policy(edges))
-    }
-
-    /// What the net's logits are multiplied by in the tree.
-    fn sharpness(&self) -> f32 {
-        if matches!(self.budget, Budget::Best { .. }) { puct::SHARPNESS } else { 1.0 }
-    }
-
-    /// Plays out the path. Only the move limit can stop it.
-    fn walk_to_leaf(&mut self, root: &Game) -> bool {
-        self.leaf.clone_from(root);
-        self.path.iter().all(|&edge| {
-            let mv = root.size().decode(self.tree.edges[edge].action.into());
-            mv.is_some_and(|mv| self.leaf.play_freely(self.leaf.to_move(), mv).is_ok())
-        })
-    }
-
-    fn next_root_edge(&mut self, rng: &mut Random) -> Option<usize> {
-        match self.budget {
-            Budget::Sampled { simulations, candidates } => {
-                if !std::mem::replace(&mut self.is_halving, true) {
-                    self.halving.start(&self.tree, simulations, candidates, rng);
+        while self.leaves.out() < MOST_LEAVES
+            && self.tree.collisions() <= self.leaves.out()
+            && let Some(edge) = self.next_root_edge()
+        {
+            match self.tree.descend(edge, &mut self.path, &self.config) {
+                Descent::Terminal(value) => self.tree.back_up(&self.path, value),
+                Descent::Collision => self.tree.collide(&self.path),
+                Descent::Unexpanded => {
+                    if let Some(id) = self.open_leaf() {
+                        return Step::Evaluate(Leaf { id, game: &self.position, komi: self.komi });
+                    }
                 }
-                self.halving.next(&self.tree)
             }
-            Budget::Best { visits } => (self.visits() < visits
-                && self.tree.edges.len() < MOST_EDGES)
-                .then(|| puct::most_promising(self.tree.edges_of(0), self.tree.value(0).utility)),
+        }
+        if self.leaves.out() == 0 { Step::Done } else { Step::Wait }
+    }
+
+    /// Takes a leaf's evaluation. Leaves may be answered in any order.
+    ///
+    /// # Panics
+    /// If the leaf is not out, or the evaluation lacks a logit for some action.
+    pub fn answer(&mut self, id: LeafId, evaluation: &Evaluation) {
+        let leaf = self.leaves.remove(id);
+        if leaf.path.is_empty() {
+            self.ownership = Some(evaluation.ownership.clone());
+            if !self.tree.is_empty() {
+                return;
+            }
+        }
+        let value = self.config.value(evaluation.win, evaluation.lead, self.root.size());
+        let scale = (self.config.policy_temperature as f32).recip();
+        let logit = |&action: &u16| (action, scale * evaluation.logits[usize::from(action)]);
+        self.tree.remove_virtual_loss(&leaf.path);
+        self.tree.expand(&leaf.path, value, leaf.actions.iter().map(logit));
+    }
+
+    /// The leaves that wait for their answers.
+    pub fn leaves_out(&self) -> usize {
+        self.leaves.out()
+    }
+
+    fn leave_root(&mut self) {
+        self.avoided.clear();
+        self.leaves.clear();
+        (self.ownership, self.is_halving) = (None, false);
+    }
+
+    fn hand_out_root(&mut self) -> Step<'_> {
+        let (id, leaf) = self.leaves.add();
+        leaf.path.clear();
+        ending::list_actions(&self.root, &self.root.pass_alive(), &mut leaf.actions);
+        leaf.actions.retain(|action| !self.avoided.contains(action));
+        if leaf.actions.is_empty() {
+            leaf.actions.push(self.root.size().points() as u16);
+        }
+        Step::Evaluate(Leaf { id, game: &self.root, komi: self.komi })
+    }
+
+    /// Plays out the path. If that ends the game, it is counted at once, and there is no leaf.
+    fn open_leaf(&mut self) -> Option<LeafId> {
+        let (game, size) = (&mut self.position, self.root.size());
+        game.clone_from(&self.root);
+        // Only the move limit can stop it.
+        let is_reached = self.path.iter().all(|&edge| {
+            let mv = size.decode(self.tree.edges[edge].action.into());
+            mv.is_some_and(|mv| game.play_freely(game.to_move(), mv).is_ok())
+        });
+        let alive = (is_reached && !game.is_over()).then(|| game.pass_alive());
+        let Some(alive) = alive.filter(|alive| !ending::covers_board(alive, size)) else {
+            let (win, lead) = Ending::of(game, self.komi).for_side(game.to_move());
+            self.tree.expand(&self.path, self.config.value(win, lead, size), std::iter::empty());
+            return None;
+        };
+        let (id, leaf) = self.leaves.add();
+        ending::list_actions(game, &alive, &mut leaf.actions);
+        self.tree.add_virtual_loss(&self.path);
+        std::mem::swap(&mut leaf.path, &mut self.path);
+        Some(id)
+    }
+
+    fn next_root_edge(&mut self) -> Option<usize> {
+        match self.budget {
+            Budget::Gumbel { simulations, candidates } => {
+                if !std::mem::replace(&mut self.is_halving, true) {
+                    self.halving.start(&self.tree, simulations, candidates, &mut self.rng);
+                }
+                self.halving.next(&self.tree, &self.config)
+            }
+            Budget::Puct { visits } => {
+                let (reached, out) = (self.visits(), self.leaves.out() as u32);
+                // A small tree knows too little to choose many leaves well.
+                let has_room = out <= reached / 2 && self.tree.edges.len() < MOST_EDGES;
+                let (edges, utility) = (self.tree.edges_of(0), self.tree.value(0).utility);
+                (reached + out < visits && has_room)
+                    .then(|| puct::select(edges, utility, &self.config))
+            }
         }
     }
 }

@@ -1,28 +1,41 @@
 //! What a search has found so far.
 
+use tianyuan_rules::{Game, Move, Points};
+
 use super::tree::Edge;
-use super::{Search, Value, puct};
+use super::{Budget, Search, Value, puct};
 
 /// A root move, for the side that makes it.
 pub struct Line {
     /// The move, and the best play after it.
-    pub actions: Vec<u16>,
+    pub moves: Vec<Move>,
+    /// The visits that it has had.
     pub visits: u32,
-    /// The net's own probability, without the search's softening.
+    /// The net's own probability, without the search's temperature.
     pub prior: f32,
+    /// The mean over those visits.
     pub value: Value,
-    /// How much lower more search may yet find its value.
-    doubt: f32,
+    lcb_radius: f32,
 }
 
 impl Line {
     /// A win rate that more search is unlikely to go below.
     pub fn least_win_rate(&self) -> f32 {
-        (self.value.win_rate() - self.doubt / 2.0).max(0.0)
+        (self.value.win_rate() - self.lcb_radius / 2.0).max(0.0)
     }
 }
 
 impl Search {
+    /// The position that is searched.
+    pub fn root(&self) -> &Game {
+        &self.root
+    }
+
+    /// All that White gets.
+    pub fn komi(&self) -> Points {
+        self.komi
+    }
+
     /// The root's own, and those below it.
     pub fn visits(&self) -> u32 {
         if self.tree.is_empty() {
@@ -31,28 +44,48 @@ impl Search {
         1 + self.tree.edges_of(0).iter().map(|edge| edge.visits).sum::<u32>()
     }
 
+    /// The net's ownership logits at the root. They are there once a PUCT search is done.
+    pub fn ownership(&self) -> &[f32] {
+        self.ownership.as_deref().unwrap_or_default()
+    }
+
+    /// The move of a search that is done, and its value.
+    pub fn choice(&self) -> (Move, Value) {
+        let best = &self.tree.edges[match self.budget {
+            Budget::Gumbel { .. } => self.halving.best(),
+            Budget::Puct { .. } => puct::ranked(self.tree.edges_of(0), &self.config)[0],
+        }];
+        (self.move_of(best), self.value_of(best))
+    }
+
+    /// The root's actions with their improved probabilities: the target to train the policy on.
+    pub fn policy(&self) -> impl Iterator<Item = (u16, f32)> {
+        let (edges, completion) = (self.tree.edges_of(0), self.tree.completion(0, &self.config));
+        edges.iter().map(|edge| edge.action).zip(completion.improved_policy(edges))
+    }
+
     /// Whether so many more visits could not make another move the most visited.
     pub fn is_decided(&self, more: u32) -> bool {
         let edges = self.tree.edges_of(0);
-        let best = puct::ranked(edges)[0];
+        let best = puct::ranked(edges, &self.config)[0];
         let others = edges.iter().enumerate().filter(|&(edge, _)| edge != best);
         others.into_iter().all(|(_, other)| other.visits.saturating_add(more) < edges[best].visits)
     }
 
     /// The best move, and the others that have a visit, best first.
     pub fn lines(&self) -> Vec<Line> {
-        let edges = self.tree.edges_of(0);
-        let ranked = puct::ranked(edges).into_iter().map(|edge| &edges[edge]).enumerate();
-        let unsoftened = |edge: &Edge| edge.prior.powf(self.sharpness().recip());
-        let total: f32 = edges.iter().map(unsoftened).sum();
+        let (edges, config) = (self.tree.edges_of(0), &self.config);
+        let ranked = puct::ranked(edges, config).into_iter().map(|edge| &edges[edge]).enumerate();
+        let untempered = |edge: &Edge| edge.prior.powf(config.policy_temperature as f32);
+        let total: f32 = edges.iter().map(untempered).sum();
         let line = |(_, edge): (usize, &Edge)| Line {
-            actions: std::iter::successors(Some(edge), |edge| self.best_after(edge))
-                .map(|edge| edge.action)
+            moves: std::iter::successors(Some(edge), |edge| self.best_after(edge))
+                .map(|edge| self.move_of(edge))
                 .collect(),
             visits: edge.visits,
-            prior: unsoftened(edge) / total,
+            prior: untempered(edge) / total,
             value: self.value_of(edge),
-            doubt: if edge.visits > 0 { puct::doubt(edge) } else { 2.0 },
+            lcb_radius: if edge.visits > 0 { puct::lcb_radius(edge, config) } else { 2.0 },
         };
         ranked.take_while(|(rank, edge)| *rank == 0 || edge.visits > 0).map(line).collect()
     }
@@ -62,8 +95,12 @@ impl Search {
         edges.iter().filter(|edge| edge.visits > 0).max_by_key(|edge| edge.visits)
     }
 
+    fn move_of(&self, edge: &Edge) -> Move {
+        self.root.size().decode(edge.action.into()).expect("its edges are actions of its board")
+    }
+
     /// A root edge's mean, or the root's own value while it has no visit.
-    pub(super) fn value_of(&self, edge: &Edge) -> Value {
+    fn value_of(&self, edge: &Edge) -> Value {
         if edge.visits > 0 { edge.total.over(edge.visits) } else { self.tree.value(0) }
     }
 }

@@ -1,27 +1,48 @@
-use rand::SeedableRng;
-use tianyuan_rules::{Color, Move, Rules};
+use tianyuan_rules::{Color, Rules, Size};
 
+use super::golden::made_up;
 use super::*;
-use crate::net::input_words;
 
-const SAMPLED: Budget = Budget::Sampled { simulations: 16, candidates: 8 };
+const GUMBEL: Budget = Budget::Gumbel { simulations: 16, candidates: 8 };
+const TWO_EYES: &str = "
+    . . . X O .
+    X X X X O O
+    X X X X O .";
 
 fn new_search(game: &Game) -> Search {
-    Search::new(game, Points::from_halves(1))
+    Search::new(SearchConfig::default(), game, Points::from_halves(1), 1)
 }
 
-/// Searches with a net that knows nothing, and returns the choice and the evaluations used.
-fn search_blind(search: &mut Search, game: &Game, budget: Budget) -> (Move, Value, u32) {
-    let (mut input, mut rng) = (vec![0; input_words(game.size())], Random::seed_from_u64(1));
-    let blind = Evaluation { logits: vec![0.0; game.size().actions()], ..Evaluation::default() };
+fn blind(game: &Game) -> Evaluation {
+    Evaluation { logits: vec![0.0; game.size().actions()], ..Evaluation::default() }
+}
+
+/// Takes up to `width` leaves at a time, answers the newest first, and returns each batch's size.
+fn run(
+    search: &mut Search,
+    budget: Budget,
+    width: usize,
+    net: fn(&Game) -> Evaluation,
+) -> Vec<usize> {
     search.set_budget(budget);
-    let mut evaluations = 0;
+    let mut sizes = Vec::new();
     loop {
-        if let Need::Chosen(action, value) = search.advance(game, &mut input, &mut rng) {
-            return (game.size().decode(action.into()).unwrap(), value, evaluations);
+        let mut batch = Vec::new();
+        while batch.len() < width {
+            match search.step() {
+                Step::Evaluate(leaf) => {
+                    batch.push((leaf.id, leaf.game.moves().collect::<Vec<_>>(), net(leaf.game)))
+                }
+                Step::Wait => break,
+                Step::Done => return sizes,
+            }
         }
-        search.answer(&input, &blind);
-        evaluations += 1;
+        assert!(!batch.is_empty(), "it waits for nothing");
+        sizes.push(batch.len());
+        while let Some((id, moves, evaluation)) = batch.pop() {
+            assert!(batch.iter().all(|(_, other, _)| *other != moves), "a leaf came twice");
+            search.answer(id, &evaluation);
+        }
     }
 }
 
@@ -29,79 +50,98 @@ fn diagram(to_move: Color, rows: &str) -> Game {
     Game::from_position(&rows.parse().unwrap(), to_move, Rules::default())
 }
 
+fn empty(side: usize) -> Game {
+    Game::new(Size::square(side).unwrap(), Rules::default())
+}
+
 #[test]
 fn sixteen_simulations_over_eight_moves_are_halved_in_rounds() {
-    let game = Game::new(Size::square(9).unwrap(), Rules::default());
-    let mut search = new_search(&game);
-    let (_, _, evaluations) = search_blind(&mut search, &game, SAMPLED);
-    let mut visits: Vec<_> = search.lines().iter().map(|line| line.visits).collect();
-    visits.sort_unstable();
-    assert_eq!((visits, evaluations), (vec![1, 1, 1, 1, 2, 2, 4, 4], 17));
-    assert!((search.policy().map(|(_, share)| share).sum::<f32>() - 1.0).abs() < 1e-5);
-    assert!(search.policy().all(|(action, _)| action != 81), "no pass in the opening");
+    for width in [1, 8] {
+        let mut search = new_search(&empty(9));
+        let evaluations: usize = run(&mut search, GUMBEL, width, blind).iter().sum();
+        let mut visits: Vec<_> = search.lines().iter().map(|line| line.visits).collect();
+        visits.sort_unstable();
+        assert_eq!((visits, evaluations), (vec![1, 1, 1, 1, 2, 2, 4, 4], 17));
+        assert!((search.policy().map(|(_, share)| share).sum::<f32>() - 1.0).abs() < 1e-5);
+        assert!(search.policy().all(|(action, _)| action != 81), "no pass in the opening");
+    }
 }
 
 #[test]
 fn the_move_that_makes_two_eyes_is_found_for_either_colour_by_either_search() {
-    let black = "
-        . . . X O .
-        X X X X O O
-        X X X X O .";
-    let white = black.replace('X', "W").replace('O', "B");
-    for game in [diagram(Color::Black, black), diagram(Color::White, &white)] {
+    let white = TWO_EYES.replace('X', "W").replace('O', "B");
+    for game in [diagram(Color::Black, TWO_EYES), diagram(Color::White, &white)] {
         for budget in
-            [Budget::Sampled { simulations: 200, candidates: 8 }, Budget::Best { visits: 200 }]
+            [Budget::Gumbel { simulations: 200, candidates: 8 }, Budget::Puct { visits: 200 }]
         {
-            let (mv, value, _) = search_blind(&mut new_search(&game), &game, budget);
-            assert_eq!((mv.to_string(), value.win), ("B3".into(), 1.0));
+            for width in [1, 16] {
+                let mut search = new_search(&game);
+                run(&mut search, budget, width, blind);
+                let (mv, value) = search.choice();
+                assert_eq!((mv.to_string(), value.win), ("B3".into(), 1.0));
+            }
         }
     }
 }
 
 #[test]
+fn one_position_fills_batches_and_leaves_no_virtual_loss_behind() {
+    let mut search = new_search(&empty(9));
+    let sizes = run(&mut search, Budget::Puct { visits: 800 }, 32, made_up);
+    assert_eq!((search.visits(), sizes.iter().sum()), (800, 800));
+    assert!(sizes.iter().filter(|&&size| size == 32).count() >= 20, "{sizes:?}");
+    assert!(search.tree.edges.iter().all(|edge| edge.pending == 0));
+}
+
+#[test]
 fn with_only_pass_alive_areas_left_it_passes() {
-    let game = diagram(
-        Color::Black,
-        ". X . X O .
-         X X X X O O
-         X X X X O .",
-    );
-    assert_eq!(search_blind(&mut new_search(&game), &game, SAMPLED).0, Move::Pass);
+    let mut search = new_search(&diagram(Color::Black, &TWO_EYES.replace(". . .", ". X .")));
+    run(&mut search, GUMBEL, 1, blind);
+    assert_eq!(search.choice().0, Move::Pass);
 }
 
 #[test]
 fn the_visits_below_a_played_move_are_kept() {
-    let mut game = Game::new(Size::square(4).unwrap(), Rules::default());
-    let mut search = new_search(&game);
-    let (mv, ..) = search_blind(&mut search, &game, Budget::Best { visits: 100 });
-    let kept = search.lines()[0].visits;
-    search.follow(game.size().action(mv).unwrap() as u16);
-    game.play(Color::Black, mv).unwrap();
-    let (.., evaluations) = search_blind(&mut search, &game, Budget::Best { visits: 100 });
+    let (mut search, budget) = (new_search(&empty(4)), Budget::Puct { visits: 100 });
+    run(&mut search, budget, 1, blind);
+    let kept = search.lines()[0].visits as usize;
+    search.follow(search.choice().0).unwrap();
     assert!(kept > 1);
-    assert_eq!(evaluations, 100 - kept);
+    // The new root is evaluated once more, for its ownership.
+    assert_eq!(run(&mut search, budget, 1, blind).len(), 100 - kept + 1);
+}
+
+#[test]
+fn avoided_moves_are_not_searched_and_a_pass_is_left() {
+    let game = empty(3);
+    let (mut search, all) = (new_search(&game), Vec::from_iter(game.legal_moves()));
+    for (avoided, left) in [(&all[1..], all[0]), (&all[..], Move::Pass)] {
+        search.reset(&game, Points::ZERO, avoided);
+        run(&mut search, Budget::Puct { visits: 9 }, 1, blind);
+        assert_eq!(Vec::from_iter(search.lines().iter().map(|line| line.moves[0])), [left]);
+    }
 }
 
 #[test]
 fn a_line_gives_the_probability_that_the_net_gave() {
-    let game = Game::new(Size::square(3).unwrap(), Rules::default());
-    let (mut input, mut rng) = (vec![0; input_words(game.size())], Random::seed_from_u64(1));
-    let mut search = new_search(&game);
-    assert_eq!(search.advance(&game, &mut input, &mut rng), Need::Evaluation);
-    let mut logits = vec![-100.0; game.size().actions()];
-    (logits[4], logits[1]) = (0.9f32.ln(), 0.1f32.ln());
-    search.answer(&input, &Evaluation { logits, ..Evaluation::default() });
+    let mut search = new_search(&empty(3));
+    run(&mut search, Budget::Puct { visits: 1 }, 1, |_| {
+        let mut logits = vec![-100.0; 10];
+        (logits[4], logits[1]) = (0.9f32.ln(), 0.1f32.ln());
+        Evaluation { logits, ..Evaluation::default() }
+    });
     let best = &search.lines()[0];
-    assert_eq!(best.actions, [4]);
+    assert_eq!(best.moves, ["B2".parse::<Move>().unwrap()]);
     assert!((best.prior - 0.9).abs() < 1e-4, "{}", best.prior);
 }
 
 #[test]
-fn the_cache_knows_an_input_until_it_forgets() {
-    let mut cache = Cache::new(64);
-    cache.keep(&[1, 2], &mut Evaluation { win: 0.5, ..Evaluation::default() });
-    assert_eq!(cache.get(&[1, 2]).map(|known| known.win), Some(0.5));
-    assert!(cache.get(&[1, 3]).is_none());
-    cache.forget();
-    assert!(cache.get(&[1, 2]).is_none());
+fn a_larger_c_puct_spreads_the_visits() {
+    let moves_tried = |c_puct| {
+        let config = SearchConfig { c_puct, ..SearchConfig::default() };
+        let mut search = Search::new(config, &empty(9), Points::ZERO, 1);
+        run(&mut search, Budget::Puct { visits: 200 }, 1, made_up);
+        search.lines().len()
+    };
+    assert!(moves_tried(20.0) > 2 * moves_tried(0.2));
 }

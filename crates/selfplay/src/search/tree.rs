@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::Value;
 use super::gumbel::Completion;
-use super::puct::most_promising;
+use super::{SearchConfig, Value, puct};
 
 /// The least prior, so that any move can still be found and every logarithm is finite.
 const LEAST_PRIOR: f32 = 1e-20;
@@ -13,6 +12,8 @@ const LEAST_PRIOR: f32 = 1e-20;
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Edge {
     pub action: u16,
+    /// The descents through it that have no value yet. Each counts as a virtual loss.
+    pub pending: u16,
     /// The net's probability, among the moves that are searched.
     pub prior: f32,
     pub visits: u32,
@@ -29,17 +30,32 @@ struct Node {
     value: Value,
 }
 
+/// Where a descent ends.
+pub enum Descent {
+    /// At an edge without a node.
+    Unexpanded,
+    /// At such an edge, whose leaf is out already.
+    Collision,
+    /// At the end of the game, which has this value.
+    Terminal(Value),
+}
+
 /// Node 0 is the root, and its edges come first.
 #[derive(Default)]
 pub struct Tree {
     nodes: Vec<Node>,
     pub edges: Vec<Edge>,
+    /// The paths of the collisions since the last answer, end to end, and their number.
+    collided: Vec<usize>,
+    collisions: usize,
 }
 
 impl Tree {
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.edges.clear();
+        self.collided.clear();
+        self.collisions = 0;
     }
 
     pub fn is_empty(&self) -> bool {
@@ -54,8 +70,15 @@ impl Tree {
         &self.edges[self.nodes[node].edges.clone()]
     }
 
-    pub fn completion(&self, node: usize) -> Completion {
-        Completion::of(self.edges_of(node), self.value(node).utility)
+    pub fn completion(&self, node: usize, config: &SearchConfig) -> Completion {
+        Completion::of(self.edges_of(node), self.value(node).utility, config)
+    }
+
+    /// The node after a root action, if it has one and the game goes on there.
+    pub fn child(&self, action: u16) -> Option<usize> {
+        let edges = &self.edges[self.nodes.first()?.edges.clone()];
+        let child = edges.iter().find(|edge| edge.action == action)?.child as usize;
+        (child != 0 && !self.edges_of(child).is_empty()).then_some(child)
     }
 
     /// Becomes the part of `source` from one node down.
@@ -80,20 +103,49 @@ impl Tree {
     }
 
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.
-    /// In that case it returns the end's value.
-    pub fn descend(&self, mut edge: usize, path: &mut Vec<usize>) -> Option<Value> {
+    pub fn descend(
+        &self,
+        mut edge: usize,
+        path: &mut Vec<usize>,
+        config: &SearchConfig,
+    ) -> Descent {
         path.clear();
         loop {
             path.push(edge);
             match self.edges[edge].child as usize {
-                0 => return None,
-                node if self.nodes[node].edges.is_empty() => return Some(self.value(node)),
+                0 if self.edges[edge].pending > 0 => return Descent::Collision,
+                0 => return Descent::Unexpanded,
+                node if self.nodes[node].edges.is_empty() => {
+                    return Descent::Terminal(self.value(node));
+                }
                 node => {
                     edge = self.nodes[node].edges.start
-                        + most_promising(self.edges_of(node), self.value(node).utility)
+                        + puct::select(self.edges_of(node), self.value(node).utility, config)
                 }
             }
         }
+    }
+
+    pub fn add_virtual_loss(&mut self, path: &[usize]) {
+        path.iter().for_each(|&edge| self.edges[edge].pending += 1);
+    }
+
+    /// Steers the next descents further away from a leaf that is out, until any answer comes.
+    pub fn collide(&mut self, path: &[usize]) {
+        self.add_virtual_loss(path);
+        self.collided.extend(path);
+        self.collisions += 1;
+    }
+
+    pub fn collisions(&self) -> usize {
+        self.collisions
+    }
+
+    /// That of an answered leaf, and those of all collisions.
+    pub fn remove_virtual_loss(&mut self, path: &[usize]) {
+        path.iter().chain(&self.collided).for_each(|&edge| self.edges[edge].pending -= 1);
+        self.collided.clear();
+        self.collisions = 0;
     }
 
     /// Adds the node at the end of a path, with each action's logit.
@@ -101,14 +153,10 @@ impl Tree {
         &mut self,
         path: &[usize],
         value: Value,
-        logits: impl Iterator<Item = (usize, f32)>,
+        logits: impl Iterator<Item = (u16, f32)>,
     ) {
         let start = self.edges.len();
-        self.edges.extend(logits.map(|(action, prior)| Edge {
-            action: action as u16,
-            prior,
-            ..Edge::default()
-        }));
+        self.edges.extend(logits.map(|(action, prior)| Edge { action, prior, ..Edge::default() }));
         let edges = &mut self.edges[start..];
         let top = edges.iter().map(|edge| edge.prior).fold(f32::MIN, f32::max);
         edges.iter_mut().for_each(|edge| edge.prior = (edge.prior - top).exp().max(LEAST_PRIOR));

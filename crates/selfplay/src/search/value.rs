@@ -2,12 +2,20 @@
 
 use std::ops::{AddAssign, Neg};
 
-use tianyuan_rules::Size;
+/// What a net makes of a position, for the side to move.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Evaluation {
+    /// One for each action: the points in reading order, and then the pass.
+    pub logits: Vec<f32>,
+    /// The expected result, from −1 to 1.
+    pub win: f32,
+    /// The expected lead, in points.
+    pub lead: f32,
+    /// For each point, the logit of owning it at the end. The search only passes it on.
+    pub ownership: Vec<f32>,
+}
 
-/// The share of the score in a position's utility. It keeps the moves of a won game sensible.
-const SCORE_SHARE: f32 = 0.25;
-
-/// For the side to move.
+/// What the search makes of a position, for the side to move.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Value {
     /// The expected result, from −1 to 1.
@@ -19,22 +27,13 @@ pub struct Value {
 }
 
 impl Value {
-    pub fn new(win: f32, lead: f32, size: Size) -> Value {
-        let large_lead = 25.0 * (size.points() as f32 / 81.0).sqrt();
-        Value {
-            win,
-            lead,
-            utility: (1.0 - SCORE_SHARE) * win + SCORE_SHARE * (lead / large_lead).tanh(),
-        }
-    }
-
     /// The chance of winning, from 0 to 1.
     pub fn win_rate(self) -> f32 {
         (1.0 + self.win) / 2.0
     }
 
     /// The mean of so many values whose sum this is.
-    pub fn over(self, count: u32) -> Value {
+    pub(super) fn over(self, count: u32) -> Value {
         let count = count as f32;
         Value { win: self.win / count, lead: self.lead / count, utility: self.utility / count }
     }

@@ -9,12 +9,12 @@ use indicatif::{FormattedDuration, ProgressBar, ProgressStyle};
 use super::Role;
 use super::limit::Limit;
 use super::stats::Totals;
-use crate::learner::LOSS_NAMES;
+use crate::learn::LOSS_NAMES;
 
 /// The span that rates are taken over, and the time between log lines.
 const SPAN: Duration = Duration::from_secs(5);
 
-pub struct Progress {
+pub struct ProgressLine {
     role: Role,
     limit: Limit,
     earlier_games: u64,
@@ -23,12 +23,12 @@ pub struct Progress {
     logged: Instant,
 }
 
-impl Progress {
-    pub fn new(role: Role, limit: Limit, earlier_games: u64, log_only: bool) -> Progress {
+impl ProgressLine {
+    pub fn new(role: Role, limit: Limit, earlier_games: u64, log_only: bool) -> ProgressLine {
         let bar = (!log_only && io::stderr().is_terminal())
             .then(|| ProgressBar::new_spinner().with_style(ProgressStyle::default_spinner()));
         let now = Instant::now();
-        Progress {
+        ProgressLine {
             role,
             limit,
             earlier_games,
@@ -76,10 +76,15 @@ impl Progress {
         let rates = [
             Some(format!("{:.1} games/s", rate(|totals| totals.games))),
             Some(format!("{:.0} moves/s", rate(|totals| totals.moves))),
-            plays.then(|| format!("{:.0} evaluations/s", rate(|totals| totals.evaluations))),
+            plays.then(|| format!("{:.0} evaluations/s", rate(|totals| totals.work.evaluations))),
             learns.then(|| format!("{:.0} samples/s", rate(|totals| totals.samples))),
         ];
         let mut lines = vec![listed(state), listed(rates)];
+        let device = totals.device - before.device;
+        lines.extend((device.batches > 0).then(|| {
+            let (busy, full) = (device.busy.div_duration_f64(now - then), device.fill());
+            format!("device {:.0}% busy, batches {:.0}% full", 100.0 * busy, 100.0 * full)
+        }));
         lines.extend(learns.then(|| format!("loss: {losses}")));
         lines
     }
@@ -97,7 +102,7 @@ mod tests {
     fn each_role_shows_only_its_own_figures() {
         let shown = |role| {
             let limit = Limit { start: Instant::now(), time: None, games: None };
-            let progress = Progress::new(role, limit, 0, true);
+            let progress = ProgressLine::new(role, limit, 0, true);
             let text = progress.lines(Instant::now() + SPAN, Totals::default()).concat();
             let figures = ["games/s", "evaluations/s", "samples/s", "Elo", "loss"];
             Vec::from_iter(figures.into_iter().filter(|&figure| text.contains(figure)))

@@ -35,8 +35,8 @@ pub trait Engine: Send + Sync + 'static {
     /// The most visits that a request may ask for.
     fn visit_limit(&self) -> u32;
 
-    /// Searches.
-    fn analyze(&self, task: Task) -> proto::Analysis;
+    /// Searches. An error is the server's own fault, such as a device that has failed.
+    fn analyze(&self, task: Task) -> anyhow::Result<proto::Analysis>;
 }
 
 /// Serves `EngineService` until `stop` ends, and the calls under way have finished.
@@ -72,7 +72,11 @@ impl Thinker {
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
             let task = Task { game, komi, handicap: record.handicap, visits, built_in, abandoned };
-            let analysis = illegal.is_none().then(|| engine.analyze(task));
+            let analysis = illegal.is_none().then(|| engine.analyze(task)).transpose();
+            let analysis = analysis.map_err(|error| {
+                tracing::error!("a search failed: {error:#}");
+                Status::internal("the search failed")
+            })?;
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
         self.workers.run(answer).await?

@@ -1,0 +1,86 @@
+//! One module for each command.
+
+mod bench;
+mod contest;
+mod export;
+mod flags;
+mod gtp;
+mod output;
+mod report;
+mod serve;
+mod train;
+
+use clap::{CommandFactory, Parser, Subcommand};
+use tianyuan_service::completions::{Shell, print_completions};
+
+/// Teaches a net to play Go (weiqi) by self-play, and plays with it.
+#[derive(Parser)]
+#[command(name = "tianyuan-selfplay", version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Train a net by self-play, or go on with a run
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay train --run runs/first --minutes 5 --set net.channels=48"
+    )]
+    Train(train::Train),
+    /// Train on the games that workers store in a run, and play none
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay learner --run s3://bucket/first --config 19x19-gpu"
+    )]
+    Learner(train::Train),
+    /// Play games for a run's learner. Of the settings, only those of self-play can be changed here
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay worker --run s3://bucket/first --threads 8"
+    )]
+    Worker(train::Train),
+    /// Play as a GTP engine on standard input and output
+    #[command(after_help = "Example:\n  tianyuan-selfplay gtp --model runs/first --visits 800")]
+    Gtp(gtp::Gtp),
+    /// Play two players against each other, and rate the first
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
+    )]
+    Match(contest::Match),
+    /// Draw a run as one HTML page: its rating, losses, speed and some games
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay report --run runs/first --out first.html"
+    )]
+    Report(report::Report),
+    /// Write a run's games as SGF, or its training samples as NumPy arrays
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay export --run runs/first --sgf games --last 100"
+    )]
+    Export(export::Export),
+    /// Serve a model's moves and analysis over gRPC
+    #[command(after_help = "Example:\n  tianyuan-selfplay serve --model runs/first")]
+    Serve(Box<serve::Serve>),
+    /// Measure the net, self-play and the learner, and show where the time goes
+    #[command(after_help = "Example:\n  tianyuan-selfplay bench --model runs/first")]
+    Bench(bench::Bench),
+    /// Print the script that completes these commands in a shell
+    #[command(after_help = "Example:\n  source <(tianyuan-selfplay completions bash)")]
+    Completions {
+        /// The shell that will read the script
+        shell: Shell,
+    },
+}
+
+pub fn run() -> anyhow::Result<()> {
+    match Cli::parse().command {
+        Command::Train(command) => command.train(),
+        Command::Learner(command) => command.learn(),
+        Command::Worker(command) => command.work(),
+        Command::Gtp(command) => command.run(),
+        Command::Match(command) => command.run(),
+        Command::Report(command) => command.run(),
+        Command::Export(command) => command.run(),
+        Command::Serve(command) => command.run(),
+        Command::Bench(command) => command.run(),
+        Command::Completions { shell } => Ok(print_completions(shell, Cli::command())?),
+    }
+}

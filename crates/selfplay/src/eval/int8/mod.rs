@@ -1,0 +1,47 @@
+//! Inference on a CPU, tuned for small nets. tch is the reference that it is held to.
+
+mod grid;
+mod kernel;
+mod pass;
+mod quantized;
+mod rounding;
+#[cfg(target_arch = "x86_64")]
+mod x86;
+
+pub use quantized::Quantized;
+
+use std::sync::Arc;
+
+use fearless_simd::{Level, dispatch};
+
+use super::{Batch, Network, Weights};
+use pass::Pass;
+
+/// Whether this machine has the instructions that make it faster than tch.
+pub fn is_quick_here() -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return Level::new().as_avx2().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    return false;
+}
+
+#[derive(Default)]
+pub struct Int8Network {
+    pass: Option<Pass>,
+}
+
+impl Network for Int8Network {
+    fn run(&mut self, weights: &Arc<Weights>, batches: &mut [Batch]) -> anyhow::Result<()> {
+        let net = weights.quantized();
+        for Batch { inputs, outputs } in batches {
+            self.pass.take_if(|pass| !pass.fits(inputs.size, net));
+            let pass = self.pass.get_or_insert_with(|| Pass::new(inputs.size, net));
+            let length = Batch::row_length(inputs.size);
+            outputs.resize(inputs.len() * length, 0.0);
+            for (index, row) in outputs.chunks_exact_mut(length).enumerate() {
+                dispatch!(Level::new(), simd => pass.run(simd, net, inputs, index, row));
+            }
+        }
+        Ok(())
+    }
+}

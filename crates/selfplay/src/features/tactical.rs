@@ -1,0 +1,69 @@
+//! The rules crate's tactical planes, with the komi in place of the side to move.
+
+use tianyuan_rules::{Color, Game, Planes, Points, Size};
+
+use super::{Encoder, Inputs, UNIT};
+
+const PLANES: Planes = Planes::Tactical;
+/// Ones on every point.
+const BOARD: usize = 0;
+/// The mover's, and the opponent's.
+const STONES: [usize; 2] = [1, 2];
+/// The half points of komi that the mover gets, and gives.
+const KOMI: [usize; 2] = [13, 14];
+/// The most that the int8 backend takes in a plane.
+const MOST_HALVES: i64 = 127;
+
+/// `tactical-24`. It packs the planes as bits, and one word for the komi.
+pub struct Tactical;
+
+impl Encoder for Tactical {
+    fn name(&self) -> &'static str {
+        "tactical-24"
+    }
+
+    fn planes(&self) -> usize {
+        PLANES.count()
+    }
+
+    fn pack(&self, game: &Game, komi: Points, packed: &mut Vec<u64>) {
+        packed.resize(PLANES.packed_words(game.size()) + 1, 0);
+        let (last, planes) = packed.split_last_mut().expect("it has a word for the komi");
+        game.write_packed_planes(PLANES, planes);
+        let received = if game.to_move() == Color::White { komi } else { -komi };
+        *last = i64::from(received.halves()) as u64;
+    }
+
+    fn unpack(&self, packed: &[u64], turn: &[u16], inputs: &mut Inputs) {
+        let (&komi, packed) = packed.split_last().expect("it has a word for the komi");
+        let halves = (komi as i64).clamp(-MOST_HALVES, MOST_HALVES);
+        inputs.komi.push(halves as f32 / 2.0);
+        let mut everywhere = [0; PLANES.count()];
+        everywhere[BOARD] = UNIT;
+        everywhere[KOMI[usize::from(halves < 0)]] = halves.unsigned_abs() as u8;
+
+        let start = inputs.planes.len();
+        inputs.planes.resize(start + PLANES.values(inputs.size), 0);
+        let points = inputs.planes[start..].as_chunks_mut::<{ PLANES.count() }>().0;
+        points.fill(everywhere);
+        for (plane, words) in packed.chunks_exact(packed.len() / PLANES.count()).enumerate() {
+            if plane != BOARD && !KOMI.contains(&plane) {
+                for_each_bit(words, |point| points[usize::from(turn[point])][plane] = UNIT);
+            }
+        }
+        let mut stones = [0; Size::MAX * Size::MAX];
+        for (stone, point) in stones.iter_mut().zip(&*points) {
+            *stone = point[STONES[0]] + 2 * point[STONES[1]];
+        }
+        inputs.push_chains(&stones[..inputs.size.points()]);
+    }
+}
+
+fn for_each_bit(words: &[u64], mut visit: impl FnMut(usize)) {
+    for (index, mut word) in words.iter().copied().enumerate() {
+        while word != 0 {
+            visit(index * 64 + word.trailing_zeros() as usize);
+            word &= word - 1;
+        }
+    }
+}

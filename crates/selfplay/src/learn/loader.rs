@@ -1,0 +1,45 @@
+//! Makes batches ready for the learner's device, on a thread that works ahead of the learner.
+
+use tch::Tensor;
+
+use super::TrainingBatch;
+use crate::eval::torch::{InputTensors, Placement, use_threads};
+
+/// A [`TrainingBatch`] as tensors.
+pub struct LoadedBatch {
+    pub(super) inputs: InputTensors,
+    /// The policy, the win, the ownership, the lead and the reply, as the terms of the loss go.
+    pub(super) targets: [Tensor; 5],
+}
+
+impl LoadedBatch {
+    /// The number of its samples.
+    pub fn samples(&self) -> usize {
+        self.inputs.komi.numel()
+    }
+
+    pub(super) fn map(&self, change: impl Fn(&Tensor) -> Tensor) -> LoadedBatch {
+        LoadedBatch {
+            inputs: self.inputs.map(&change),
+            targets: self.targets.each_ref().map(change),
+        }
+    }
+}
+
+/// The part of a learner's work that does not need its thread.
+#[derive(Clone, Copy)]
+pub struct Loader(pub(super) Placement);
+
+impl Loader {
+    /// For a card, the tensors are pinned. libtorch reuses that memory once the copy from it has ended.
+    pub fn load(&self, batch: &TrainingBatch) -> LoadedBatch {
+        let targets = [&batch.policy, &batch.win, &batch.ownership, &batch.lead, &batch.reply];
+        let loaded = LoadedBatch {
+            inputs: InputTensors::of(&batch.inputs),
+            targets: targets.map(|values| Tensor::from_slice(values)),
+        };
+        let Some(card) = self.0.pinned_for() else { return loaded };
+        use_threads(1);
+        loaded.map(|tensor| tensor.pin_memory(card))
+    }
+}

@@ -1,0 +1,112 @@
+//! The window of recent samples.
+
+use std::collections::VecDeque;
+
+use rand::{Rng, RngExt};
+use tianyuan_rules::Size;
+
+use super::{LearnerConfig, Sample, TrainingBatch};
+use crate::Random;
+use crate::features::{Encoder, Symmetries};
+
+/// The newest samples of a run on one board. It grows with the run.
+pub struct Replay {
+    config: LearnerConfig,
+    encoder: &'static dyn Encoder,
+    size: Size,
+    symmetries: Symmetries,
+    samples: VecDeque<Sample>,
+    /// All that it has been given, those that have left the window too.
+    pub seen: u64,
+}
+
+impl Replay {
+    /// An empty window, for samples that this encoder packed.
+    pub fn new(config: LearnerConfig, encoder: &'static dyn Encoder, size: Size) -> Replay {
+        let (symmetries, samples) = (Symmetries::of(size), VecDeque::new());
+        Replay { config, encoder, size, symmetries, samples, seen: 0 }
+    }
+
+    /// The samples that it holds.
+    pub fn len(&self) -> usize {
+        self.samples.len()
+    }
+
+    /// Whether it holds none.
+    pub fn is_empty(&self) -> bool {
+        self.samples.is_empty()
+    }
+
+    /// Adds samples, and lets the oldest go.
+    pub fn add(&mut self, samples: Vec<Sample>) {
+        self.seen += samples.len() as u64;
+        self.samples.extend(samples);
+        self.samples.drain(..self.len().saturating_sub(self.config.window_after(self.seen)));
+    }
+
+    /// Draws a batch, each sample under a random symmetry. The window must not be empty.
+    pub fn draw(&self, count: usize, rng: &mut Random) -> TrainingBatch {
+        let mut batch = TrainingBatch::new(self.size);
+        for _ in 0..count {
+            let sample = &self.samples[rng.random_range(0..self.samples.len())];
+            batch.push(sample, self.encoder, self.symmetries.pick(rng.next_u64()));
+        }
+        batch
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use rand::SeedableRng;
+    use tianyuan_rules::{Points, Rules};
+    use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
+
+    use super::*;
+    use crate::Terms;
+    use crate::features::Tactical;
+    use crate::learn::{made_up_samples, samples};
+
+    #[test]
+    fn planes_and_targets_turn_together_and_take_the_movers_side() {
+        let size = Size::square(3).unwrap();
+        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical, size);
+        // White is to move after Black's stone on point 1, is told to answer on it, and owns only it.
+        let target =
+            SearchTarget { move_index: 1, packed_moves: vec![1], probabilities: vec![0.5] };
+        let game = SelfPlayGame {
+            packed_moves: vec![1, 0],
+            targets: vec![target],
+            owners: vec![1, 2, 1, 1, 1, 1, 1, 1, 1],
+            black_lead: 0.5,
+            values: vec![1.0, -1.0],
+            leads: vec![0.5, -0.5],
+            ..SelfPlayGame::default()
+        };
+        let terms = Terms { size, rules: Rules::default(), komi: Points::ZERO };
+        replay.add(samples(&game, terms, &Tactical, 0.96).unwrap());
+
+        let batch = replay.draw(64, &mut Random::seed_from_u64(1));
+        let mut places = std::collections::BTreeSet::new();
+        for (index, planes) in batch.inputs.planes.chunks(9 * 24).enumerate() {
+            let stone = planes.chunks(24).position(|point| point[2] > 0).unwrap();
+            assert_eq!(
+                (batch.policy[index * 10 + stone], batch.ownership[index * 9 + stone]),
+                (1.0, 1.0)
+            );
+            assert!(batch.win[index].abs() < 1e-6 && batch.lead[index] < 0.0);
+            places.insert(stone);
+        }
+        assert_eq!(Vec::from_iter(places), [1, 3, 5, 7]);
+    }
+
+    #[test]
+    fn the_window_grows_with_the_run_up_to_its_limit() {
+        let size = Size::square(3).unwrap();
+        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical, size);
+        let lengths = [(); 4].map(|()| {
+            replay.add(made_up_samples(&Tactical, size, 60));
+            replay.len()
+        });
+        assert_eq!(lengths, [60, 94, 100, 100]);
+    }
+}

@@ -1,0 +1,69 @@
+//! The designs of net, by name.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+use super::{Graph, residual};
+use crate::features::{Encoder, Tactical};
+
+/// What a net sees, and its layers at any depth and width.
+pub struct Design {
+    /// The `architecture` in a model's file.
+    pub name: &'static str,
+    /// What it sees.
+    pub encoder: &'static dyn Encoder,
+    /// Adds its layers, with so many blocks, to an empty graph.
+    pub build: fn(&mut Graph, usize),
+}
+
+/// Those that a model's file may name. A new run takes the first.
+pub static DESIGNS: [Design; 1] =
+    [Design { name: "residual-1", encoder: &Tactical, build: residual::build }];
+
+impl Design {
+    /// Its layers and parameters.
+    pub fn graph(&self, shape: Shape) -> Graph {
+        let mut graph = Graph::new(self.encoder.planes(), shape.channels);
+        (self.build)(&mut graph, shape.blocks);
+        graph
+    }
+}
+
+impl PartialEq for Design {
+    fn eq(&self, other: &Design) -> bool {
+        self.name == other.name
+    }
+}
+
+impl fmt::Debug for Design {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name)
+    }
+}
+
+/// A net's depth and width. It prints as `6x32`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Shape {
+    /// The residual blocks.
+    pub blocks: usize,
+    /// The trunk's channels.
+    pub channels: usize,
+}
+
+impl Shape {
+    /// The depths that a net may have.
+    pub const BLOCKS: RangeInclusive<usize> = 1..=64;
+    /// The widths that it may have.
+    pub const CHANNELS: RangeInclusive<usize> = 8..=512;
+
+    /// The smallest shape that holds both.
+    pub fn covering(self, other: Shape) -> Shape {
+        Shape { blocks: self.blocks.max(other.blocks), channels: self.channels.max(other.channels) }
+    }
+}
+
+impl fmt::Display for Shape {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}x{}", self.blocks, self.channels)
+    }
+}

@@ -1,0 +1,53 @@
+//! `residual-1`: pre-activation residual blocks, with sums over chains and whole-board biases.
+
+use super::Layer::*;
+use super::Side::{Trunk, Turning, Units};
+use super::{Graph, Map, Place, Role};
+
+/// The features of each point that are pooled for the value, and the units that judge them.
+const FEATURES: usize = 32;
+const HIDDEN: usize = 64;
+/// The channels that are summed over chains. None of them points in a direction.
+const CHAIN_CHANNELS: usize = 6;
+
+pub fn build(graph: &mut Graph, blocks: usize) {
+    let (window, dense) = (|place| (Role::Convolution, place), |place| (Role::Weight, place));
+    let (planes, channels) = (graph.widths[Map::INPUT.0], graph.channels);
+    let (trunk, inner, features) = (graph.map(channels), graph.map(channels), graph.map(FEATURES));
+
+    let stem = graph.affine("stem", [Trunk, Units(planes)], window(Place::Stem), 1.4);
+    graph.layers.push(Convolution(stem, Map::INPUT, trunk));
+    for block in 0..blocks {
+        let name = |part| format!("blocks.{block}.{part}");
+        let first = graph.affine(&name("first"), [Trunk; 2], window(Place::Inner), 1.4);
+        graph.layers.push(Convolution(first, trunk, inner));
+        if block % 2 == 1 {
+            let pool = graph.affine(&name("pool"), [Trunk; 2], dense(Place::Inner), 0.5);
+            graph.layers.extend([GlobalPool(inner), Dense(pool, false), GlobalBias(inner)]);
+        }
+        // Starting small keeps a trunk without normalisation stable.
+        let second = graph.affine(&name("second"), [Trunk; 2], window(Place::BlockEnd), 0.3);
+        graph.layers.extend([
+            Watch(Some(inner)),
+            ChainSum(inner, CHAIN_CHANNELS),
+            Residual(second, inner, trunk),
+        ]);
+    }
+
+    let points = graph.affine("points", [Units(3), Trunk], dense(Place::Output), 0.5);
+    let pooled = graph.affine("features", [Turning(FEATURES), Trunk], dense(Place::Inner), 1.4);
+    let hidden =
+        graph.affine("hidden", [Units(HIDDEN), Turning(FEATURES + 1)], dense(Place::Inner), 1.4);
+    let scalars = graph.affine("scalars", [Units(3), Units(HIDDEN)], dense(Place::Output), 0.1);
+    graph.layers.extend([
+        RmsNorm(trunk, 2.0),
+        PointHead(points, trunk),
+        Convolution(pooled, trunk, features),
+        GlobalPool(features),
+        CountLead,
+        Dense(hidden, false),
+        Watch(None),
+        Dense(scalars, true),
+        ValueHead(0.3),
+    ]);
+}

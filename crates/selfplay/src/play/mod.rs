@@ -1,0 +1,26 @@
+//! Playing games.
+//!
+//! One [`Driver`] plays all whole games, many at once. What differs between self-play, a rating and a
+//! match is only who the [`Players`] are. A [`Player`] thinks about single positions, for front ends
+//! whose game is run by somebody else.
+
+pub mod contest;
+mod driver;
+mod elo;
+mod opening;
+mod player;
+mod rating;
+mod selfplay;
+mod thinker;
+mod thought;
+
+pub use driver::{Driver, Players, Round, Searching, Start, Turn};
+pub use elo::Rating;
+pub use player::Player;
+pub use rating::{RATING_GAMES_AT_ONCE, rate};
+pub use selfplay::{SelfPlay, SelfPlayConfig};
+pub use thinker::{DEFAULT_VISITS, MOST_VISITS, Style, area_komi};
+pub use thought::Thought;
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,132 @@
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use tianyuan_rules::{Game, Move};
+
+use super::contest::{Contest, Entrant};
+use super::*;
+use crate::Terms;
+use crate::eval::{Backend, DeviceChoice, Inference, LoadedNet, Precision};
+use crate::model::Model;
+use crate::search::SearchConfig;
+
+fn simulated(costs: &str) -> Backend {
+    let device: DeviceChoice = format!("simulated:{costs}").parse().unwrap();
+    Backend::choose(device, Precision::Fp32, Inference::Auto).unwrap()
+}
+
+fn self_play(model: &Model, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
+    let config = SelfPlayConfig {
+        parallel_games: 16,
+        simulations: 4,
+        candidates: 4,
+        decided_value: 0.8,
+        decided_simulations: 2,
+        decided_kept: 0.2,
+        random_moves: 2,
+        komi_spread: 3,
+        keep_subtrees: true,
+        cache: 256,
+        refresh_seconds: 1.0,
+    };
+    SelfPlay::driver(config, SearchConfig::default(), model.terms, net, seed)
+}
+
+#[test]
+fn self_play_on_a_device_plays_the_games_that_it_plays_inline() {
+    let model = Model::for_test("5", 1, 8, false);
+    let [inline, queued] =
+        [(Backend::int8(), 600), (simulated("0,0"), 400)].map(|(backend, rounds)| {
+            let net = LoadedNet::new(&backend, model.clone(), 8).unwrap();
+            let mut driver = self_play(&model, &net, 1);
+            Vec::from_iter((0..rounds).flat_map(|_| driver.round().unwrap().finished))
+        });
+    assert!(queued.len() >= 16);
+    assert!(queued.iter().all(|game| inline.contains(game)));
+}
+
+#[test]
+fn a_slow_device_gets_full_batches_from_three_threads_and_is_not_left_waiting() {
+    let (model, backend) = (Model::for_test("7", 1, 8, true), simulated("30000,1000"));
+    let net = LoadedNet::new(&backend, model.clone(), 3 * 8).unwrap();
+    let after = |batches| {
+        while backend.usage().batches < batches {
+            std::thread::sleep(Duration::from_millis(5));
+        }
+        (Instant::now(), backend.usage())
+    };
+    let [(start, before), (end, usage)] = std::thread::scope(|scope| {
+        for seed in 0..3 {
+            let (mut driver, backend) = (self_play(&model, &net, seed), &backend);
+            scope.spawn(move || {
+                while backend.usage().batches < 42 {
+                    driver.round().unwrap();
+                }
+            });
+        }
+        [after(4), after(40)]
+    });
+    let busy = (usage - before).busy.div_duration_f64(end - start);
+    assert!(busy >= 0.95 && (usage - before).fill() >= 0.95, "{busy} {:?}", usage - before);
+}
+
+#[test]
+fn a_round_ends_on_a_board_that_the_cache_knows_by_heart() {
+    let model = Model::for_test("2", 1, 8, true);
+    let net = LoadedNet::new(&Backend::int8(), model.clone(), 1).unwrap();
+    let mut driver = self_play(&model, &net, 1);
+    assert!((0..200).map(|_| driver.round().unwrap().finished.len()).sum::<usize>() > 200);
+}
+
+#[test]
+fn one_search_fills_a_devices_batches() {
+    let (model, backend) = (Model::built_in(), simulated("0,0"));
+    let Terms { size, rules, komi } = model.terms;
+    let net = LoadedNet::new(&backend, model, 16).unwrap();
+    let mut player = Player::new(&net, Style { leaves: 32, ..Style::default() }, 0);
+    player.look_at(&Game::new(size, rules), komi, &[]);
+    assert_eq!(player.search_to(600).unwrap(), 600);
+    assert_ne!(player.thought().choice, Move::Pass);
+    assert!(backend.usage().fill() > 0.6, "{:?}", backend.usage());
+}
+
+#[test]
+fn a_match_gives_the_same_games_on_any_threads_and_many_at_once_on_a_device() {
+    let model = Arc::new(Model::for_test("5", 1, 8, false));
+    let contest = Contest {
+        entrants: [Entrant::Random, Entrant::Model(model.clone(), 4)],
+        terms: model.terms,
+        games: 24,
+        opening_moves: 2,
+        seed: 1,
+        style: Style::default(),
+        judge: None,
+        referee: None,
+    };
+    let play = |backend: &Backend, threads| {
+        let games = Mutex::new(Vec::new());
+        let keep = |played: contest::Played| {
+            games.lock().unwrap().push((played.number, played.record.moves));
+            Ok(())
+        };
+        contest.play(backend, threads, keep).unwrap();
+        let mut games = games.into_inner().unwrap();
+        games.sort_by_key(|(number, _)| *number);
+        games
+    };
+    let (alone, device) = (play(&Backend::int8(), 1), simulated("0,0"));
+    assert_eq!(alone.len(), 24);
+    assert_eq!(play(&Backend::int8(), 3), alone);
+    assert_eq!(play(&device, 1), alone);
+    assert!(device.usage().positions > 4 * device.usage().batches, "{:?}", device.usage());
+}
+
+#[test]
+fn the_trained_net_is_rated_above_a_random_one_on_either_kind_of_device() {
+    for backend in [Backend::int8(), simulated("0,0")] {
+        let models = [Model::built_in(), Model::for_test("9", 1, 8, true)];
+        let nets = models.map(|model| LoadedNet::new(&backend, model, 32).unwrap());
+        let rating = rate(&nets, Instant::now()).unwrap();
+        assert_eq!((rating.games, rating.wins), (2, 2));
+    }
+}

@@ -1,0 +1,196 @@
+//! Keeps a run's curves, ratings and report up to date.
+
+use std::time::{Duration, Instant};
+
+use tianyuan_service::proto::{Measurement, ModelRating, RunHistory, SelfPlayGame};
+
+use crate::eval::{Backend, LoadedNet};
+use crate::model::Model;
+use crate::play::{self, RATING_GAMES_AT_ONCE, Rating};
+use crate::run::{EventFile, Run};
+use crate::train::stats::{Stats, unix_time};
+use crate::train::{Config, Reporter};
+
+/// Past this, measurements are thinned to half as many, evenly spaced.
+const MOST_MEASUREMENTS: usize = 1000;
+/// A model that wins so much is the opponent from then on. Changing it seldom keeps errors from
+/// adding up.
+const OUTCLASSED: f64 = 0.7;
+/// A score from fewer games is too much luck to build on.
+const FEWEST_GAMES: u32 = 10;
+
+/// What one save adds to the history.
+pub struct Entry {
+    pub model: Model,
+    /// The run's age.
+    pub seconds: f64,
+    pub measurement: Option<Measurement>,
+    /// The newest few.
+    pub games: Vec<SelfPlayGame>,
+    /// The time to rate the model for, if it was stored.
+    pub rating_time: Option<Duration>,
+}
+
+pub struct History<'a> {
+    run: &'a Run,
+    config: &'a Config,
+    stats: &'a Stats,
+    backend: &'a Backend,
+    reporter: Reporter,
+    history: RunHistory,
+    /// What TensorBoard has not been given yet.
+    events: Vec<Measurement>,
+    event_file: EventFile,
+    /// They are kept from rating to rating, since a device is slow to set up.
+    nets: Option<[LoadedNet; 2]>,
+}
+
+impl<'a> History<'a> {
+    /// Forgets what came after the checkpoint that the run goes on from.
+    pub fn resume(
+        run: &'a Run,
+        config: &'a Config,
+        stats: &'a Stats,
+        backend: &'a Backend,
+        reporter: Reporter,
+        steps: u64,
+    ) -> anyhow::Result<Self> {
+        let mut history = run.history()?;
+        history.measurements.retain(|measurement| measurement.steps <= steps);
+        history.ratings.retain(|rating| rating.steps <= steps);
+        history.ratings.last().into_iter().for_each(|last| stats.note_elo(last.elo));
+        let (events, event_file) = (Vec::new(), EventFile::default());
+        Ok(History {
+            run,
+            config,
+            stats,
+            backend,
+            reporter,
+            history,
+            events,
+            event_file,
+            nets: None,
+        })
+    }
+
+    /// Takes in some saves, and writes the curves and the report once for all of them.
+    pub fn record(&mut self, entries: impl IntoIterator<Item = Entry>) -> anyhow::Result<()> {
+        let (mut last, mut has_model) = (None, false);
+        for mut entry in Vec::from_iter(entries) {
+            entry.measurement.take().into_iter().for_each(|it| self.add_measurement(it));
+            if let Some(time) = entry.rating_time {
+                self.rate(&entry.model, entry.seconds, time)?;
+                has_model = true;
+            }
+            last = Some(entry);
+        }
+        let Some(Entry { model, games, .. }) = last else { return Ok(()) };
+        self.run.write_history(&self.history)?;
+        self.run.write_report((self.reporter)(
+            self.run,
+            self.config,
+            &self.history,
+            &model,
+            &games,
+        )?)?;
+        // In S3 the whole file is written each time.
+        if has_model {
+            self.event_file.add(self.run, &std::mem::take(&mut self.events))?;
+        }
+        Ok(())
+    }
+
+    fn add_measurement(&mut self, measurement: Measurement) {
+        self.events.push(measurement.clone());
+        let measurements = &mut self.history.measurements;
+        if measurements.len() >= MOST_MEASUREMENTS {
+            let span = 2.0 * measurement.seconds / MOST_MEASUREMENTS as f64;
+            measurements.dedup_by_key(|measurement| (measurement.seconds / span) as u64);
+        }
+        measurements.push(measurement);
+    }
+
+    /// Rates a model that has just been stored, in about so much time.
+    fn rate(&mut self, model: &Model, seconds: f64, time: Duration) -> anyhow::Result<()> {
+        let last = self.history.ratings.last().cloned();
+        if last.as_ref().is_some_and(|last| last.steps == model.steps || time.is_zero()) {
+            return Ok(());
+        }
+        let rated = match self.opponent() {
+            Some((rating, opponent)) => self.play_against(model, opponent, &rating, time)?,
+            // With nobody to play, it takes over the last rating.
+            None => {
+                let ModelRating { elo, margin, .. } = last.unwrap_or_default();
+                ModelRating { elo, margin, ..ModelRating::default() }
+            }
+        };
+        let (steps, unix_time) = (model.steps, unix_time());
+        self.stats.note_elo(rated.elo);
+        let values = [("rating/elo".into(), rated.elo)].into();
+        self.events.push(Measurement { unix_time, steps, values, ..Measurement::default() });
+        self.history.ratings.push(ModelRating { steps, seconds, unix_time, ..rated });
+        Ok(())
+    }
+
+    /// The usual opponent, or the model rated last if that one's file is lost.
+    fn opponent(&self) -> Option<(ModelRating, Model)> {
+        let usual = usual_opponent(&self.history.ratings)?;
+        let last = self.history.ratings.last().filter(|last| last.steps != usual.steps);
+        let warn = |error: &anyhow::Error| tracing::warn!("cannot rate against a model: {error:#}");
+        [usual].into_iter().chain(last).find_map(|rated| {
+            let model = self.run.model(rated.steps).and_then(|bytes| Model::decode(&bytes));
+            Some((*rated, model.inspect_err(warn).ok()?))
+        })
+    }
+
+    fn play_against(
+        &mut self,
+        model: &Model,
+        opponent: Model,
+        rated: &ModelRating,
+        time: Duration,
+    ) -> anyhow::Result<ModelRating> {
+        let nets = match &mut self.nets {
+            Some(nets) => {
+                nets[0].update(model.clone());
+                nets[1].update(opponent);
+                nets
+            }
+            unset => {
+                let load = |model| LoadedNet::new(self.backend, model, RATING_GAMES_AT_ONCE / 2);
+                unset.insert([load(model.clone())?, load(opponent)?])
+            }
+        };
+        let Rating { wins, losses, draws, elo, elo_interval: [low, high], .. } =
+            play::rate(nets, Instant::now() + time)?;
+        Ok(ModelRating {
+            opponent_steps: rated.steps,
+            wins: wins as u32,
+            losses: losses as u32,
+            draws: draws as u32,
+            elo: rated.elo + elo as f32,
+            margin: rated.margin.hypot((high - low) as f32 / 2.0),
+            ..ModelRating::default()
+        })
+    }
+}
+
+fn usual_opponent(ratings: &[ModelRating]) -> Option<&ModelRating> {
+    let outclassed = |it: &&ModelRating| {
+        let games = it.wins + it.losses;
+        games >= FEWEST_GAMES && f64::from(it.wins) > OUTCLASSED * f64::from(games)
+    };
+    ratings.iter().rev().find(outclassed).or(ratings.first())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_opponent_is_the_last_model_that_won_clearly_over_enough_games() {
+        let ratings = [(0, 0, 0), (1, 15, 5), (2, 11, 9), (3, 2, 0)]
+            .map(|(steps, wins, losses)| ModelRating { steps, wins, losses, ..Default::default() });
+        assert_eq!(usual_opponent(&ratings).unwrap().steps, 1);
+    }
+}

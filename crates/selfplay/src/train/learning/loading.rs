@@ -1,0 +1,119 @@
+//! The loader's thread. It feeds games to the window as their turn comes, follows the schedule, and
+//! keeps the learner's queue full.
+
+use metrics::gauge;
+use rand::Rng;
+
+use super::orders::{Order, Orders, Step};
+use super::session::Session;
+use crate::Random;
+use crate::eval::Device;
+use crate::learn::{Learner, Loader, Progress, Replay};
+use crate::model::Shape;
+use crate::train::Stage;
+
+/// The net does not grow once this share of a call has passed: too little is left for it to pay.
+const LAST_GROWTH: f64 = 0.7;
+/// Self-play pauses when the learner is behind by so many steps, and by half the window.
+const MOST_STEPS_OWED: f64 = 200.0;
+
+pub struct Loading<'a> {
+    session: &'a Session<'a>,
+    loader: Loader,
+    replay: Replay,
+    rng: Random,
+    /// The learner's, once it has done all that it has been told.
+    progress: Progress,
+    shape: Shape,
+    stage: Stage,
+    /// The games of this call that are in the window, and the samples that were there before them.
+    new_games: u64,
+    seen_before: u64,
+}
+
+impl<'a> Loading<'a> {
+    pub fn new(session: &'a Session<'a>, learner: &Learner, replay: Replay, rng: Random) -> Self {
+        let (progress, shape) = (learner.progress(), learner.shape());
+        let (stage, seen_before) = (session.config.stage(progress.shaped_at), replay.seen);
+        session.players.iter().for_each(|players| players.set_simulations(stage.simulations));
+        let loader = learner.loader();
+        Loading { session, loader, replay, rng, progress, shape, stage, new_games: 0, seen_before }
+    }
+
+    /// Goes on until the call ends, or the last of its games has had its training.
+    pub fn run(mut self, orders: &Orders) -> anyhow::Result<()> {
+        let Session { config, pacer, .. } = self.session;
+        while self.fill_window() {
+            let passed = self.passed();
+            if passed.is_none_or(|passed| passed < LAST_GROWTH) && self.follow_growth(orders) {
+                continue;
+            }
+            let batch = self.loader.load(&self.replay.draw(self.stage.batch, &mut self.rng));
+            let rate = config.learner.rate_at(self.progress, passed);
+            let most_owed = self.half_window().max(MOST_STEPS_OWED * self.cost());
+            let paid = pacer.note_step_ordered(self.cost(), most_owed);
+            orders.send(Order::Step(Step { batch, rate, cores: self.cores(), paid }));
+            self.progress.steps += 1;
+            gauge!("tianyuan_train_window_samples").set(self.replay.len() as f64);
+        }
+        Ok(())
+    }
+
+    /// The samples that a step pays for.
+    fn cost(&self) -> f64 {
+        self.stage.batch as f64 / self.session.config.learner.reuse
+    }
+
+    fn half_window(&self) -> f64 {
+        self.session.config.learner.window_after(self.replay.seen) as f64 / 2.0
+    }
+
+    /// Takes in games until a step is due, and returns false if none ever will be. The window runs at
+    /// most half its length ahead of the training, so a backlog is learnt as if it had come in time.
+    fn fill_window(&mut self) -> bool {
+        let Session { pacer, threads, limit, .. } = self.session;
+        while !threads.is_ending() {
+            let ahead = self.replay.seen as f64 - pacer.paid();
+            let is_due = ahead >= self.cost() && self.replay.len() >= self.stage.batch;
+            if limit.is_out_of_games(self.new_games) || is_due && ahead >= self.half_window() {
+                return is_due;
+            }
+            let Some(game) = pacer.next_game(!is_due) else { return is_due };
+            self.replay.add(game.samples);
+            match game.is_new {
+                true => self.new_games += 1,
+                false => self.seen_before = self.replay.seen,
+            }
+        }
+        false
+    }
+
+    /// The share of this call that has gone by. A game counts once it has had its training.
+    fn passed(&self) -> Option<f64> {
+        let paid = self.session.pacer.paid() - self.seen_before as f64;
+        let share = paid.max(0.0) / (self.replay.seen - self.seen_before).max(1) as f64;
+        self.session.limit.passed(share * self.new_games as f64)
+    }
+
+    /// Returns whether the stage has changed, which may change what a step needs.
+    fn follow_growth(&mut self, orders: &Orders) -> bool {
+        let stage = self.session.config.stage(self.progress.steps);
+        let shape = stage.shape().covering(self.shape);
+        if shape != self.shape {
+            tracing::info!(net = %shape, simulations = stage.simulations, "growing");
+            orders.send(Order::Grow(shape, self.rng.next_u64()));
+            (self.shape, self.progress.shaped_at) = (shape, self.progress.steps);
+        }
+        self.session.players.iter().for_each(|players| players.set_simulations(stage.simulations));
+        std::mem::replace(&mut self.stage, stage) != stage
+    }
+
+    /// While self-play is paused, a learner on the CPU has every core.
+    fn cores(&self) -> usize {
+        match self.session.backend.device {
+            Device::Cpu if self.session.pacer.is_behind() => self.session.cores,
+            Device::Cpu => self.session.learner_cores(),
+            _ => 1,
+        }
+    }
+}

@@ -81,8 +81,13 @@ services:
       test: [CMD, pg_isready, -h, 127.0.0.1, -U, tianyuan]
 
   engine:
-    <<: *trainer
-    command: [serve]
+    <<: *common
+    build:
+      <<: *build
+      target: engine
+    read_only: true
+    # Longer than the drain.
+    stop_grace_period: 15s
     environment:
       TIANYUAN_MODEL:
       TIANYUAN_LOG_JSON: "true"

@@ -35,6 +35,7 @@ if [ ! -s "$PGDATA/PG_VERSION" ]; then
 fi
 exec postgres -c listen_addresses=* -c jit=off
 """
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
 PYTHON_PACKAGES = "asyncio collections concurrent encodings ensurepip importlib logging re urllib"
 UNIT = re.compile(r"-([0-9a-f]{16})\b")  # In the name of each thing that cargo has built.
 # Cargo builds again if one of these differs from what it was.
@@ -142,11 +143,15 @@ def make_prometheus_image(name, label):
 def make_build_image(name, label, scratch):
     """For rust:1-bookworm, as it would be after fetching libtorch and building the workspace.
 
-    Compiling takes many minutes, so it holds the outcome of `make build`. Cargo still checks the
-    lock file, and that the context has every source; but it could compile nothing here.
+    Compiling takes many minutes, so it holds the outcome of this machine's builds. Cargo still
+    checks the lock file, and that the context has every source; but it could compile nothing here.
     """
     flags = ["--release", "--locked", "--workspace", "--message-format=json"]
     messages = run(need("cargo"), "build", *flags, cwd=ROOT, timeout=3600).stdout
+    # The engine's binary goes elsewhere, so that it does not replace the one that tests run.
+    flags += ["--no-default-features", "--features=tianyuan-service/games"]
+    apart = {"CARGO_BUILD_BUILD_DIR": str(TARGET), "CARGO_TARGET_DIR": str(TARGET / "engine")}
+    messages += run("cargo", "build", *flags, cwd=ROOT, env=apart, timeout=3600).stdout
     toolchain = Path(run("rustc", "--print", "sysroot", cwd=ROOT).stdout.strip())
     home = Path(os.environ.get("CARGO_HOME", Path.home() / ".cargo"))
 
@@ -158,7 +163,7 @@ def make_build_image(name, label, scratch):
         # Cargo's records hold this checkout's path.
         image.link("/source", ROOT)
         image.copy("/etc/ssl/certs/ca-certificates.crt")
-        image.programs(toolchain / "bin/cargo", toolchain / "bin/rustc")
+        image.programs(toolchain / "bin/cargo", toolchain / "bin/rustc", "/bin/cp")
         add_python(image)
         add_registry(image, home)
         add_target(image, messages)
@@ -191,9 +196,9 @@ def add_registry(image, home):
 
 
 def add_target(image, messages):
-    """Cargo's records and our two binaries. Of the rest it asks only that they exist."""
-    release = ROOT / os.environ.get("CARGO_TARGET_DIR", "target") / "release"
-    ours = [release / "tianyuan", release / "tianyuan-selfplay"]
+    """Cargo's records and our binaries. Of the rest it asks only that they exist."""
+    release, names = TARGET / "release", ("tianyuan", "tianyuan-selfplay")
+    ours = [folder / name for folder in (release, TARGET / "engine/release") for name in names]
     # The messages name our own crates' files without their hashes.
     units = set(UNIT.findall(" ".join([messages, *map(str, release.glob("*/*tianyuan*"))])))
     for pattern in (".fingerprint/*/*", "deps/*", "build/*/*", "build/*/out/**/*"):

@@ -169,6 +169,7 @@ def test_an_address_where_nothing_listens_is_named(tmp_path):
 
 
 @pytest.mark.release
+@pytest.mark.system
 @pytest.mark.usefixtures("in_empty_folder")
 def test_a_local_cluster_trains_on_loopback_until_ctrl_c(protos, ray_folder, tmp_path, monkeypatch):
     monkeypatch.delenv("RAY_ADDRESS", raising=False)
@@ -185,6 +186,7 @@ def test_a_local_cluster_trains_on_loopback_until_ctrl_c(protos, ray_folder, tmp
 
 
 @pytest.mark.release
+@pytest.mark.system
 @pytest.mark.usefixtures("in_empty_folder")
 def test_a_run_in_s3_loses_a_node_and_recovers(protos, store, nodes, ray_folder, tmp_path):
     store.wait_until_ready()
@@ -225,11 +227,13 @@ def test_a_run_in_s3_loses_a_node_and_recovers(protos, store, nodes, ray_folder,
 
 
 @pytest.mark.release
+@pytest.mark.system
 def test_minutes_end_the_launch(nodes, tmp_path):
     assert "done" in run(*command(tmp_path / "run", "--minutes", 0.03), env=nodes.env).stderr
 
 
 @pytest.mark.release
+@pytest.mark.system
 @pytest.mark.parametrize(
     ("options", "given", "named"),
     [
@@ -246,6 +250,7 @@ def test_what_cannot_work_ends_the_launch(nodes, tmp_path, options, given, named
 
 
 @pytest.mark.release
+@pytest.mark.system
 def test_a_restarted_learner_waits_for_the_run_to_be_let_go(nodes, tmp_path):
     folder = tmp_path / "run"
     with (

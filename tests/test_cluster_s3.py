@@ -11,7 +11,7 @@ from manual import block, changed, commands, shell
 from seaweed import BUCKET, KEY, SECRET, Line, s3_variables, shared_store
 from training import selfplay
 
-pytestmark = pytest.mark.release
+pytestmark = [pytest.mark.release, pytest.mark.system]
 
 OUTAGE_SECONDS = 30
 

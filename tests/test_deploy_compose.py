@@ -20,7 +20,7 @@ from scraping import fetch
 from training import TINY
 from watching import queries
 
-pytestmark = pytest.mark.release
+pytestmark = [pytest.mark.release, pytest.mark.system]
 
 STARTED = ["service", "postgres", "engine", "learner", "worker", "prometheus"]
 
@@ -144,12 +144,15 @@ def test_only_the_trainers_image_has_libtorch(project):
 
     assert "libtorch_cpu.so" in torch_files("learner")
     assert not torch_files("service").strip()
+    assert not torch_files("engine").strip()
 
 
 def test_the_images_are_built_alone_and_the_service_keeps_games_in_its_volume(project):
-    build_service, build_trainer, start = commands(block("docs/deploy.md", "docker build"))
-    (trainer,) = json.loads(docker("inspect", project.build(build_trainer)).stdout)
-    assert trainer["Config"]["Entrypoint"] == ["tianyuan-selfplay"]
+    build_service, *builds, start = commands(block("docs/deploy.md", "docker build"))
+    for build, command in zip(builds, ("serve", "train"), strict=True):
+        (image,) = json.loads(docker("inspect", project.build(build)).stdout)
+        assert image["Config"]["Entrypoint"] == ["tianyuan-selfplay"]
+        assert image["Config"]["Cmd"] == [command]
     # Alone, the service's dependencies have other features, and the stand-in cannot compile.
     image = project.build(changed(build_service, {"SERVICE_ONLY=true": "SERVICE_ONLY=false"}))
 

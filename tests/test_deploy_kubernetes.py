@@ -14,7 +14,7 @@ from postgres import free_port
 from programs import ROOT, Background, binary, need, run, wait_for
 from watching import PROMETHEUS
 
-pytestmark = pytest.mark.release
+pytestmark = [pytest.mark.release, pytest.mark.system]
 
 STRICT = ["--validate=strict", "--warnings-as-errors"]
 

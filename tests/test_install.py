@@ -19,7 +19,7 @@ from programs import ROOT, Background, run
 from serving import FLAGS
 from training import TINY
 
-pytestmark = pytest.mark.release
+pytestmark = [pytest.mark.release, pytest.mark.system]
 
 BUILDING = 1800  # Seconds.
 LIBTORCH = ROOT / ".tools" / "libtorch"
@@ -141,6 +141,16 @@ def test_the_trainer_from_git(user):
 def test_the_trainer_from_its_package(user, packages):
     user.install_package(packages / "tianyuan-selfplay", "tianyuan-rules", "tianyuan-service")
     assert_the_trainer_works(user)
+
+
+def test_the_engine_without_libtorch_plays_and_says_that_it_cannot_train(user):
+    # Looking for libtorch would fail the build.
+    user.shell("LIBTORCH=/nowhere " + block("docs/install.md", "--no-default-features"))
+    assert "torch" not in run("ldd", user.prefix / "bin" / "tianyuan-selfplay").stdout
+    moves = user.shell("tianyuan-selfplay gtp --visits 2", stdin="boardsize 9\ngenmove b\n")
+    assert re.fullmatch("[C-G][3-7]", moves.split()[-1])
+    for command in ("train --run run --metrics 127.0.0.1:0", "gtp --inference tch", "gtp --device cuda"):
+        assert "needs libtorch" in user.shell(f"! tianyuan-selfplay {command} 2>&1")
 
 
 def test_the_python_package_from_git(user):

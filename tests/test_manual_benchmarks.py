@@ -28,7 +28,7 @@ def printed(tmp_path_factory):
     check_speed = inline("docs/performance.md", "check_speed.py DIR")
     dead_stones = inline("docs/performance.md", "dead_stones.py")
     shortened = {
-        "net": f"{net} --model {SMALL_MODEL} --json",
+        "net": f"{net} --model {SMALL_MODEL} --seconds 1 --json",
         "environment": changed(beside_open_spiel, {".tools/venv/bin/python": "python"}) + " 1",
         "simulator": f"{simulator} --seconds 0",
         "check_speed": changed(check_speed, {"DIR": folder}) + " --scale 6",
@@ -74,4 +74,5 @@ def test_the_net(printed):
     lines = [json.loads(line) for line in printed("net").splitlines()]
     measured = {(it["path"], it["batch"]) for it in lines if it["evaluations_per_second"] > 0}
     paths, batches = ("int8", "tch bf16", "tch fp32"), (1, 16, 64, 256)
-    assert measured == {(path, batch) for path in paths for batch in batches}
+    alone = {(path, batch) for path in paths for batch in batches}
+    assert measured == alone | {("self-play", 8), ("learner", 64)}

@@ -128,9 +128,10 @@ def test_ratings_outlive_the_models_that_they_were_played_against(protos, folder
     before = ratings()
     for file in models(folder):
         file.write_bytes(b"")
+    # The newest is written again from its checkpoint, and stands in for the usual opponent.
     assert "cannot rate against" in train_serially(folder, "--games", 20).stderr
     assert ratings()[: len(before)] == before
-    assert ratings()[len(before)].elo == before[-1].elo
+    assert ratings()[len(before)].opponent_steps == before[-1].steps
 
 
 def test_a_full_disk_is_named_and_costs_no_earlier_work(protos, folder):

@@ -20,7 +20,7 @@ spec:
         seccompProfile: { type: RuntimeDefault }
       containers:
         - name: engine
-          image: tianyuan-trainer
+          image: tianyuan-engine
           args: [serve]
           env:
             - { name: TIANYUAN_LOG_JSON, value: "true" }

@@ -5,4 +5,4 @@ resources: [namespace.yaml, service.yaml, engine.yaml]
 
 images:
   - { name: tianyuan-service, newName: registry.example.org/tianyuan-service, newTag: 0.1.0 }
-  - { name: tianyuan-trainer, newName: registry.example.org/tianyuan-trainer, newTag: 0.1.0 }
+  - { name: tianyuan-engine, newName: registry.example.org/tianyuan-engine, newTag: 0.1.0 }

@@ -44,16 +44,16 @@ fn outputs(backend: &Backend, model: &Model, symmetry: u64) -> [Vec<f32>; 4] {
     parts
 }
 
-fn widest_gap(a: [Vec<f32>; 4], b: [Vec<f32>; 4]) -> f32 {
-    a.iter().zip(&b).map(|(a, b)| gap(a, b)).max_by(f32::total_cmp).unwrap()
+fn gaps(a: [Vec<f32>; 4], b: [Vec<f32>; 4]) -> [f32; 4] {
+    std::array::from_fn(|part| gap(&a[part], &b[part]))
 }
 
 #[cfg(feature = "torch")]
 fn assert_int8_agrees_with_tch(model: &Model) {
     let [reference, quick] =
         [through_tch(Precision::Fp32), Backend::int8()].map(|it| outputs(&it, model, 3));
-    let gap = widest_gap(reference, quick);
-    assert!(gap < 0.06, "{} on {}: {gap}", model.shape, model.terms.size);
+    let gaps = gaps(reference, quick);
+    assert!(gaps.iter().all(|&gap| gap < 0.06), "{} on {}: {gaps:?}", model.shape, model.terms.size);
 }
 
 #[test]
@@ -104,7 +104,8 @@ fn a_grown_net_gives_the_same_outputs() {
     let grown = model.grown(shape, true, &mut rng);
     assert_eq!(grown.shape, shape);
     let [before, after] = [&model, &grown].map(|model| outputs(&exact(), model, 0));
-    assert!(widest_gap(before, after) < if cfg!(feature = "torch") { 0.01 } else { 0.08 });
+    let most = if cfg!(feature = "torch") { 0.01 } else { 0.08 };
+    assert!(gaps(before, after).iter().all(|&gap| gap < most));
 }
 
 /// The most exact backend of this build.

@@ -12,6 +12,12 @@ SERVICE_METRICS ?= 127.0.0.1:9464
 TRAIN_METRICS ?= 127.0.0.1:9465
 TRAIN ?=
 
+# Most end-to-end tests wait for a process, so more of them run at once than two cores would suggest.
+PYTEST := $(VENV)/bin/pytest --numprocesses 3 --dist loadfile
+# Narrows `make test-release` by pytest's markers, such as: ONLY="not system"
+ONLY ?= release
+WITHOUT_TORCH := --no-default-features --features tianyuan-service/games
+
 .PHONY: build python run test test-release lint format libtorch
 
 build: libtorch
@@ -28,14 +34,15 @@ run: build
 
 test: build python
 	cargo test --release --workspace --locked
-	$(VENV)/bin/pytest
+	$(PYTEST)
 
 test-release: build python
-	$(VENV)/bin/pytest -m release
+	$(PYTEST) -m "release and ($(ONLY))"
 
 lint: libtorch $(VENV)/ready
 	cargo fmt --all --check
 	cargo clippy --release --workspace --all-targets --locked -- -D warnings
+	cargo clippy --release --workspace --all-targets --locked $(WITHOUT_TORCH) -- -D warnings
 	cargo fmt --check --manifest-path tests/public-api/Cargo.toml
 	cargo clippy --locked --manifest-path tests/public-api/Cargo.toml --target-dir $(TARGET)/public-api -- -D warnings
 	cargo fmt --check --manifest-path crates/rules/fuzz/Cargo.toml

@@ -53,7 +53,12 @@ fn assert_int8_agrees_with_tch(model: &Model) {
     let [reference, quick] =
         [through_tch(Precision::Fp32), Backend::int8()].map(|it| outputs(&it, model, 3));
     let gaps = gaps(reference, quick);
-    assert!(gaps.iter().all(|&gap| gap < 0.06), "{} on {}: {gaps:?}", model.shape, model.terms.size);
+    assert!(
+        gaps.iter().all(|&gap| gap < 0.06),
+        "{} on {}: {gaps:?}",
+        model.shape,
+        model.terms.size
+    );
 }
 
 #[test]

@@ -145,6 +145,7 @@ impl Learner {
         placement: Placement,
         model: &Model,
     ) -> anyhow::Result<Learner> {
+        use_threads(1);
         let (_stream, graph) = (placement.enter()?, model.graph());
         let layout = Arc::new(Layout::of(&graph));
         let weights = layout.flatten(&model.arrays);

@@ -33,13 +33,13 @@ pub struct Loader(pub(super) Placement);
 impl Loader {
     /// For a card, the tensors are pinned. libtorch reuses that memory once the copy from it has ended.
     pub fn load(&self, batch: &TrainingBatch) -> LoadedBatch {
+        use_threads(1);
         let targets = [&batch.policy, &batch.win, &batch.ownership, &batch.lead, &batch.reply];
         let loaded = LoadedBatch {
             inputs: InputTensors::of(&batch.inputs),
             targets: targets.map(|values| Tensor::from_slice(values)),
         };
         let Some(card) = self.0.pinned_for() else { return loaded };
-        use_threads(1);
         loaded.map(|tensor| tensor.pin_memory(card))
     }
 }

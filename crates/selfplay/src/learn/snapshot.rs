@@ -8,7 +8,7 @@ use tch::Tensor;
 use tianyuan_service::proto::LearnerState;
 
 use super::Progress;
-use crate::eval::torch::{Layout, Placement, to_vec};
+use crate::eval::torch::{Layout, Placement, to_vec, use_threads};
 use crate::model::{Archive, Array, Model};
 
 const FORMAT: &str = "tianyuan-checkpoint";
@@ -57,6 +57,7 @@ impl Snapshot {
     }
 
     fn read(&self, tensor: &Tensor, subject: &str) -> anyhow::Result<Vec<f32>> {
+        use_threads(1);
         let _stream = self.placement.enter()?;
         let values = to_vec(tensor);
         ensure!(

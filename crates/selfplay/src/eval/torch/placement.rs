@@ -98,7 +98,8 @@ fn fast_or_plain(
     }))
 }
 
-/// Sets how many threads libtorch may use for the calling thread's work.
+/// Sets how many threads libtorch may use for the calling thread's work. Every thread that touches
+/// a tensor must call it, or it gets a team of its own, which spins on every core.
 pub fn use_threads(threads: usize) {
     thread_local!(static USED: Cell<usize> = const { Cell::new(0) });
     if USED.replace(threads) != threads {

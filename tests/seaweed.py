@@ -130,7 +130,7 @@ class Line:
         self._target, self._listener = target, socket.create_server(("127.0.0.1", 0))
         self.port = self._listener.getsockname()[1]
         self._lock, self._open, self._is_cut = threading.Lock(), set(), False
-        self._doomed_answers = 0
+        self._doomed_answers, self.refuses_lease = 0, False
         threading.Thread(target=self._accept, daemon=True).start()
 
     def __enter__(self):
@@ -173,6 +173,9 @@ class Line:
                 request = data.partition(b"\r\n")[0]
                 if self._doomed_answers > 0 and request[:4] == b"PUT " and b"/inbox/" in request:
                     self._doomed_answers -= 1
+                    doomed.set()
+                if self.refuses_lease and request[:4] == b"PUT " and b"/lease" in request:
+                    client.sendall(b"HTTP/1.1 403 Forbidden\r\nContent-Length: 0\r\n\r\n")
                     doomed.set()
                 return True
 

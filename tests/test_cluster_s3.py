@@ -93,6 +93,14 @@ def test_a_write_whose_answer_is_lost_counts_once(fleet, line, check):
     check(learner)
 
 
+def test_a_lease_that_may_no_longer_be_written_is_an_error_and_not_an_outage(fleet, line):
+    learner, worker = fleet.learner(), fleet.worker()
+    see_the_run_go_on(learner, worker)
+    line.refuses_lease = True
+    assert learner.exit_status() == 2
+    assert "the lease could not be renewed: " in learner.output()
+
+
 def test_a_second_learner_is_refused_unless_the_first_has_stalled(fleet, check):
     first = fleet.learner()
     assert fleet.worker("--games", 40).exit_status() == 0

@@ -182,9 +182,10 @@ def test_a_match_is_played_on_its_models_board_and_names_it(folder, tmp_path):
 
 
 @pytest.mark.parametrize("facts", [{"format_version": "2"}, {"architecture": "attention-1"}])
-def test_a_checkpoint_of_a_later_release_is_refused_and_nothing_changes(folder, facts):
+@pytest.mark.parametrize("kind", ["checkpoints/*", "models/*", "current.*"])
+def test_weights_of_a_later_release_are_refused_and_nothing_changes(folder, facts, kind):
     train_serially(folder, "--games", 20)
-    restate(models(folder, "checkpoints")[-1], **facts)
+    restate(max(folder.glob(kind)), **facts)
     before = contents(folder)
     refused = train(folder, "--games", 20, "--set", "learner.reuse=3", status=2)
     assert "needs a newer Tianyuan" in refused.stderr

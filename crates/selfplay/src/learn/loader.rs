@@ -40,6 +40,6 @@ impl Loader {
             targets: targets.map(|values| Tensor::from_slice(values)),
         };
         let Some(card) = self.0.pinned_for() else { return loaded };
-        loaded.map(|tensor| tensor.pin_memory(card))
+        loaded.map(|tensor| tensor.internal_pin_memory(card))
     }
 }

@@ -16,8 +16,13 @@ pub const RATING_GAMES_AT_ONCE: usize = 64;
 const MOST_OPENINGS: u64 = 1000;
 
 /// Rates the first net against the second under the first one's terms. It plays each opening with both
-/// colours, and begins new ones until the deadline.
-pub fn rate(nets: &[LoadedNet; 2], deadline: Instant) -> anyhow::Result<Rating> {
+/// colours, and begins new ones until the deadline. On a device the games that are under way by then can
+/// take long, so there is no rating if it `is_stopped` first.
+pub fn rate(
+    nets: &[LoadedNet; 2],
+    deadline: Instant,
+    is_stopped: impl Fn() -> bool,
+) -> anyhow::Result<Option<Rating>> {
     let (terms, openings) = (nets[0].model().terms, Cell::new(0));
     let empty = Game::new(terms.size, terms.rules);
     let table = |_| RatingGames {
@@ -33,9 +38,12 @@ pub fn rate(nets: &[LoadedNet; 2], deadline: Instant) -> anyhow::Result<Rating> 
     let mut driver = Driver::new((0..at_once).map(table).collect(), nets, 0);
     let mut results = Vec::new();
     while !driver.is_done() {
+        if at_once > 1 && is_stopped() {
+            return Ok(None);
+        }
         results.extend(driver.round()?.finished);
     }
-    Ok(Rating::of_results(&results))
+    Ok(Some(Rating::of_results(&results)))
 }
 
 struct RatingGames<'a> {

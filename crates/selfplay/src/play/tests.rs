@@ -126,7 +126,7 @@ fn the_trained_net_is_rated_above_a_random_one_on_either_kind_of_device() {
     for backend in [Backend::int8(), simulated("0,0")] {
         let models = [Model::built_in(), Model::for_test("9", 1, 8, true)];
         let nets = models.map(|model| LoadedNet::new(&backend, model, 32).unwrap());
-        let rating = rate(&nets, Instant::now()).unwrap();
+        let rating = rate(&nets, Instant::now(), || false).unwrap().unwrap();
         assert_eq!((rating.games, rating.wins), (2, 2));
     }
 }

@@ -30,6 +30,8 @@ fn source(file: &str) -> Option<(&str, u64)> {
 pub struct Inbox {
     taken: Sources,
     listed_before: HashSet<String>,
+    /// The bytes that were waiting at the first look, less those taken in since.
+    backlog: Option<u64>,
 }
 
 /// What one look at the inbox has found.
@@ -38,14 +40,17 @@ pub struct Arrivals {
     pub games: Vec<SelfPlayGame>,
     /// How far they take their workers.
     pub sources: Sources,
-    /// Whether more were waiting than it takes in at once.
-    pub has_more: bool,
 }
 
 impl Inbox {
     /// It passes over the files up to these numbers.
     pub fn after(taken: Sources) -> Inbox {
-        Inbox { taken, listed_before: HashSet::new() }
+        Inbox { taken, listed_before: HashSet::new(), backlog: None }
+    }
+
+    /// Whether games may still be waiting from before the first look.
+    pub fn has_backlog(&self) -> bool {
+        self.backlog != Some(0)
     }
 
     /// Whether any worker has ever sent games.
@@ -56,12 +61,19 @@ impl Inbox {
     /// Reads the games that have arrived. Those of other terms are dropped.
     pub fn collect(&mut self, run: &Run, terms: Terms) -> anyhow::Result<Arrivals> {
         let (listing, mut sources) = (run.store.list("inbox")?, Sources::new());
+        let mut waiting = Vec::from_iter(listing.iter().filter_map(|(file, size)| {
+            let (worker, number) = source(file)?;
+            let place = number.checked_sub(self.taken.get(worker).map_or(1, |last| last + 1))?;
+            Some((place, worker, number, file, *size))
+        }));
+        // Workers take turns, so that none is left out when there is more than is taken at once.
+        waiting.sort_unstable();
+        let backlog = self.backlog.unwrap_or_else(|| waiting.iter().map(|it| it.4).sum());
         let (mut files, mut bytes) = (Vec::new(), 0);
-        for (file, size) in &listing {
-            let Some((worker, number)) = source(file) else { continue };
+        for (_, worker, number, file, size) in waiting {
             let last = sources.get(worker).or(self.taken.get(worker)).copied().unwrap_or(0);
             // A listing is no snapshot: it can miss a file and show the next. A second one cannot.
-            if number > last && (number - last == 1 || self.listed_before.contains(file)) {
+            if number == last + 1 || number > last && self.listed_before.contains(file) {
                 sources.insert(worker.into(), number);
                 files.push(file.as_str());
                 bytes += size;
@@ -85,7 +97,8 @@ impl Inbox {
         }
         self.taken.extend(sources.clone());
         self.listed_before = listing.into_iter().map(|(file, _)| file).collect();
-        Ok(Arrivals { games, sources, has_more: bytes > MOST_BYTES })
+        self.backlog = Some(if bytes > MOST_BYTES { backlog.saturating_sub(bytes) } else { 0 });
+        Ok(Arrivals { games, sources })
     }
 }
 

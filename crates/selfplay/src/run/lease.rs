@@ -6,7 +6,7 @@
 
 use std::path::Path;
 use std::sync::mpsc::{self, RecvTimeoutError};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::thread::{self, JoinHandle};
 use std::time::{Duration, Instant};
 
@@ -20,16 +20,28 @@ const RENEW_EVERY: Duration = Duration::from_secs(2);
 const HOLDS_FOR: Duration = Duration::from_secs(5);
 const EXPIRES_AFTER: Duration = Duration::from_secs(10);
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, PartialEq)]
 pub enum Standing {
     Held,
     /// Perhaps still ours: the next renewal will tell.
     Lapsed,
     Lost,
+    /// It has lapsed, for a cause that waiting would not cure.
+    Failed(String),
 }
 
-/// When the last renewal began; nothing once the lease is lost.
-type Renewed = Arc<Mutex<Option<Instant>>>;
+struct Renewal {
+    /// When the last one that succeeded began; nothing once the lease is lost.
+    at: Option<Instant>,
+    /// Why the last one failed, if it did.
+    failure: Option<String>,
+}
+
+type Renewed = Arc<Mutex<Renewal>>;
+
+fn lock(renewed: &Renewed) -> MutexGuard<'_, Renewal> {
+    renewed.lock().expect("nothing panics while it notes a time")
+}
 
 pub struct Lease {
     renewed: Renewed,
@@ -37,9 +49,10 @@ pub struct Lease {
 }
 
 fn standing(renewed: &Renewed) -> Standing {
-    match *renewed.lock().expect("nothing panics while it notes a time") {
+    let Renewal { at, failure } = &*lock(renewed);
+    match at {
         Some(at) if at.elapsed() < HOLDS_FOR => Standing::Held,
-        Some(_) => Standing::Lapsed,
+        Some(_) => failure.clone().map_or(Standing::Lapsed, Standing::Failed),
         None => Standing::Lost,
     }
 }
@@ -67,13 +80,14 @@ impl Holder {
     }
 
     fn renew(mut self, renewed: &Renewed, ended: &mpsc::Receiver<()>) {
-        let note = |at| *renewed.lock().expect("nothing panics while it notes a time") = at;
+        let note = |at| *lock(renewed) = Renewal { at, failure: None };
         loop {
             let start = Instant::now();
             match self.write() {
                 Ok(true) => note(Some(start)),
                 Ok(false) => return note(None),
-                Err(error) => tracing::warn!("cannot renew the lease: {error:#}"),
+                // The store has already waited out any error that can pass.
+                Err(error) => lock(renewed).failure = Some(format!("{error:#}")),
             }
             if ended.recv_timeout(RENEW_EVERY.saturating_sub(start.elapsed()))
                 != Err(RecvTimeoutError::Timeout)
@@ -104,7 +118,7 @@ impl Lease {
             tag = later;
         }
         let mut holder = Holder { store, name: process_name(), renewals: 0, tag };
-        let renewed = Arc::new(Mutex::new(Some(Instant::now())));
+        let renewed = Arc::new(Mutex::new(Renewal { at: Some(Instant::now()), failure: None }));
         ensure!(holder.write()?, refusal(run));
         let probe = holder.store.swap(LEASE, b"", Some("\"0\""))?;
         ensure!(

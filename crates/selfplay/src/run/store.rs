@@ -175,6 +175,7 @@ impl Store {
         loop {
             let cause = match lease.map_or(Standing::Held, Lease::standing) {
                 Standing::Lost => bail!("another process has taken over {}", self.folder.display()),
+                Standing::Failed(cause) => bail!("the lease could not be renewed: {cause}"),
                 Standing::Lapsed => "the lease could not be renewed".into(),
                 Standing::Held => match self.runtime.block_on(watched(operation(), lease)) {
                     None => continue,

@@ -6,6 +6,7 @@ use anyhow::Context;
 
 use super::Config;
 use super::config::Stored;
+use crate::NewerFormat;
 use crate::model::Model;
 use crate::run::{Run, may_be_run};
 
@@ -41,7 +42,12 @@ pub(super) fn read_stored(place: &Path) -> anyhow::Result<Option<Stored>> {
     let Some(settings) = Run::settings(place)? else { return Ok(None) };
     let (run, mut model) = (Run::open(place)?, None);
     for steps in run.model_steps()?.into_iter().rev().take(MODELS_TRIED) {
-        model = Model::decode(&run.model(steps)?).ok();
+        model = match Model::decode(&run.model(steps)?) {
+            Err(error) if error.is::<NewerFormat>() => {
+                return Err(error.context(format!("cannot read the model of step {steps}")));
+            }
+            decoded => decoded.ok(),
+        };
         if model.is_some() {
             break;
         }

@@ -94,8 +94,8 @@ pub fn work(options: Options) -> anyhow::Result<()> {
             }
         }
     });
-    threads.result()?;
-    outbox.send(&mut files)?;
+    // Finished games are worth storing even if a device has failed.
+    threads.result().and(outbox.send(&mut files))?;
     tracing::info!(games = stats.totals().games, "stopped");
     Ok(())
 }

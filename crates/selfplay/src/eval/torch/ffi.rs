@@ -79,7 +79,8 @@ impl<T: Element> HostBuffer<T> {
     pub fn new(length: usize, pinned_for: Option<tch::Device>) -> anyhow::Result<HostBuffer<T>> {
         let mut tensor = Tensor::f_zeros([length.max(1) as i64], (T::KIND, tch::Device::Cpu))?;
         if let Some(card) = pinned_for {
-            tensor = tensor.f_pin_memory(card)?;
+            // `pin_memory` prints a warning each time that it is given a device, as tch always does.
+            tensor = tensor.f_internal_pin_memory(card)?;
         }
         Ok(HostBuffer { tensor, element: PhantomData })
     }

@@ -77,9 +77,10 @@ pub fn forward(graph: &Graph, parameters: &[Tensor], inputs: &InputTensors) -> O
             }
             Layer::RmsNorm(map, size) => {
                 let active = maps.positive(map);
-                let norm = active.norm_scalaropt_dim(2, &[1i64, 2, 3][..], true);
+                // In fp16 the norm would overflow long before any one value does.
+                let norm = active.norm_scalaropt_dim_dtype(2, &[1i64, 2, 3][..], true, Kind::Float);
                 let values = (points * graph.widths[map.0] as i64) as f64;
-                let power = norm.to_kind(Kind::Float).square() / values + f64::from(LEAST_POWER);
+                let power = norm.square() / values + f64::from(LEAST_POWER);
                 maps.0[map.0] = (active * (power.rsqrt() * f64::from(size)).to_kind(kind), true);
             }
             Layer::PointHead(affine, map) => {

@@ -21,8 +21,6 @@ pub struct Exchange<'a> {
     intake: &'a Intake<'a>,
     inbox: Inbox,
     exchanged: Option<Instant>,
-    /// Whether games may still be waiting from before this call.
-    has_backlog: bool,
     overrun: (Instant, Overrun),
     has_warned: bool,
     /// The steps of this call that the workers have the weights of.
@@ -44,7 +42,6 @@ impl<'a> Exchange<'a> {
             intake,
             inbox: Inbox::after(counters.sources.clone()),
             exchanged: None,
-            has_backlog: true,
             overrun: (Instant::now(), Overrun::default()),
             has_warned: false,
             published: 0,
@@ -57,14 +54,14 @@ impl<'a> Exchange<'a> {
             return Ok(());
         }
         let is_first = self.exchanged.replace(Instant::now()).is_none();
-        if !self.has_backlog {
+        let has_backlog = self.inbox.has_backlog();
+        if !has_backlog {
             self.forgive_overrun();
         }
         // A long backlog is read only as fast as it is trained for, so it need not fit in memory.
-        if is_first || !self.has_backlog || !pacer.is_behind() {
-            let Arrivals { games, sources, has_more } =
+        if is_first || !has_backlog || !pacer.is_behind() {
+            let Arrivals { games, sources } =
                 self.inbox.collect(self.run, self.config.game)?;
-            self.has_backlog &= has_more;
             self.stats.note_arrived(&games);
             self.intake.take_from_workers(games, sources);
         }

@@ -74,12 +74,19 @@ impl<'a> History<'a> {
     }
 
     /// Takes in some saves, and writes the curves and the report once for all of them.
-    pub fn record(&mut self, entries: impl IntoIterator<Item = Entry>) -> anyhow::Result<()> {
-        let (mut last, mut has_model) = (None, false);
-        for mut entry in Vec::from_iter(entries) {
+    pub fn record(
+        &mut self,
+        entries: impl IntoIterator<Item = Entry>,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> anyhow::Result<()> {
+        let (mut last, mut has_model, entries) = (None, false, Vec::from_iter(entries));
+        let newest = entries.iter().rposition(|entry| entry.rating_time.is_some());
+        for (index, mut entry) in entries.into_iter().enumerate() {
             entry.measurement.take().into_iter().for_each(|it| self.add_measurement(it));
-            if let Some(time) = entry.rating_time {
-                self.rate(&entry.model, entry.seconds, time)?;
+            // On a device a rating can outlast its time, and a queue of them would only grow.
+            let is_rated = Some(index) == newest || !self.backend.is_queued();
+            if let Some(time) = entry.rating_time.filter(|_| is_rated) {
+                self.rate(&entry.model, entry.seconds, time, is_stopped)?;
                 has_model = true;
             }
             last = Some(entry);
@@ -111,13 +118,17 @@ impl<'a> History<'a> {
     }
 
     /// Rates a model that has just been stored, in about so much time.
-    fn rate(&mut self, model: &Model, seconds: f64, time: Duration) -> anyhow::Result<()> {
+    fn rate(&mut self, model: &Model, seconds: f64, time: Duration, is_stopped: &dyn Fn() -> bool) -> anyhow::Result<()> {
         let last = self.history.ratings.last().cloned();
         if last.as_ref().is_some_and(|last| last.steps == model.steps || time.is_zero()) {
             return Ok(());
         }
         let rated = match self.opponent() {
-            Some((rating, opponent)) => self.play_against(model, opponent, &rating, time)?,
+            Some((rating, opponent)) => {
+                let (nets, deadline) = (self.load(model, opponent)?, Instant::now() + time);
+                let Some(played) = play::rate(nets, deadline, is_stopped)? else { return Ok(()) };
+                rated_against(&rating, played)
+            }
             // With nobody to play, it takes over the last rating.
             None => {
                 let ModelRating { elo, margin, .. } = last.unwrap_or_default();
@@ -143,14 +154,8 @@ impl<'a> History<'a> {
         })
     }
 
-    fn play_against(
-        &mut self,
-        model: &Model,
-        opponent: Model,
-        rated: &ModelRating,
-        time: Duration,
-    ) -> anyhow::Result<ModelRating> {
-        let nets = match &mut self.nets {
+    fn load(&mut self, model: &Model, opponent: Model) -> anyhow::Result<&[LoadedNet; 2]> {
+        Ok(match &mut self.nets {
             Some(nets) => {
                 nets[0].update(model.clone());
                 nets[1].update(opponent);
@@ -160,18 +165,20 @@ impl<'a> History<'a> {
                 let load = |model| LoadedNet::new(self.backend, model, RATING_GAMES_AT_ONCE / 2);
                 unset.insert([load(model.clone())?, load(opponent)?])
             }
-        };
-        let Rating { wins, losses, draws, elo, elo_interval: [low, high], .. } =
-            play::rate(nets, Instant::now() + time)?;
-        Ok(ModelRating {
-            opponent_steps: rated.steps,
-            wins: wins as u32,
-            losses: losses as u32,
-            draws: draws as u32,
-            elo: rated.elo + elo as f32,
-            margin: rated.margin.hypot((high - low) as f32 / 2.0),
-            ..ModelRating::default()
         })
+    }
+}
+
+fn rated_against(opponent: &ModelRating, played: Rating) -> ModelRating {
+    let Rating { wins, losses, draws, elo, elo_interval: [low, high], .. } = played;
+    ModelRating {
+        opponent_steps: opponent.steps,
+        wins: wins as u32,
+        losses: losses as u32,
+        draws: draws as u32,
+        elo: opponent.elo + elo as f32,
+        margin: opponent.margin.hypot((high - low) as f32 / 2.0),
+        ..ModelRating::default()
     }
 }
 

@@ -10,6 +10,7 @@ mod resume;
 mod saver;
 mod session;
 
+use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rand::Rng;
@@ -21,6 +22,7 @@ use super::stats::Stats;
 use super::threads::Threads;
 use super::{Limit, Options, Reporter, Role};
 use crate::eval::{Backend, DeviceChoice};
+use crate::model::Model;
 use crate::run::Run;
 use exchange::Exchange;
 use history::History;
@@ -49,6 +51,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let Resumed { learner, counters, replay, owed, paid, mut rng } =
         Resumed::read(run, config, backend, options.init)?;
     let mut history = History::resume(run, config, stats, backend, reporter, counters.steps)?;
+    run.published(&mut None, Model::decode)?;
     run.write_settings(&toml::to_string(config)?)?;
 
     let (threads, earlier_games) = (&Threads::new(&options.stop), counters.games);
@@ -60,7 +63,8 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let mut saver = Saver::new(run, config, stats, intake, counters);
     // A lower limit must make room on a full disk before the first checkpoint needs it.
     saver.prune_games(paid)?;
-    history.record([saver.save(trainer.snapshot(true)?, Save::Model(Duration::ZERO))?])?;
+    let first = saver.save(trainer.snapshot(true)?, Save::Model(Duration::ZERO))?;
+    history.record([first], &|| false)?;
 
     let players =
         role.plays().then(|| SelfPlayers::new(config, stats, backend, model, options.threads));
@@ -98,7 +102,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
         });
         error.context("training stopped, and will go on from its last checkpoint")
     })?;
-    history.record([entry])?;
+    history.record([entry], &|| options.stop.load(Ordering::Relaxed))?;
     tracing::info!(games = saver.games(), model = %saver.model_path.display(), "saved");
     Ok(())
 }

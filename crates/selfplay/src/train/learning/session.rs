@@ -88,7 +88,8 @@ impl Session<'_> {
             });
             threads.spawn(scope, "history", move || {
                 let with_later = |first| [first].into_iter().chain(new_entries.try_iter());
-                new_entries.iter().try_for_each(|first| history.record(with_later(first)))
+                let is_stopped = &|| threads.is_ending();
+                new_entries.iter().try_for_each(|it| history.record(with_later(it), is_stopped))
             });
             self.spawn_players(scope, &orders, seed);
             threads.run("main", move || self.watch(&orders, progress));

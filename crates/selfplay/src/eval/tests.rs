@@ -78,7 +78,7 @@ fn int8_gives_the_outputs_of_tch_for_the_trained_net_and_for_odd_widths() {
 #[cfg(feature = "torch")]
 fn both_backends_run_a_design_that_neither_was_written_for() {
     use crate::model::{Design, Graph, Layer::*, Map, Place, Role, Side::*};
-    fn bottleneck(graph: &mut Graph, _: usize) {
+    fn bottleneck<const SUMMED: usize>(graph: &mut Graph, _: usize) {
         let (wide, narrow) = (graph.map(40), graph.map(20));
         let mut affine = |name, sides: [usize; 2], role| {
             graph.affine(name, sides.map(Units), (role, Place::Output), 1.0)
@@ -86,7 +86,7 @@ fn both_backends_run_a_design_that_neither_was_written_for() {
         let layers = [
             Convolution(affine("a", [40, 24], Role::Convolution), Map::INPUT, wide),
             Convolution(affine("b", [20, 40], Role::Weight), wide, narrow),
-            ChainSum(narrow, 18),
+            ChainSum(narrow, SUMMED),
             Residual(affine("c", [40, 20], Role::Convolution), narrow, wide),
             PointHead(affine("d", [3, 40], Role::Weight), wide),
             GlobalPool(narrow),
@@ -96,10 +96,24 @@ fn both_backends_run_a_design_that_neither_was_written_for() {
         ];
         graph.layers.extend(layers);
     }
-    static DESIGN: Design =
-        Design { name: "bottleneck", encoder: &crate::features::Tactical, build: bottleneck };
-    let (Model { shape, terms, .. }, mut rng) = (Model::built_in(), Random::seed_from_u64(1));
-    assert_int8_agrees_with_tch(&Model::random(&DESIGN, shape, terms, false, &mut rng));
+    static DESIGNS: [Design; 2] = [
+        Design { name: "bottleneck", encoder: &crate::features::Tactical, build: bottleneck::<18> },
+        Design { name: "mistaken", encoder: &crate::features::Tactical, build: bottleneck::<16> },
+    ];
+    // What rounding costs a random net differs tenfold from seed to seed.
+    let rounding = [1, 2, 3].map(|seed| {
+        let (Model { shape, terms, .. }, mut rng) = (Model::built_in(), Random::seed_from_u64(seed));
+        let model = Model::random(&DESIGNS[0], shape, terms, false, &mut rng);
+        let mistaken = Model { design: &DESIGNS[1], ..model.clone() };
+        let [rounding, mistake] = [&model, &mistaken].map(|in_int8| {
+            let reference = outputs(&through_tch(Precision::Fp32), &model, 3);
+            gaps(reference, outputs(&Backend::int8(), in_int8, 3)).into_iter().fold(0.0, f32::max)
+        });
+        // Leaving out the two channels that are in a second lane shows beside the rounding.
+        assert!(mistake > 1.5 * rounding, "{rounding} {mistake}");
+        rounding
+    });
+    assert!(rounding.iter().sum::<f32>() / 3.0 < 0.06, "{rounding:?}");
 }
 
 #[test]

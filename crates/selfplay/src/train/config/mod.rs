@@ -6,7 +6,9 @@ mod resolve;
 
 pub use layers::parse_assignments;
 pub use resolve::Settings;
-pub(super) use resolve::{Stored, check_terms};
+pub(super) use resolve::Stored;
+#[cfg(feature = "torch")]
+pub(super) use resolve::check_terms;
 
 use anyhow::anyhow;
 use serde::{Deserialize, Serialize};

@@ -118,7 +118,13 @@ impl<'a> History<'a> {
     }
 
     /// Rates a model that has just been stored, in about so much time.
-    fn rate(&mut self, model: &Model, seconds: f64, time: Duration, is_stopped: &dyn Fn() -> bool) -> anyhow::Result<()> {
+    fn rate(
+        &mut self,
+        model: &Model,
+        seconds: f64,
+        time: Duration,
+        is_stopped: &dyn Fn() -> bool,
+    ) -> anyhow::Result<()> {
         let last = self.history.ratings.last().cloned();
         if last.as_ref().is_some_and(|last| last.steps == model.steps || time.is_zero()) {
             return Ok(());

@@ -32,6 +32,9 @@ pub struct Record {
     pub moves: Vec<(Color, Move)>,
     /// How strictly turns are held.
     pub turns: Turns,
+    /// Play went on after so many moves, so no pass among them counts towards ending it. That is so
+    /// after a dispute about the count, and after a turn lost to a foul. SGF has no place for it.
+    pub resumed_after: Option<usize>,
     /// The rules, if the source gives them.
     pub rules: Option<Rules>,
     /// The komi, if the source gives it.
@@ -87,6 +90,7 @@ impl Record {
             captured_by: ByColor::default(),
             moves: Vec::new(),
             turns: Turns::Strict,
+            resumed_after: None,
             rules: None,
             komi: None,
             handicap: 0,
@@ -122,6 +126,7 @@ impl Record {
             self.marked_territory = ByColor::default();
         }
         self.moves.truncate(moves);
+        self.resumed_after.take_if(|after| *after > moves);
         self.set_ups.retain(|set_up| set_up.after <= moves);
     }
 

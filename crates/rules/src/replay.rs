@@ -101,6 +101,9 @@ impl Record {
             {
                 game.set_up(&game.position(), Color::Black);
             }
+            if self.resumed_after == Some(index) {
+                game.resume();
+            }
             let Some(&(color, mv)) = next else { break };
             let offense = |cause| Offense { number: index + 1, color, mv, cause };
             match self.turns {

@@ -92,7 +92,7 @@ impl Game {
 
     /// Plays a move as game records and GTP do: either colour may move at any time, and a move
     /// after two passes resumes play. Every other rule applies.
-    #[inline]
+    #[inline(always)]
     pub fn play_freely(&mut self, color: Color, mv: Move) -> Result<(), IllegalMove> {
         let action = self.legal_action(color, mv)?;
         with_state!(&mut self.state, state => state.apply(color, action));
@@ -113,12 +113,27 @@ impl Game {
         with_state!(&mut self.state, state => state.passes = 0);
     }
 
-    /// Rearranges the stones, as a later set-up node of a record does. Prisoners and the move number
-    /// carry over; earlier positions are forgotten.
+    /// Rearranges the stones, as a later set-up node of a record does. Prisoners, the move number
+    /// and a single pass carry over; earlier positions are forgotten.
     pub(crate) fn set_up(&mut self, position: &Position, to_move: Color) {
         self.before =
             BeforeSetUp { moves: self.move_count(), lost: self.lost(), passes: self.pass_count() };
+        let has_passed = with_state!(&self.state, state => state.passes == 1);
         self.state = AnyState::new(position, to_move, *self.rules());
+        with_state!(&mut self.state, state => state.passes = has_passed.into());
+    }
+
+    /// Goes back to when so many moves had been made, unless the stones were rearranged after that.
+    /// It is many times as quick as a replay, since it judges no move again.
+    pub(crate) fn go_back(&mut self, moves: usize) -> bool {
+        let Some(kept) = moves.checked_sub(self.before.moves) else { return false };
+        let (played, size) = (self.record(), self.size());
+        self.state = AnyState::new(&played.start, played.first, *self.rules());
+        for &(color, mv) in played.moves.iter().take(kept) {
+            let action = size.action(mv).expect("it was played on this board");
+            with_state!(&mut self.state, state => state.apply(color, action));
+        }
+        true
     }
 
     /// Counts prisoners taken before the starting position.
@@ -141,7 +156,7 @@ impl Game {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn legal_action(&self, color: Color, mv: Move) -> Result<usize, IllegalMove> {
         if self.resigned.is_some() {
             return Err(IllegalMove::GameOver);

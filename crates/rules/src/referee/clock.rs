@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Refusal;
 use super::settings::YEAR;
-use crate::{ByColor, Color};
+use crate::{ByColor, Color, Move};
 
 const MAX_PERIODS: u32 = 100;
 
@@ -74,6 +74,29 @@ impl TimeControl {
         }
     }
 
+    /// How long a player who keeps to this clock may well stay away from the board.
+    pub(super) fn time_to_answer(self) -> Duration {
+        match self {
+            Self::None => Duration::ZERO,
+            Self::Absolute { main } => main / 4,
+            Self::Fischer { main, increment: each, .. }
+            | Self::Japanese { main, period: each, .. }
+            | Self::Chinese { limit: main, period: each, .. } => main / 4 + each,
+            Self::Canadian { main, period, stones } => main / 4 + period / stones,
+        }
+    }
+
+    /// The clock without what one move earned, if that leaves any time.
+    fn revoke(self, left: TimeLeft, earned: Duration) -> Option<TimeLeft> {
+        let less = |time: Duration| time.checked_sub(earned).filter(|time| !time.is_zero());
+        Some(match self {
+            Self::Canadian { stones, .. } => {
+                TimeLeft { period: less(left.period)?, stones: left.stones % stones + 1, ..left }
+            }
+            _ => TimeLeft { main: less(left.main)?, ..left },
+        })
+    }
+
     fn start(self) -> TimeLeft {
         let none = TimeLeft::default();
         match self {
@@ -108,6 +131,11 @@ impl TimeControl {
 }
 
 impl TimeLeft {
+    /// A clock that was stored.
+    pub fn new(main: Duration, period: Duration, periods: u32, stones: u32) -> TimeLeft {
+        TimeLeft { main, period, periods, stones }
+    }
+
     /// How long a turn that starts so may take.
     fn allowance(self) -> Duration {
         self.main + self.period * self.periods.max(1)
@@ -135,12 +163,14 @@ pub(super) struct Clocks {
     /// What the present turn took before the clock last stopped.
     used: Duration,
     running_since: Option<Duration>,
+    /// Under the Fischer and Canadian clocks, the time that each move added, if it changed the clock.
+    earned: Vec<Option<Duration>>,
 }
 
 impl Clocks {
     pub fn new(control: TimeControl) -> Clocks {
         let at_turn = ByColor::from_fn(|_| control.start());
-        Clocks { control, at_turn, used: Duration::ZERO, running_since: None }
+        Clocks { control, at_turn, used: Duration::ZERO, running_since: None, earned: Vec::new() }
     }
 
     pub fn is_running(&self) -> bool {
@@ -152,10 +182,54 @@ impl Clocks {
         self.running_since = (run && self.control != TimeControl::None).then_some(now);
     }
 
-    /// Charges the turn to `mover`, and leaves the clocks stopped.
-    pub fn end_turn(&mut self, now: Duration, mover: Color, has_moved: bool) {
-        self.at_turn[mover] = self.control.after_turn(self.read(now, mover)[mover], has_moved);
+    /// Charges a move to `mover`, and leaves the clocks stopped.
+    pub fn end_move(&mut self, now: Duration, mover: Color, earns_time: bool) {
+        let (left, next) = self.end_turn(now, mover, earns_time);
+        let earned = next.allowance().saturating_sub(left.allowance());
+        match self.control {
+            TimeControl::Fischer { .. } => self.earned.push(earns_time.then_some(earned)),
+            TimeControl::Canadian { .. } => {
+                self.earned.push((earns_time && left.main.is_zero()).then_some(earned));
+            }
+            _ => {}
+        }
+    }
+
+    /// Charges `mover` a turn that ends because only so many `moves` stand.
+    pub fn take_back(&mut self, now: Duration, mover: Color, moves: usize) {
+        self.end_turn(now, mover, false);
+        self.earned.truncate(moves);
+    }
+
+    /// Returns the clock as the turn ends, and as the next one starts.
+    fn end_turn(&mut self, now: Duration, mover: Color, has_moved: bool) -> (TimeLeft, TimeLeft) {
+        let left = self.read(now, mover)[mover];
+        self.at_turn[mover] = self.control.after_turn(left, has_moved);
         (self.used, self.running_since) = (Duration::ZERO, None);
+        (left, self.at_turn[mover])
+    }
+
+    /// The clocks that change when the last of the moves are `undone`, without what those earned.
+    /// Nothing, if a player has used that time up.
+    pub fn revoked(
+        &self,
+        now: Duration,
+        to_move: Color,
+        undone: &[(Color, Move)],
+    ) -> Option<Vec<(Color, TimeLeft)>> {
+        let before = self.read(now, to_move);
+        let mut left = before;
+        for (&(color, _), &earned) in undone.iter().rev().zip(self.earned.iter().rev()) {
+            left[color] =
+                earned.map_or(Some(left[color]), |it| self.control.revoke(left[color], it))?;
+        }
+        let changed = Color::BOTH.into_iter().filter(|&color| left[color] != before[color]);
+        Some(changed.map(|color| (color, left[color])).collect())
+    }
+
+    /// Sets the clock of a side whose turn has not begun, or begins now.
+    pub fn set(&mut self, color: Color, left: TimeLeft) {
+        self.at_turn[color] = left;
     }
 
     pub fn read(&self, now: Duration, to_move: Color) -> ByColor<TimeLeft> {

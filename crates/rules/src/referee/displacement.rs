@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Act, Phase, Referee, Refusal, Role, Seat};
 use crate::Point;
 
-/// Each one can replay the game, now and whenever it is loaded.
+/// Each one is in the minutes, which every answer carries.
 const MAX_AGREEMENTS: usize = 100;
 
 /// A stone that was found on another point than it was played on.

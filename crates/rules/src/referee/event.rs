@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Displacement, Ruling};
+use super::{Displacement, Estimate, Ruling, TimeLeft};
 use crate::{Color, Move, Outcome, Point};
 
 /// A player, who may have no colour yet.
@@ -80,12 +80,14 @@ pub struct Event {
     pub by: Role,
     /// What.
     pub act: Act,
+    /// The id that it was [submitted](super::Referee::submit_once) with. Store it with the rest.
+    pub request: Option<u64>,
 }
 
 impl Event {
     /// An event that was stored, to be [applied](super::Referee::apply) again.
     pub fn new(number: usize, at: Duration, by: Role, act: Act) -> Event {
-        Event { number, at, by, act }
+        Event { number, at, by, act, request: None }
     }
 }
 
@@ -94,7 +96,7 @@ impl Event {
 #[non_exhaustive]
 #[allow(missing_docs, reason = "each variant's comment names its fields")]
 pub enum Act {
-    /// A player sits down, or changes `name`.
+    /// A player sits down, or changes `name` while the other seat is empty.
     Join { name: String },
     /// The first seat hides some `stones` for nigiri.
     Hide { stones: Secret<u32> },
@@ -102,7 +104,8 @@ pub enum Act {
     Guess { odd: bool },
     /// Play begins, with `black` settled and the `hidden` stones shown.
     Begin { black: Seat, hidden: Option<u32> },
-    /// A player makes `mv` as move `number`.
+    /// A player makes `mv` as move `number`. The service passes for a player whose opponent is to
+    /// move first when play resumes.
     Move { number: usize, mv: Move },
     /// `color` tried `mv` as move `number`, which is void for this `foul`.
     Foul { color: Color, number: usize, mv: Move, foul: Foul },
@@ -114,14 +117,21 @@ pub enum Act {
     AnswerUndo { number: usize, consent: bool },
     /// Only the first `moves` stand.
     TakeBack { moves: usize },
-    /// The service proposes the `dead` stones, having seen this `marking`.
+    /// The clock of `color` has so much `left`, since it lost what moves that were taken back had added.
+    SetClock { color: Color, left: TimeLeft },
+    /// The service proposes the `dead` stones, having seen this `marking`. If the players do not
+    /// agree in time, the referee then estimates how doubtful they are.
     Propose { marking: usize, dead: Vec<Point> },
+    /// The same with its doubts, as [`Referee::estimate`](super::Referee::estimate) gives it.
+    Estimate(Box<Estimate>),
     /// The chains through these `stones` are marked `dead`, or alive.
     Mark { stones: Vec<Point>, dead: bool },
     /// A player accepts the count with this `marking`.
     Accept { marking: usize },
     /// Play goes on after the two passes that ended with move `number`.
     Resume { number: usize },
+    /// The players did not agree in time and play cannot resume, so the count waits for the referee.
+    Refer,
     /// From a player it is a wish, which takes effect when the other has it too.
     Pause(Pause),
     /// The player to move seals `mv` as move `number`.
@@ -132,9 +142,11 @@ pub enum Act {
     Rule(Box<Ruling>),
     /// A player appeals against a foul, a ruling or the result, by the number of its `event`.
     Appeal { event: usize, reason: String },
+    /// A request asked for what was so already. Only its id is kept, in case it arrives again.
+    Note,
     /// The last move closed a long cycle. If it goes round again, the game ends.
     Cycle,
-    /// The game is over with this `outcome`. A ruling on an appeal can bring another `ending`.
+    /// The game is over with this `outcome`. A ruling can bring another `ending`.
     End { outcome: Outcome, ending: Ending },
 }
 
@@ -168,7 +180,7 @@ pub enum Pause {
 pub enum Ending {
     /// Both players accepted the count, or the rules count the board as it stands.
     Count,
-    /// They did not agree in time, so the proposal was counted.
+    /// They did not agree in time. What stood was counted, unless the winner was in doubt.
     CountingTime,
     /// A player resigned.
     Resignation,
@@ -176,13 +188,13 @@ pub enum Ending {
     Time,
     /// Two moves in a row, or a second warning.
     Foul,
-    /// The referee ruled a loss, a draw or a count.
+    /// The referee ruled a loss, a draw, a count or another result.
     Ruling,
     /// The referee ruled that the game be played again.
     Replay,
     /// A long cycle in which neither side yielded.
     Cycle,
-    /// It stood still for too long.
+    /// It stood still for too long, or a clock ran out before anybody had moved.
     Abandoned,
     /// It reached the move limit.
     MoveLimit,

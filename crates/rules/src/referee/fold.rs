@@ -3,8 +3,9 @@
 
 use std::time::Duration;
 
-use super::counting::Marking;
+use super::marking::{EarlierCount, Marking, Opinion, Proposal, with};
 use super::{Act, Decision, Displacement, Event, Foul, Pause, Phase, Referee, Refusal, Role};
+use crate::board::Wide;
 use crate::record::SetUp;
 use crate::{ByColor, Color, Move, Offense};
 
@@ -12,23 +13,30 @@ impl Referee {
     /// Folds in the next of the game's stored events. An error means that the store is damaged, and
     /// leaves the state unfit for use.
     pub fn apply(&mut self, event: &Event) -> Result<(), Refusal> {
-        let Event { number, at, by, ref act } = *event;
+        let Event { number, at, by, ref act, request } = *event;
         if number != self.events + 1 {
             let next = self.events + 1;
             return Err(Refusal::Stale(format!("the next event is event {next}, not {number}")));
         }
         self.change(at, by, act)?;
         (self.events, self.time) = (number, at);
-        self.clocks.set_running(at, matches!(self.phase(), Phase::Playing | Phase::Sealing));
-
+        let is_thinking = matches!(self.phase(), Phase::Playing | Phase::Sealing);
+        self.clocks.set_running(at, is_thinking && self.is_timed(self.to_move()));
         if self.marking.is_none() && self.game.is_over() {
             self.game.resume();
+        }
+        if let Some((index, id)) = by.index().zip(request) {
+            self.granted[index].push(id);
         }
 
         // Were answers counted, a player could use up the opponent's requests.
         let is_free = matches!(
             act,
-            Act::Move { .. } | Act::Foul { .. } | Act::AnswerUndo { .. } | Act::Accept { .. }
+            Act::Move { .. }
+                | Act::Foul { .. }
+                | Act::AnswerUndo { .. }
+                | Act::Accept { .. }
+                | Act::Note
         );
         if let Some(index) = by.index().filter(|_| !is_free) {
             self.requests[index] = self.requests[index].saturating_add(1);
@@ -58,32 +66,49 @@ impl Referee {
             }
             Act::Hide { stones } => (self.hidden, self.progress) = (Some(stones), at),
             Act::Begin { black, .. } => (self.black, self.progress) = (Some(black), at),
+            Act::Move { .. } if by == Role::Service => self.lose_turn(at, self.to_move(), false)?,
             Act::Move { mv, .. } => {
-                self.put(at, color?, mv)?;
+                self.put(at, color?, mv, true)?;
                 if self.has_two_passes() {
-                    (self.marking, self.markings) = (Some(Marking::default()), self.markings + 1);
+                    let (earlier, position) = (self.earlier_count.take(), self.game.position());
+                    let marking = earlier.map(|it| it.carried_to(&position)).unwrap_or_default();
+                    (self.marking, self.markings) = (Some(Box::new(marking)), self.markings + 1);
                 }
             }
             Act::Foul { foul: Foul::TwoInARow, .. } => {}
-            Act::Foul { color, .. } => self.put(at, color, Move::Pass)?,
+            Act::Foul { color, .. } => self.lose_turn(at, color, true)?,
             Act::AskUndo { .. } => self.undo_asked_by = Some(color?),
             Act::AnswerUndo { .. } => self.undo_asked_by = None,
             Act::TakeBack { moves } => self.take_back(at, moves),
+            Act::SetClock { color, left } => self.clocks.set(color, left),
             Act::Propose { ref dead, .. } => {
-                // Time in suspension is added when the game reopens.
-                let start = self.suspended.map_or(at, |(_, since)| since);
-                let (dead, deadline) = (self.chains(dead)?, start + self.settings.counting_time);
-                *self.remark()? =
-                    Marking { dead, proposal: Some((dead, deadline)), ..Marking::default() };
+                let (dead, confidence) = (self.chains(dead)?, Default::default());
+                self.start_agreeing(at, Proposal { dead, doubtful: None, confidence })?;
+            }
+            Act::Estimate(ref it) => {
+                let (dead, doubtful) = (self.chains(&it.dead)?, Some(self.chains(&it.doubtful)?));
+                let confidence = it.confidence[..].into();
+                self.start_agreeing(at, Proposal { dead, doubtful, confidence })?;
             }
             Act::Mark { ref stones, dead } => {
-                let (chains, marking) = (self.chains(stones)?, self.remark()?);
-                marking.dead = if dead { marking.dead | chains } else { marking.dead - chains };
+                self.set_marks(by, color.ok(), self.chains(stones)?, dead)?;
             }
-            Act::Accept { .. } => self.marking_mut()?.accepted[color?] = true,
+            Act::Accept { .. } => {
+                let (stones, color) = (self.game.position().occupied(), color?);
+                let marking = self.marking_mut()?;
+                marking.accepted[color] = true;
+                marking.players[color] =
+                    Opinion { dead: marking.dead, alive: stones - marking.dead };
+            }
+            Act::Refer => self.marking_mut()?.deadline = None,
             Act::Resume { .. } => {
-                (self.marking, self.progress) = (None, at);
-                self.resumed_after = Some(self.record.moves.len());
+                let Marking { players, referee, .. } = *self.marking.take().unwrap_or_default();
+                // A player who asks to play on takes back any concession.
+                let players = if by == Role::Service { players } else { ByColor::default() };
+                let earlier = EarlierCount { position: self.game.position(), players, referee };
+                (self.earlier_count, self.progress) = (Some(Box::new(earlier)), at);
+                self.spent_passes = self.record.moves.len();
+                self.resumed_after = Some(self.spent_passes);
                 if let Ok(color) = color {
                     self.resumptions[color] += 1;
                 }
@@ -118,19 +143,21 @@ impl Referee {
                 self.result = Some((outcome, ending));
                 self.forget_requests();
             }
-            Act::Guess { .. } | Act::Resign | Act::Appeal { .. } => {}
+            Act::Guess { .. } | Act::Resign | Act::Appeal { .. } | Act::Note => {}
         }
         Ok(())
     }
 
-    fn put(&mut self, at: Duration, color: Color, mv: Move) -> Result<(), Refusal> {
+    /// `is_own` is false for a move that the service makes in the player's place.
+    fn put(&mut self, at: Duration, color: Color, mv: Move, is_own: bool) -> Result<(), Refusal> {
         let number = self.record.moves.len() + 1;
         self.game.play_freely(color, mv).map_err(|cause| Offense { number, color, mv, cause })?;
         self.record.moves.push((color, mv));
         if self.record.is_placing_handicap(number) {
             self.game.set_up(&self.game.position(), Color::Black);
         }
-        self.clocks.end_turn(at, color, true);
+        self.clocks.end_move(at, color, is_own && self.is_timed(color));
+        self.has_moved[color] = true;
         self.progress = at;
         self.forget_requests();
         if !self.cycle.is_empty() && self.is_in_long_cycle() {
@@ -141,12 +168,24 @@ impl Referee {
         Ok(())
     }
 
+    /// A pass that does not count towards ending play.
+    fn lose_turn(&mut self, at: Duration, color: Color, is_own: bool) -> Result<(), Refusal> {
+        self.put(at, color, Move::Pass, is_own)?;
+        self.spent_passes = self.record.moves.len();
+        self.game.resume();
+        Ok(())
+    }
+
     fn take_back(&mut self, at: Duration, moves: usize) {
-        self.clocks.end_turn(at, self.to_move(), false);
+        self.clocks.take_back(at, self.to_move(), moves);
         self.record.truncate(moves);
+        self.spent_passes = self.spent_passes.min(moves);
         self.resumed_after = self.resumed_after.map(|after| after.min(moves));
         (self.undos, self.progress) = (self.undos + 1, at);
-        self.rebuild();
+        if !self.game.go_back(moves) {
+            self.game = self.record.replay().game;
+        }
+        self.leave_position();
     }
 
     fn displace(&mut self, Displacement { from, to }: Displacement) -> Result<(), Refusal> {
@@ -160,16 +199,18 @@ impl Referee {
         set_up.cleared.insert(from);
         set_up.added[color].remove(from);
         set_up.added[color].insert(to);
+        let mut position = self.game.position();
+        set_up.apply(&mut position);
+        self.game.set_up(&position, self.to_move());
         match after {
-            0 => set_up.apply(&mut self.record.start),
+            0 => self.record.start = position,
             _ => self.record.set_ups.push(set_up),
         }
-        self.rebuild();
+        self.leave_position();
         Ok(())
     }
 
-    fn rebuild(&mut self) {
-        self.game = self.record.replay().game;
+    fn leave_position(&mut self) {
         self.cycle.clear();
         self.forget_requests();
     }
@@ -185,21 +226,46 @@ impl Referee {
         let earlier =
             std::mem::replace(&mut self.suspended, (pause == Pause::Suspend).then_some((by, at)));
         self.sealed.take_if(|_| pause == Pause::Reopen);
-        let proposal = self.marking.as_mut().and_then(|marking| marking.proposal.as_mut());
-        if let (Some((_, since)), Some((_, deadline))) = (earlier, proposal) {
+        let deadline = self.marking.as_mut().and_then(|marking| marking.deadline.as_mut());
+        if let (Some((_, since)), Some(deadline)) = (earlier, deadline) {
             *deadline += at.saturating_sub(since);
         }
     }
 
-    /// The marking, about to change, which withdraws every acceptance.
-    fn remark(&mut self) -> Result<&mut Marking, Refusal> {
-        self.markings += 1;
+    fn start_agreeing(&mut self, at: Duration, proposal: Proposal) -> Result<(), Refusal> {
+        // Time in suspension is added when the game reopens.
+        let start = self.suspended.map_or(at, |(_, since)| since);
+        let deadline = Some(start + self.settings.counting_time);
         let marking = self.marking_mut()?;
-        marking.accepted = ByColor::default();
-        Ok(marking)
+        (marking.dead, marking.deadline) = (proposal.dead, deadline);
+        marking.proposal = Some(proposal);
+        self.markings += 1;
+        Ok(())
+    }
+
+    /// A change withdraws every acceptance.
+    fn set_marks(
+        &mut self,
+        by: Role,
+        color: Option<Color>,
+        chains: Wide,
+        are_dead: bool,
+    ) -> Result<(), Refusal> {
+        let marking = self.marking_mut()?;
+        match color {
+            Some(color) => marking.players[color].say(chains, are_dead),
+            None if by == Role::Referee => marking.referee.say(chains, are_dead),
+            None => {}
+        }
+        let dead = with(marking.dead, chains, are_dead);
+        if dead != marking.dead {
+            (marking.dead, marking.accepted) = (dead, ByColor::default());
+            self.markings += 1;
+        }
+        Ok(())
     }
 
     fn marking_mut(&mut self) -> Result<&mut Marking, Refusal> {
-        self.marking.as_mut().ok_or(Refusal::Unmet("no count is under way"))
+        self.marking.as_deref_mut().ok_or(Refusal::Unmet("no count is under way"))
     }
 }

@@ -26,10 +26,13 @@
 mod appeal;
 mod call;
 mod clock;
+mod consequence;
 mod counting;
+mod disagreement;
 mod displacement;
 mod event;
 mod fold;
+mod marking;
 mod moves;
 mod pause;
 mod refusal;
@@ -44,6 +47,7 @@ pub use call::Call;
 pub use clock::{TimeControl, TimeLeft};
 pub use displacement::{Displacement, Remedy};
 pub use event::{Act, Ending, Event, Foul, Pause, Role, Seat, Secret};
+pub use marking::Estimate;
 pub use refusal::Refusal;
 pub use ruling::{Decision, Incident, Ruling};
 pub use settings::{Colors, Settings};
@@ -51,9 +55,9 @@ pub use view::Phase;
 
 use std::time::Duration;
 
-use crate::{ByColor, Color, Game, Move, Outcome, Position, Record};
+use crate::{ByColor, Color, Game, MAX_MOVES, Move, Outcome, Position, Record};
 use clock::Clocks;
-use counting::Marking;
+use marking::{EarlierCount, Marking};
 
 /// The most requests that one player, or the referee, may put on record. Moves and answers are
 /// not counted.
@@ -71,6 +75,9 @@ pub struct Referee {
     /// When the game last got any further. Requests that change nothing do not keep it alive.
     progress: Duration,
     requests: [u16; 3],
+    /// The ids of each role's requests that left events, and of the one that is being judged.
+    granted: [Vec<u64>; 3],
+    request_id: Option<u64>,
 
     names: [Option<String>; 2],
     hidden: Option<Secret<u32>>,
@@ -80,15 +87,19 @@ pub struct Referee {
     record: Record,
     game: Game,
     clocks: Clocks,
+    /// An undo does not change it.
+    has_moved: ByColor<bool>,
     undo_asked_by: Option<Color>,
     undos: usize,
     /// The positions since a long cycle closed, while nobody has left it.
     cycle: Vec<Position>,
 
-    marking: Option<Marking>,
+    marking: Option<Box<Marking>>,
+    earlier_count: Option<Box<EarlierCount>>,
     markings: usize,
-    /// Passes before so many moves no longer count towards ending play.
     resumed_after: Option<usize>,
+    /// No pass among so many moves counts towards ending play.
+    spent_passes: usize,
     resumptions: ByColor<usize>,
 
     wishes: ByColor<Option<Pause>>,
@@ -105,6 +116,7 @@ pub struct Referee {
 impl Referee {
     /// A game that waits for its players to [join](Act::Join). The seed decides a lot for colours.
     pub fn new(settings: Settings, now: Duration, seed: u64) -> Result<Referee, Refusal> {
+        let settings = settings.checked()?;
         let record = settings.first_record()?;
         Ok(Referee {
             game: Game::from_position(&record.start, record.first, settings.rules),
@@ -117,6 +129,9 @@ impl Referee {
             time: now,
             progress: now,
             requests: [0; 3],
+            granted: Default::default(),
+            request_id: None,
+            has_moved: ByColor::default(),
             names: [None, None],
             hidden: None,
             black: None,
@@ -124,8 +139,10 @@ impl Referee {
             undos: 0,
             cycle: Vec::new(),
             marking: None,
+            earlier_count: None,
             markings: 0,
             resumed_after: None,
+            spent_passes: 0,
             resumptions: ByColor::default(),
             wishes: ByColor::default(),
             suspended: None,
@@ -144,6 +161,7 @@ impl Referee {
         self.advance(now);
         let now = now.max(self.time);
         match (by, act) {
+            (Role::Referee, _) if !self.settings.has_referee => Err(Refusal::NotAllowed(by)),
             (Role::Player(seat), Act::Join { name }) => self.join(now, seat, name),
             (Role::Player(seat), Act::Hide { stones }) => self.hide(now, seat, stones),
             (Role::Player(seat), Act::Guess { odd }) => self.guess(now, seat, odd),
@@ -154,6 +172,7 @@ impl Referee {
                 self.answer_undo(now, seat, number, consent)
             }
             (Role::Service, Act::Propose { marking, dead }) => self.propose(now, marking, dead),
+            (Role::Service, Act::Estimate(estimate)) => self.propose_estimate(now, *estimate),
             (Role::Player(_) | Role::Referee, Act::Mark { stones, dead }) => {
                 self.mark(now, by, stones, dead)
             }
@@ -174,6 +193,31 @@ impl Referee {
         }
     }
 
+    /// As [`Referee::submit`], for a request that can arrive twice. Once this role's request with this
+    /// `id` has been granted, it succeeds and changes nothing, even if its move has been taken back.
+    pub fn submit_once(
+        &mut self,
+        now: Duration,
+        by: Role,
+        act: Act,
+        id: u64,
+    ) -> Result<(), Refusal> {
+        self.advance(now);
+        if by.index().is_some_and(|index| self.granted[index].contains(&id)) {
+            return Ok(());
+        }
+        self.request_id = Some(id);
+        // These name no state of the game, so one that changes nothing now could do so later.
+        let is_timeless = matches!(act, Act::Mark { .. } | Act::Pause(_));
+        let has_room = by.index().is_some_and(|index| self.granted[index].len() < MAX_MOVES);
+        let verdict = self.submit(now, by, act);
+        if verdict.is_ok() && self.request_id.is_some() && is_timeless && has_room {
+            self.happen(now.max(self.time), by, Act::Note);
+        }
+        self.request_id = None;
+        verdict
+    }
+
     /// The events since this was last called, to be stored in order.
     pub fn take_events(&mut self) -> Vec<Event> {
         std::mem::take(&mut self.untaken)
@@ -181,7 +225,7 @@ impl Referee {
 
     /// Puts something that has been judged on record.
     fn happen(&mut self, at: Duration, by: Role, act: Act) {
-        let event = Event { number: self.events + 1, at, by, act };
+        let event = Event { number: self.events + 1, at, by, act, request: self.request_id.take() };
         self.apply(&event).expect("what was just judged fits the game");
         self.untaken.push(event);
     }

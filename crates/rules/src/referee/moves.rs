@@ -113,11 +113,6 @@ impl Referee {
 
     /// Whether the last two moves are passes that end play. A lost turn is none.
     pub(super) fn has_two_passes(&self) -> bool {
-        let made = self.record.moves.len();
-        let is_pass = |index: usize| {
-            let (color, mv) = self.record.moves[index];
-            mv == Move::Pass && self.foul(color, index + 1).is_none()
-        };
-        made >= self.resumed_after.unwrap_or(0) + 2 && is_pass(made - 1) && is_pass(made - 2)
+        matches!(self.record.moves[self.spent_passes..], [.., (_, Move::Pass), (_, Move::Pass)])
     }
 }

@@ -28,6 +28,9 @@ impl Referee {
                 if stopped_by == Some(Role::Referee) {
                     return Err(Refusal::Unmet("the referee stopped the game, and must reopen it"));
                 }
+                if self.waits_for_referee() {
+                    return Err(Refusal::Unmet("the count waits for the referee"));
+                }
                 if self.wishes[color] == Some(pause) {
                     return Ok(());
                 }

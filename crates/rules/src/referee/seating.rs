@@ -20,6 +20,9 @@ impl Referee {
             return Ok(());
         }
         self.expect_open()?;
+        if self.phase() != Phase::Seating {
+            return Err(Refusal::Unmet("a name cannot change once both players are seated"));
+        }
         self.request(now, Role::Player(seat), Act::Join { name })?;
         if self.black.is_none() && self.names.iter().all(Option::is_some) {
             let black = match self.settings.colors {

@@ -7,6 +7,7 @@ use crate::{Points, Record, Rules, Size, Turns};
 
 /// The longest that any clock or timer may be set to.
 pub(super) const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+const SHORTEST_COUNT: Duration = Duration::from_secs(5 * 60);
 
 /// The terms of a refereed game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +27,11 @@ pub struct Settings {
     pub time: TimeControl,
     /// Whether the table of fouls applies. If not, an illegal move is refused and may be tried again.
     pub tournament: bool,
-    /// How long the players have to agree on the dead stones, before the proposal stands.
+    /// A seat whose clock never runs, and which never forfeits by staying away: a program's.
+    pub untimed: Option<Seat>,
+    /// Whether anybody may act as [`Role::Referee`](super::Role::Referee).
+    pub has_referee: bool,
+    /// How long the players have to agree on the dead stones, or [`Settings::BY_CLOCK`].
     pub counting_time: Duration,
     /// How long a game in which no clock runs may stand still.
     pub idle_time: Duration,
@@ -45,8 +50,12 @@ pub enum Colors {
 }
 
 impl Settings {
-    /// A casual game with the rules' komi and no clock, in which the first seat has Black. Counting
-    /// may take five minutes, and the game may stand still for a week.
+    /// A counting time that fits the clock: a quarter of the main time and the time for one move,
+    /// and at least five minutes. [`Referee::settings`](super::Referee::settings) has the figure.
+    pub const BY_CLOCK: Duration = Duration::MAX;
+
+    /// A casual game with the rules' komi and no clock, in which the first seat has Black. The time
+    /// for counting goes by the clock, and the game may stand still for a week.
     pub fn new(size: Size, rules: Rules, handicap: usize) -> Settings {
         Settings {
             size,
@@ -56,18 +65,29 @@ impl Settings {
             colors: Colors::Black(Seat::First),
             time: TimeControl::None,
             tournament: false,
-            counting_time: Duration::from_secs(5 * 60),
+            untimed: None,
+            has_referee: true,
+            counting_time: Settings::BY_CLOCK,
             idle_time: Duration::from_secs(7 * 24 * 3600),
         }
     }
 
-    pub(super) fn first_record(&self) -> Result<Record, Refusal> {
+    /// The same, with the counting time worked out.
+    pub(super) fn checked(mut self) -> Result<Settings, Refusal> {
         self.time.check()?;
+        if self.counting_time == Settings::BY_CLOCK {
+            let seconds = Duration::from_secs(self.time.time_to_answer().as_secs());
+            self.counting_time = seconds.clamp(SHORTEST_COUNT, YEAR);
+        }
         for (name, time) in [("counting_time", self.counting_time), ("idle_time", self.idle_time)] {
             if time.is_zero() || time > YEAR {
                 return Err(Refusal::invalid(name, "must be more than nothing and at most a year"));
             }
         }
+        Ok(self)
+    }
+
+    pub(super) fn first_record(&self) -> Result<Record, Refusal> {
         let record = Record::with_handicap(self.size, self.rules, self.handicap)
             .map_err(|error| Refusal::invalid("handicap", error))?;
         Ok(Record { komi: Some(self.komi), turns: Turns::Free, ..record })

@@ -2,32 +2,49 @@
 
 use std::time::Duration;
 
-use super::{Ending, Pause, Phase, Referee};
-use crate::{Color, Outcome, Victory};
+use super::{Ending, Pause, Phase, Referee, Role};
+use crate::{ByColor, Color, Outcome, Victory};
+
+enum Timer {
+    Clock,
+    Counting,
+    Idle,
+}
 
 impl Referee {
-    /// When the game will end unless somebody acts. Every game that is not over has such a time.
+    /// When something will happen unless somebody acts. There is no such time once the game is over,
+    /// or while it waits for its referee.
     pub fn deadline(&self) -> Option<Duration> {
-        self.next_ending().map(|(at, _)| at)
+        self.next_timer().map(|(at, _)| at)
     }
 
-    /// Lets time pass. A game whose deadline has come ends, as of that deadline.
+    /// Lets time pass. What a deadline brings about happens as of that deadline.
     pub fn advance(&mut self, now: Duration) {
-        let Some((at, ending)) = self.next_ending().filter(|&(at, _)| at <= now) else { return };
-        let at = at.max(self.time);
-        match ending {
-            Ending::Time => {
-                self.end(at, Outcome::Win(self.to_move().opponent(), Victory::Time), ending)
-            }
-            Ending::CountingTime => {
-                self.restore_proposal(at);
-                self.end_by_count(at, ending);
-            }
-            _ => {
-                let lost = |absent: Color| Outcome::Win(absent.opponent(), Victory::Forfeit);
-                self.end(at, self.held_up_by().map_or(Outcome::Void, lost), ending);
+        while let Some((at, timer)) = self.next_timer().filter(|&(at, _)| at <= now) {
+            let at = at.max(self.time);
+            let lost = |loser: Color, how| Outcome::Win(loser.opponent(), how);
+            match timer {
+                Timer::Clock if self.has_moved == ByColor::default() => {
+                    self.end(at, Outcome::Void, Ending::Abandoned);
+                }
+                Timer::Clock => self.end(at, lost(self.to_move(), Victory::Time), Ending::Time),
+                Timer::Counting => self.settle_disagreement(at),
+                Timer::Idle => {
+                    let forfeit = self.held_up_by().map(|absent| lost(absent, Victory::Forfeit));
+                    self.end(at, forfeit.unwrap_or(Outcome::Void), Ending::Abandoned);
+                }
             }
         }
+    }
+
+    /// Whether only the referee can take the game further: the referee has stopped it, or its count
+    /// could not be settled.
+    pub fn waits_for_referee(&self) -> bool {
+        self.result.is_none() && self.next_timer().is_none()
+    }
+
+    pub(super) fn is_timed(&self, color: Color) -> bool {
+        self.settings.untimed.is_none_or(|seat| self.seat_of(color) != Some(seat))
     }
 
     /// Who loses if the game is abandoned now. A player who never moved does not.
@@ -38,16 +55,19 @@ impl Referee {
             Phase::Suspended => Color::BOTH.into_iter().find(is_back)?.opponent(),
             _ => return None,
         };
-        self.record.moves.iter().any(|&(color, _)| color == absent).then_some(absent)
+        (self.has_moved[absent] && self.is_timed(absent)).then_some(absent)
     }
 
-    fn next_ending(&self) -> Option<(Duration, Ending)> {
-        let proposal = self.marking.as_ref().and_then(|marking| marking.proposal);
-        match (self.phase(), self.clocks.deadline(self.to_move()), proposal) {
+    fn next_timer(&self) -> Option<(Duration, Timer)> {
+        let stopped_by = self.suspended.map(|(by, _)| by).or(self.adjourned_by);
+        match (self.phase(), self.clocks.deadline(self.to_move()), &self.marking) {
             (Phase::Over, ..) => None,
-            (_, Some(at), _) => Some((at, Ending::Time)),
-            (Phase::Counting, _, Some((_, at))) => Some((at, Ending::CountingTime)),
-            _ => Some((self.progress + self.settings.idle_time, Ending::Abandoned)),
+            (_, Some(at), _) => Some((at, Timer::Clock)),
+            (Phase::Counting, _, Some(marking)) if marking.proposal.is_some() => {
+                marking.deadline.map(|at| (at, Timer::Counting))
+            }
+            _ if stopped_by == Some(Role::Referee) => None,
+            _ => Some((self.progress + self.settings.idle_time, Timer::Idle)),
         }
     }
 }

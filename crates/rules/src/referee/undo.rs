@@ -5,7 +5,7 @@ use std::time::Duration;
 use super::{Act, Phase, Referee, Refusal, Role, Seat};
 use crate::Color;
 
-/// Each one replays the game, now and whenever it is loaded.
+/// Each one takes time in proportion to the game, now and whenever it is loaded.
 const MAX_UNDOS: usize = 100;
 
 impl Referee {
@@ -21,7 +21,7 @@ impl Referee {
         }
         self.expect_phase(&[Phase::Playing])?;
         self.expect_last(number)?;
-        self.moves_before_last_of(color)?;
+        self.undo_last_of(now, color)?;
         if self.undos >= MAX_UNDOS {
             return Err(Refusal::Limit("undo", MAX_UNDOS));
         }
@@ -45,12 +45,19 @@ impl Referee {
         if self.undo_asked_by != Some(asker) {
             return Err(Refusal::Unmet("the opponent has not asked to undo"));
         }
-        let moves = self.moves_before_last_of(asker)?;
+        let undo = if consent { self.undo_last_of(now, asker)? } else { Vec::new() };
         self.happen(now, Role::Player(seat), Act::AnswerUndo { number, consent });
-        if consent {
-            self.happen(now, Role::Service, Act::TakeBack { moves });
-        }
+        undo.into_iter().for_each(|act| self.happen(now, Role::Service, act));
         Ok(())
+    }
+
+    /// What takes back a player's last move and any reply, with the time that they earned.
+    pub(super) fn undo_last_of(&self, now: Duration, color: Color) -> Result<Vec<Act>, Refusal> {
+        let moves = self.moves_before_last_of(color)?;
+        let clocks = self.clocks.revoked(now, self.to_move(), &self.record.moves[moves..]);
+        let clocks = clocks.ok_or(Refusal::Unmet("the time that the move added has been used"))?;
+        let clocks = clocks.into_iter().map(|(color, left)| Act::SetClock { color, left });
+        Ok([Act::TakeBack { moves }].into_iter().chain(clocks).collect())
     }
 
     pub(super) fn expect_last(&self, number: usize) -> Result<(), Refusal> {
@@ -60,7 +67,7 @@ impl Referee {
         }
     }
 
-    pub(super) fn moves_before_last_of(&self, color: Color) -> Result<usize, Refusal> {
+    fn moves_before_last_of(&self, color: Color) -> Result<usize, Refusal> {
         let moves = self.record.moves.iter().rposition(|&(mover, _)| mover == color);
         let moves = moves.ok_or(Refusal::Unmet("there is no move to take back"))?;
         match self.record.set_ups.last().is_some_and(|set_up| set_up.after > moves) {

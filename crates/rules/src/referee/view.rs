@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::{
     Act, Ending, Event, Foul, Pause, Referee, Remedy, Seat, Settings, TimeControl, TimeLeft,
 };
-use crate::{ByColor, Color, Count, Dead, Game, Move, Outcome, PointSet, Record, Victory};
+use crate::{ByColor, Color, Game, Move, Outcome, PointSet, Record, Victory};
 
 /// What a game is waiting for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -155,8 +155,8 @@ impl Referee {
         &self.minutes
     }
 
-    /// Whether the caller should estimate the dead stones, which takes too long to be done in
-    /// passing, and [propose](Act::Propose) them.
+    /// Whether the caller should submit an [estimate](Referee::estimate) of the dead stones, which
+    /// takes too long to be done in passing.
     pub fn needs_proposal(&self) -> bool {
         self.result.is_none()
             && self.marking.as_ref().is_some_and(|marking| marking.proposal.is_none())
@@ -172,11 +172,9 @@ impl Referee {
         self.marking.as_ref().is_some_and(|marking| marking.accepted[color])
     }
 
-    /// The count with the stones that are marked dead, once two passes have ended play.
-    pub fn count(&self) -> Option<Count> {
-        let dead = PointSet::of(self.settings.size, self.marking.as_ref()?.dead);
-        let dead = Dead::Chains(dead.iter().collect());
-        self.game.count(self.settings.komi, self.settings.handicap, &dead).ok()
+    /// The stones that the service proposed as dead, whatever has been marked since.
+    pub fn proposed_dead(&self) -> Option<PointSet> {
+        Some(PointSet::of(self.settings.size, self.marking.as_ref()?.proposal.as_ref()?.dead))
     }
 
     /// How the game ended.
@@ -190,16 +188,21 @@ impl Referee {
         let name = |color| self.seat_of(color).and_then(|seat| self.name(seat)).unwrap_or_default();
         record.players = ByColor::from_fn(|color| name(color).into());
         record.result = self.result.map(|(outcome, _)| outcome);
+        // It is given only where the moves alone would be read otherwise.
+        let spent = self.spent_passes.checked_sub(1).map(|last| &record.moves[last..]);
+        let is_needed =
+            matches!(spent, Some([(_, Move::Pass)] | [(_, Move::Pass), (_, Move::Pass)]));
+        record.resumed_after = is_needed.then_some(self.spent_passes);
         let may_be_counted =
             matches!(record.result, Some(Outcome::Win(_, Victory::Count(_)) | Outcome::Draw));
         let count = may_be_counted.then(|| self.count()).flatten();
         if let Some(count) = count.filter(|count| Some(count.outcome) == record.result) {
             let position = self.game.position();
             record.marked_territory = ByColor::from_fn(|color| {
-                count.area[color]
-                    .iter()
-                    .filter(|&point| position.get(point) != Some(color))
-                    .collect()
+                // A dead stone on a neutral point is marked too, or a reader would take it for alive.
+                let own =
+                    count.area[color].bits | (count.dead.bits & position.stones[color.opponent()]);
+                PointSet::of(self.settings.size, own - position.stones[color]).iter().collect()
             });
             // No marks at all would leave a reader to guess the dead. SGF lets them be the area.
             if record.marked_territory == ByColor::default() {

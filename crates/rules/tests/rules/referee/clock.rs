@@ -2,9 +2,9 @@
 
 use tianyuan_rules::Color::{self, Black, White};
 use tianyuan_rules::Preset::Chinese;
-use tianyuan_rules::referee::{Ending, Phase, Refusal, TimeControl};
+use tianyuan_rules::referee::{Ending, Phase, Refusal, Seat, TimeControl};
 
-use super::table::{Table, secs, settings};
+use super::table::{Table, WEEK, secs, settings};
 
 /// The seconds of main time and of the period, the periods, and the Canadian stones.
 fn left(table: &Table, color: Color) -> (f64, f64, u32, u32) {
@@ -22,7 +22,31 @@ fn assert_black_has(mut table: Table, seconds: f64) {
     table.wait(seconds - 0.001);
     assert_eq!(table.result(), None);
     table.wait(0.001);
-    table.assert_ended("W+T", Ending::Time);
+    match table.moves() {
+        [] => table.assert_ended("Void", Ending::Abandoned),
+        _ => table.assert_ended("W+T", Ending::Time),
+    }
+}
+
+#[test]
+fn a_game_in_which_nobody_has_moved_is_not_lost_on_time() {
+    let mut table = Table::timed(TimeControl::Absolute { main: secs(100) });
+    table.wait(100);
+    table.assert_ended("Void", Ending::Abandoned);
+}
+
+#[test]
+fn an_untimed_seat_neither_loses_on_time_nor_forfeits() {
+    let mut settings = settings(Chinese);
+    settings.time = TimeControl::Fischer { main: secs(60), increment: secs(5), most: None };
+    settings.untimed = Some(Seat::Second);
+    let mut table = Table::seated(settings);
+    table.play("E5");
+    table.play_after(3600, "C3");
+    assert_eq!((left(&table, White).0, table.running_clock()), (60.0, Some(Black)));
+    table.play_after(10, "G7");
+    table.wait(WEEK);
+    table.assert_ended("Void", Ending::Abandoned);
 }
 
 #[test]
@@ -148,6 +172,7 @@ fn a_game_is_lost_on_time_with_nobody_acting_and_as_of_that_moment() {
 #[test]
 fn a_move_at_the_instant_when_time_is_up_comes_too_late() {
     let mut table = Table::timed(TimeControl::Absolute { main: secs(100) });
+    table.play("D4 C3");
     table.now = secs(100);
     assert_eq!(table.try_move(Black, "E5"), Err(Refusal::Phase(Phase::Over)));
     table.assert_ended("W+T", Ending::Time);

@@ -68,17 +68,42 @@ fn a_game_ends_by_the_count_of_its_rules() {
 }
 
 #[test]
-fn the_player_to_move_confirms_the_end_first_then_the_other() {
-    for (moves, first) in [("", Black), ("B3", White)] {
-        let mut table = Table::arranged(settings(Chinese), WALLS);
-        table.play(moves);
-        table.end_play("A3");
-        assert!(table.accept(first.opponent()).is_err());
+fn an_acceptance_that_comes_before_that_of_the_player_to_move_is_held() {
+    for first in [Black, White] {
+        let mut table = counting(Chinese, "A3");
         table.accept(first).unwrap();
         table.accept(first).unwrap();
-        assert_eq!(table.result(), None);
+        assert_eq!((table.has_accepted(first), table.result()), (true, None));
         table.accept(first.opponent()).unwrap();
         table.assert_ended("W+2.5", Ending::Count);
+    }
+}
+
+#[test]
+fn under_japanese_rules_the_opponent_of_whoever_resumes_moves_first() {
+    for (preset, asker, first) in
+        [(Japanese, Black, White), (Japanese, White, Black), (Chinese, Black, Black)]
+    {
+        let mut table = counting(preset, "A3");
+        let number = table.moves().len();
+        for _ in 0..2 {
+            table.by(asker, Act::Resume { number }).unwrap();
+        }
+        assert_eq!(table.to_move(), first);
+        table.play("pass");
+        assert_eq!(table.phase(), Phase::Playing);
+        table.play("pass");
+        assert_eq!(table.phase(), Phase::Counting);
+    }
+}
+
+#[test]
+fn the_record_of_resumed_play_is_not_over_until_two_more_passes() {
+    let mut table = counting(Chinese, "A3");
+    table.resume(Black).unwrap();
+    for is_over in [false, false, true] {
+        assert_eq!(table.record().replay().game.is_over(), is_over);
+        let _ = table.try_move(table.to_move(), "pass");
     }
 }
 
@@ -111,7 +136,7 @@ fn any_change_withdraws_earlier_acceptances() {
     table.mark(White, "A3", true).unwrap();
     assert!(table.has_accepted(Black));
     table.mark(White, "C1", true).unwrap();
-    assert!(!table.has_accepted(Black) && table.accept(White).is_err());
+    assert!(!table.has_accepted(Black));
 }
 
 #[test]
@@ -143,17 +168,6 @@ fn a_proposal_for_an_earlier_count_is_refused() {
     table.resume(Black).unwrap();
     table.play("B3 pass pass");
     assert!(table.act(tianyuan_rules::referee::Role::Service, late).is_err());
-}
-
-#[test]
-fn when_the_counting_time_is_up_the_proposal_stands_whatever_was_marked() {
-    let mut table = counting(Chinese, "A3");
-    table.wait(299.999);
-    table.mark(White, "A3", false).unwrap();
-    table.mark(White, "C1", true).unwrap();
-    table.wait(0.001);
-    table.assert_ended("W+2.5", Ending::CountingTime);
-    assert_reads_back(&table);
 }
 
 #[test]

@@ -19,9 +19,11 @@ fn opened() -> Table {
     table
 }
 
-/// Black changes name until that is refused.
+/// Black's mind about a stone changes until that is refused.
 fn use_up_requests(table: &mut Table) {
-    let mut answers = (0..=1000).map(|name| table.by(Black, Act::Join { name: name.to_string() }));
+    let displacement = Displacement { from: point("B3"), to: point("D1") };
+    let agreement = |turn| Act::Agree { displacement, leave: turn % 2 == 0 };
+    let mut answers = (0..=1000).map(|turn| table.by(Black, agreement(turn)));
     assert_eq!(answers.find_map(Result::err), Some(Refusal::Limit("request", 1000)));
 }
 
@@ -29,7 +31,6 @@ fn use_up_requests(table: &mut Table) {
 fn a_player_who_leaves_a_game_without_a_clock_forfeits_it() {
     let mut table = opened();
     table.wait(WEEK - 0.001);
-    table.by(Black, Act::Join { name: "still here".into() }).unwrap();
     table.by(Black, Act::Pause(Suspend)).unwrap();
     table.wait(0.001);
     table.assert_ended("W+F", Ending::Abandoned);
@@ -165,11 +166,11 @@ fn a_game_that_reaches_the_move_limit_has_no_result() {
 
 #[test]
 fn a_name_is_one_short_line() {
-    let mut table = Table::casual();
+    let mut table = Table::empty(settings(Chinese), 0);
     for name in ["棋".repeat(65), "two\nlines".into()] {
-        assert_eq!(invalid(table.by(Black, Act::Join { name })), "name");
+        assert_eq!(invalid(table.act(FIRST, Act::Join { name })), "name");
     }
-    table.by(Black, Act::Join { name: "棋".repeat(64) }).unwrap();
+    table.act(FIRST, Act::Join { name: "棋".repeat(64) }).unwrap();
 }
 
 #[test]

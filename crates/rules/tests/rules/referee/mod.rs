@@ -6,6 +6,8 @@ mod calls;
 mod clock;
 mod counting;
 mod cycle;
+mod disagreement;
+mod fairness;
 mod fouls;
 mod limits;
 mod moves;
@@ -13,6 +15,7 @@ mod pause;
 mod random;
 mod ruling;
 mod seating;
+mod undo;
 
 const KO: &str = "
     . X O . .

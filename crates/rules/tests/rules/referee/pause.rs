@@ -8,7 +8,7 @@ use tianyuan_rules::referee::{
 use tianyuan_rules::sgf;
 
 use super::EYE;
-use super::table::{Table, illegal, secs, visible};
+use super::table::{Table, WEEK, illegal, secs, visible};
 use crate::diagram::{at, point};
 
 /// Black has used 10 of 100 seconds, and White, who is to move, 20.
@@ -168,4 +168,17 @@ fn the_referee_can_keep_stopped_a_game_that_the_players_adjourned() {
     assert!(matches!(table.by(Black, Act::Pause(Reopen)), Err(Refusal::Unmet(_))));
     table.order(Reopen);
     assert_eq!(table.moves().last(), Some(&(White, at("C3"))));
+}
+
+#[test]
+fn a_game_that_the_referee_has_stopped_waits_however_long() {
+    let (mut suspended, mut unsealed) = (under_way(), Table::casual());
+    suspended.order(Suspend);
+    unsealed.order(Adjourn);
+    for mut table in [suspended, sealed("C3"), unsealed] {
+        table.wait(100.0 * WEEK);
+        assert_eq!((table.result(), table.waits_for_referee()), (None, true));
+        table.order(Reopen);
+        assert!(table.deadline() > Some(table.now));
+    }
 }

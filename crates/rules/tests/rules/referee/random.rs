@@ -10,11 +10,11 @@ use tianyuan_rules::{Color, Move, Point, Preset, Size, sgf};
 
 use super::table::{FIRST, SECOND, Table, secs};
 
-fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
+pub fn pick<T: Copy>(rng: &mut Rng, choices: &[T]) -> T {
     choices[rng.random_range(0..choices.len())]
 }
 
-fn terms(rng: &mut Rng, preset: Preset) -> Settings {
+pub fn terms(rng: &mut Rng, preset: Preset) -> Settings {
     let size = Size::new(pick(rng, &[2, 3, 4, 7]), pick(rng, &[2, 3, 7])).unwrap();
     let mut settings = Settings::new(size, preset.rules(), pick(rng, &[0, 0, 1, 2, 3]));
     let (main, period) = (secs(200), secs(20));
@@ -22,6 +22,7 @@ fn terms(rng: &mut Rng, preset: Preset) -> Settings {
         TimeControl::None,
         TimeControl::Absolute { main },
         TimeControl::Fischer { main, increment: period, most: Some(main) },
+        TimeControl::Fischer { main, increment: period, most: None },
         TimeControl::Japanese { main: secs(0), period, periods: 3 },
         TimeControl::Canadian { main: period, period: main, stones: 3 },
         TimeControl::Chinese { limit: main, period, periods: 5 },
@@ -43,7 +44,7 @@ fn point(rng: &mut Rng, size: Size) -> Point {
     }
 }
 
-fn request(rng: &mut Rng, table: &Table) -> (Role, Act) {
+pub fn request(rng: &mut Rng, table: &Table) -> (Role, Act) {
     use Decision::*;
     use Incident::*;
     let size = table.settings().size;
@@ -104,7 +105,7 @@ fn request(rng: &mut Rng, table: &Table) -> (Role, Act) {
     (if rng.random_bool(0.04) { stranger } else { by }, act)
 }
 
-/// The table itself checks the fold, the refusals and the deadline after every step.
+/// The table itself checks the fold and the refusals after every step.
 #[test]
 fn no_requests_break_the_referee_and_every_game_ends_with_a_legal_record() {
     let mut moves = 0;
@@ -125,6 +126,9 @@ fn no_requests_break_the_referee_and_every_game_ends_with_a_legal_record() {
             steps -= if table.result().is_some() { 15 } else { 1 };
         }
         table.wait(1000);
+        if table.waits_for_referee() {
+            table.rule(Incident::Other, Decision::Replay, None).unwrap();
+        }
         assert_eq!(table.phase(), Phase::Over, "seed {seed}");
 
         let text = sgf::write(&table.record());

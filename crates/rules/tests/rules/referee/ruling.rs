@@ -7,9 +7,9 @@ use tianyuan_rules::referee::Decision::{
 use tianyuan_rules::referee::Incident::{
     self, Appeal, BoardUpset, DisplacedStone, DroppedStone, MovedStone, Other, RemovedStones,
 };
-use tianyuan_rules::referee::{Act, Displacement, Ending, Phase, Refusal};
+use tianyuan_rules::referee::{Act, Colors, Displacement, Ending, Phase, Refusal, Seat};
 
-use super::table::{FIRST, SECOND, Table, invalid, settings};
+use super::table::{FIRST, SECOND, Table, WEEK, invalid, settings};
 use crate::diagram::point;
 
 fn opened() -> Table {
@@ -162,7 +162,7 @@ fn a_game_ends_by_a_ruling_of_a_loss_or_a_draw() {
         let mut table = opened();
         table.rule(Other, decision, Some(White)).unwrap();
         table.assert_ended(outcome, Ending::Ruling);
-        assert_eq!(table.rule(Other, Replay, None), Err(Refusal::Phase(Phase::Over)));
+        assert_eq!(table.rule(Other, Warning, Some(White)), Err(Refusal::Phase(Phase::Over)));
     }
 }
 
@@ -209,12 +209,41 @@ fn a_loss_by_two_warnings_is_void_once_one_is_withdrawn() {
 }
 
 #[test]
-fn nobody_loses_on_appeal_a_game_that_never_had_colours() {
-    let mut table = Table::empty(settings(tianyuan_rules::Preset::Chinese), 0);
-    table.act(FIRST, Act::Resign).unwrap();
-    table.act(SECOND, Act::Appeal { event: 2, reason: String::new() }).unwrap();
-    assert!(table.rule(Appeal, Loss, Some(Black)).is_err());
-    table.rule(Appeal, Restore, None).unwrap();
+fn the_referee_can_forfeit_a_player_who_never_came() {
+    for (colors, against, seat, outcome) in [
+        (Colors::Black(Seat::First), Some(White), None, "B+F"),
+        (Colors::Black(Seat::Second), None, Some(Seat::Second), "W+F"),
+        (Colors::Lot, Some(Black), None, "W+F"),
+        (Colors::Nigiri, None, Some(Seat::Second), "B+F"),
+    ] {
+        // Also once the game has been given up as abandoned.
+        for wait in [0.0, WEEK] {
+            let mut settings = settings(tianyuan_rules::Preset::Chinese);
+            settings.colors = colors;
+            let mut table = Table::empty(settings, 0);
+            table.act(FIRST, Act::Join { name: "Gu".into() }).unwrap();
+            table.wait(wait);
+            let mut ruling = table.draft(Other, Loss, against);
+            ruling.against_seat = seat;
+            table.give(ruling).unwrap();
+            table.assert_ended(outcome, Ending::Ruling);
+            assert_eq!(table.color_of(Seat::First), table.result().unwrap().0.winner());
+            assert!(table.act(SECOND, Act::Join { name: "Lee".into() }).is_err());
+        }
+    }
+}
+
+#[test]
+fn the_referee_can_correct_a_result_that_nobody_has_appealed() {
+    let mut table = opened();
+    table.by(White, Act::Resign).unwrap();
+    table.rule(Other, Loss, Some(Black)).unwrap();
+    table.assert_ended("W+F", Ending::Ruling);
+    let mut ruling = table.draft(Other, Decision::Correct, None);
+    assert_eq!(invalid(table.give(ruling.clone())), "result");
+    ruling.result = "B+3.5".parse().ok();
+    table.give(ruling).unwrap();
+    table.assert_ended("B+3.5", Ending::Ruling);
 }
 
 #[test]

@@ -163,3 +163,24 @@ fn nobody_may_act_in_another_role() {
         assert_eq!(table.act(by, act), Err(Refusal::NotAllowed(by)));
     }
 }
+
+#[test]
+fn a_name_cannot_change_once_both_players_are_seated() {
+    let join = |name: &str| Act::Join { name: name.into() };
+    let mut waiting = Table::empty(settings(Chinese), 0);
+    for name in ["Go", "Gu"] {
+        waiting.act(FIRST, join(name)).unwrap();
+    }
+    for mut table in [waiting.with_players(), colors(Colors::Nigiri, 0)] {
+        assert!(matches!(table.act(FIRST, join("Nobody")), Err(Refusal::Unmet(_))));
+        assert_eq!((table.act(FIRST, join("Gu")), table.name(Seat::First)), (Ok(()), Some("Gu")));
+    }
+}
+
+#[test]
+fn nobody_rules_in_a_game_without_a_referee() {
+    let mut settings = settings(Chinese);
+    settings.has_referee = false;
+    let answer = Table::seated(settings).act(Role::Referee, Act::Pause(Pause::Suspend));
+    assert_eq!(answer, Err(Refusal::NotAllowed(Role::Referee)));
+}

@@ -6,8 +6,8 @@ use std::time::Duration;
 
 use tianyuan_rules::Color::{self, Black, White};
 use tianyuan_rules::referee::{
-    Act, Decision, Ending, Event, Incident, Pause, Referee, Refusal, Role, Ruling, Seat, Secret,
-    Settings, TimeControl,
+    Act, Decision, Ending, Estimate, Event, Incident, Pause, Referee, Refusal, Role, Ruling, Seat,
+    Secret, Settings, TimeControl,
 };
 use tianyuan_rules::{Move, Preset};
 
@@ -106,20 +106,40 @@ impl Table {
         answer
     }
 
+    /// Unlike the other steps, it does not compare the fold, which is slow.
+    pub fn act_once(&mut self, by: Role, act: Act, id: u64) -> Result<(), Refusal> {
+        let answer = self.referee.submit_once(self.now, by, act, id);
+        self.keep_events();
+        answer
+    }
+
+    /// Goes on from the events alone, as a server does after a crash.
+    pub fn restart(&mut self) {
+        self.fold();
+        self.referee = self.folded.clone();
+    }
+
     pub fn wait(&mut self, seconds: impl Into<f64>) {
         self.now += secs(seconds);
-        self.referee.advance(self.now);
+        self.pass_time();
         self.fold();
     }
 
-    #[track_caller]
-    fn fold(&mut self) {
+    pub fn pass_time(&mut self) {
+        self.referee.advance(self.now);
+    }
+
+    fn keep_events(&mut self) {
         for event in self.referee.take_events() {
             self.folded.apply(&event).unwrap();
             self.events.push(event);
         }
+    }
+
+    #[track_caller]
+    fn fold(&mut self) {
+        self.keep_events();
         assert_eq!(visible(&self.folded, self.now), visible(&self.referee, self.now));
-        assert_eq!(self.deadline().is_none(), self.result().is_some());
     }
 
     pub fn by(&mut self, color: Color, act: Act) -> Result<(), Refusal> {
@@ -157,6 +177,16 @@ impl Table {
 
     pub fn propose(&mut self, dead: &str) -> Result<(), Refusal> {
         self.act(Role::Service, Act::Propose { marking: self.marking(), dead: points(dead) })
+    }
+
+    /// Both pass, and the service proposes these dead stones while it doubts those.
+    #[track_caller]
+    pub fn end_play_in_doubt(&mut self, dead: &str, doubtful: &str) {
+        self.play("pass pass");
+        let mut estimate = Box::<Estimate>::default();
+        (estimate.marking, estimate.dead) = (self.marking(), points(dead));
+        estimate.doubtful = points(doubtful);
+        self.act(Role::Service, Act::Estimate(estimate)).unwrap();
     }
 
     pub fn mark(&mut self, color: Color, stones: &str, dead: bool) -> Result<(), Refusal> {

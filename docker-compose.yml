@@ -53,6 +53,8 @@ services:
       TIANYUAN_DB: postgres://tianyuan:${POSTGRES_PASSWORD:-tianyuan}@postgres/tianyuan
       TIANYUAN_ENGINE: http://engine:50052
       TIANYUAN_API_KEYS:
+      TIANYUAN_VISITORS:
+      TIANYUAN_ALLOW_HOST:
       TIANYUAN_LOG_JSON: "true"
     ports:
       - "127.0.0.1:${SERVICE_PORT:-50051}:50051"

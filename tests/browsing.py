@@ -1,5 +1,6 @@
 """Drives the page in Chromium, as a player would, and notes what it must never do."""
 
+import copy
 import json
 import re
 import urllib.parse
@@ -42,8 +43,18 @@ class Visitor:
         self.context.on("request", self._check_request)
         self.context.on("console", self._check_console)
         self.context.on("weberror", lambda error: self.faults.append(error.error.stack))
+        self._open_page()
+
+    def _open_page(self):
         self.page = self.context.new_page()
         self.headline, self.detail, self.notice = map(self.part, ["headline", "detail", "notice"])
+
+    def new_tab(self):
+        """The same browser, on the start screen in another tab."""
+        tab = copy.copy(self)
+        tab._open_page()
+        tab.page.goto(self.origin)
+        return tab
 
     def _check_request(self, request):
         url = request.url.removeprefix("blob:").partition("#")[0]

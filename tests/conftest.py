@@ -102,8 +102,8 @@ def database(request, tmp_path_factory):
 
 
 @pytest.fixture(scope="module", params=["sqlite", "postgres"])
-def keeper(request, protos, tmp_path_factory):
+def game_server(request, protos, tmp_path_factory):
     """A service on each kind of database, shared by a module's tests."""
     flags = [*FLAGS, "--db", new_database(request, tmp_path_factory)]
-    with Server(protos, tmp_path_factory.mktemp("keeper") / "log", flags) as shared:
+    with Server(protos, tmp_path_factory.mktemp("games") / "log", flags) as shared:
         yield shared

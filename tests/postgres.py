@@ -56,9 +56,9 @@ class Postgres:
         """As a crash does."""
         self._run("pg_ctl", "-D", "data", "-m", "immediate", "stop")
 
-    def new_database(self):
+    def new_database(self, *flags):
         name = f"games{next(self._numbers)}"
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "go", name)
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "go", *flags, name)
         return f"postgres://go:{PASSWORD}@127.0.0.1:{self.port}/{name}"
 
     def execute(self, url, sql):

@@ -25,7 +25,7 @@ def binary(name):
 
 def need(program):
     """The path of a program that pip cannot bring. Without it, the test is skipped."""
-    folders = os.pathsep.join([*os.get_exec_path(), "/usr/games"])
+    folders = os.pathsep.join([*os.get_exec_path(), "/usr/games", "/usr/sbin"])
     return shutil.which(program, path=folders) or pytest.skip(f"{program} is not on PATH")
 
 

@@ -198,8 +198,10 @@ def test_any_replica_serves_any_game(start_server, database):
 
     timed = Table(replicas[0], time=MINUTE | {"main_seconds": 1})
     replicas[0].process.kill()
-    games = wait_for(lambda: call(replicas[1], "ListGames", over=True).games, "the loss on time")
-    assert [(game.game_id, game.result) for game in games] == [(timed.id, "W+T")]
+    games = wait_for(
+        lambda: call(replicas[1], "ListGames", over=True).games, "the clock to run out"
+    )
+    assert [(game.game_id, game.result) for game in games] == [(timed.id, "Void")]
 
 
 def test_stopping_ends_watchers_at_once_and_the_metrics_have_counted(start_server):
@@ -220,21 +222,13 @@ def test_stopping_ends_watchers_at_once_and_the_metrics_have_counted(start_serve
     check_with_promtool(scrape.text)
 
 
-def test_a_damaged_game_fails_alone_and_a_newer_format_is_left_untouched(start_server, tmp_path):
+def test_a_newer_format_is_left_untouched(start_server, tmp_path):
     file = tmp_path / "odd name?#%20.db"
-    server = start_server("--db", file)
-    damaged, whole = Table(server), Table(server)
-    damaged.play("A1 B2")
-    server.process.terminate()
-    server.exit_status()
+    Table(start_server("--db", file))
     with contextlib.closing(sqlite3.connect(file, isolation_level=None)) as store:
-        store.execute("UPDATE events SET event = x'ff' WHERE number = 4")
-        damaged.server = whole.server = start_server("--db", file)
-        with fails("DATA_LOSS", damaged.id):
-            damaged.state()
-        assert whole.play("C3").move_count == 1
-        store.execute("UPDATE _sqlx_migrations SET version = 999")
+        store.execute("UPDATE _sqlx_migrations SET version = 999 WHERE version = 1")
     assert "version 999" in tianyuan("serve", *FLAGS, "--db", file, status=2).stderr
+    assert "version 999" in tianyuan("backup", tmp_path / "copy", "--db", file, status=2).stderr
 
 
 @pytest.mark.parametrize(
@@ -244,6 +238,11 @@ def test_a_damaged_game_fails_alone_and_a_newer_format_is_left_untouched(start_s
         ("postgres://go:hunter2@127.0.0.1:port/games", "no PostgreSQL URL"),
         ("jdbc:postgresql://127.0.0.1/games?password=hunter2", "write a file's path"),
         ("user=go password=hunter2", "write a file's path"),
+        ("postgres://go:hunter2@127.0.0.1/games?ssl=true", "key ssl would be ignored"),
+        ("postgres://go:hunter2@127.0.0.1/games?sslMode=require", "key sslMode would be"),
+        ("postgres://go:hunter2@127.0.0.1/games?sslmode=requir", "verify-full"),
+        ("postgres://go:hunter2@127.0.0.1/games#sslmode=require", "would be ignored"),
+        ("postgres://go:1?hunter2@127.0.0.1/games", "would be ignored"),
         ("sqlite::memory:", "need a file"),
         ("missing/games.db", "cannot open the games"),
         ("notes.txt", "not a database"),

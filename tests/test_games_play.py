@@ -12,15 +12,13 @@ from refereeing import FINISHED, Table, call, fails
 KO = "B2 C2 A3 D3 B4 C4 E1 B3 C3"
 
 
-def test_a_game_is_played_counted_agreed_and_exported(keeper, protos):
-    table = Table(keeper, names=("Ann ]\\ 安", "<script>"), komi=0.5)
+def test_a_game_is_played_counted_agreed_and_exported(game_server, protos):
+    table = Table(game_server, names=("Ann ]\\ 安", "<script>"), komi=0.5)
     state = table.play(FINISHED)
     agreement = state.agreement
     assert (state.phase, agreement.proposed) == (protos.PHASE_COUNTING, True)
     assert (agreement.count.dead, agreement.count.result) == (["A1"], "B+4.5")
 
-    with fails("FAILED_PRECONDITION", "the player to move"):
-        table.act("black", "AcceptCount", marking=agreement.marking)
     assert table.act("white", "AcceptCount", marking=agreement.marking).game.players[1].accepted
     changed = table.act("black", "MarkDead", stones=["D3"]).game
     assert not changed.players[1].accepted
@@ -35,12 +33,13 @@ def test_a_game_is_played_counted_agreed_and_exported(keeper, protos):
     assert [read.get_player_name(color) for color in "bw"] == ["Ann ]\\ 安", "<script>"]
     assert (read.get_root().get("RE"), len(read.get_main_sequence())) == ("B+4.5", 16)
     assert verdict("score", "-", stdin=table.sgf())["result"] == "B+4.5"
-    assert keeper.call("Score", game=table.get().record).result == "B+4.5"
+    assert game_server.call("Score", game=table.get().record).result == "B+4.5"
 
 
 def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database, protos):
     server = start_server("--db", database)
-    casual = Table(server, names=("Ann",), colors="COLOR_CHOICE_NIGIRI")
+    fischer = {"kind": "CLOCK_KIND_FISCHER", "main_seconds": 600, "increment_seconds": 5}
+    casual = Table(server, names=("Ann",), colors="COLOR_CHOICE_NIGIRI", time=fischer)
     casual.act("second", "JoinGame", name="Bo")
     casual.act("first", "HideStones", stones=7)
     assert casual.act("second", "GuessStones", odd=False).game.players[0].color == 1
@@ -62,6 +61,7 @@ def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database,
     moved = {"number": 1, "incident": "INCIDENT_MOVED_STONE", "against": "COLOR_BLACK"}
     warned = strict.act("referee", "Rule", ruling=moved).game
     strict.act("black", "Appeal", event_number=warned.minutes[-1].number, reason="It slipped")
+    strict.act("referee", "Reopen", request_id="it is open already")
     strict.act("referee", "Adjourn")
     strict.act("black", "SealMove", move_number=11, move="E5")
 
@@ -72,23 +72,31 @@ def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database,
         cycle.play(" ".join(pair))
     assert cycle.play("C8 B5 C2 B8 C5 B2").in_cycle
 
+    referred = Table(server, size=19, tournament=True, counting_seconds=0.01)
+    referred.play("pass pass")
+    wait_for(lambda: referred.state().phase == protos.PHASE_PLAYING, "play to resume")
+    referred.play("pass pass")
+    wait_for(lambda: referred.state().waits_for_referee, "the count to be referred")
+
     def seen(table):
         state = table.state()
         state.ClearField("seconds_to_deadline")
         return state, table.events(), table.sgf()
 
-    tables = (casual, strict, cycle)
+    tables = (casual, strict, cycle, referred)
     before = [seen(table) for table in tables]
     kinds = {event.WhichOneof("kind") for _, events, _ in before for event in events}
     assert kinds == {field.name for field in protos.GameEvent.DESCRIPTOR.oneofs[0].fields}
     server.process.kill()
-    casual.server = strict.server = cycle.server = start_server("--db", database)
+    server = start_server("--db", database)
+    for table in tables:
+        table.server = server
     assert [seen(table) for table in tables] == before
     assert strict.act("referee", "Reopen").game.last_move == "E5"
 
 
-def test_an_illegal_move_in_a_casual_game_is_an_answer(keeper, protos):
-    table = Table(keeper)
+def test_an_illegal_move_in_a_casual_game_is_an_answer(game_server, protos):
+    table = Table(game_server)
     before = table.play(KO)
     answer = table.act("white", "Play", move_number=10, move="B3")
     assert (answer.illegal.reason, answer.illegal.stones) == (protos.REASON_KO, ["C3"])
@@ -97,8 +105,8 @@ def test_an_illegal_move_in_a_casual_game_is_an_answer(keeper, protos):
     assert table.act("white", "Pass", move_number=10).game.last_move == "pass"
 
 
-def test_of_racing_moves_one_wins_and_its_repeats_play_nothing(keeper):
-    table = Table(keeper, tournament=True)
+def test_of_racing_moves_one_wins_and_its_repeats_play_nothing(game_server):
+    table = Table(game_server, tournament=True)
 
     def attempt(move):
         try:
@@ -113,37 +121,40 @@ def test_of_racing_moves_one_wins_and_its_repeats_play_nothing(keeper):
     assert (state.move_count, list(state.minutes)) == (1, [])
 
 
-def test_a_watcher_hears_the_seconds_and_the_loss(keeper):
+def test_a_watcher_hears_the_seconds_and_the_loss(game_server):
     time = {"kind": "CLOCK_KIND_CHINESE", "main_seconds": 3, "period_seconds": 3, "periods": 1}
-    responses = list(Table(keeper, time=time).watch())
+    table = Table(game_server, time=time)
+    turn_begins = table.play("C3").event_count
+    responses = list(table.watch(after_event=turn_begins - 1))
     counts = [response.call.count for response in responses if response.HasField("call")]
     # A stalled machine may skip a call, and never repeats one.
     assert counts
     assert counts == sorted(set(counts) & {8, 9, 10})
-    assert (responses[-1].game.result, responses[-1].events[0].elapsed_millis) == ("W+T", 3000)
+    taken = responses[-1].events[0].elapsed_millis - responses[0].events[0].elapsed_millis
+    assert (responses[-1].game.result, taken) == ("B+T", 3000)
 
 
-def test_games_end_by_themselves_with_nobody_connected(keeper):
+def test_games_end_by_themselves_with_nobody_connected(game_server):
     names = ("Timers", "Bo")
-    timed = Table(keeper, names, time={"kind": "CLOCK_KIND_ABSOLUTE", "main_seconds": 0.2})
-    idle = Table(keeper, names[:1], idle_seconds=0.2)
-    counted = Table(keeper, names, counting_seconds=0.2, komi=0.5)
+    timed = Table(game_server, names, time={"kind": "CLOCK_KIND_ABSOLUTE", "main_seconds": 0.2})
+    idle = Table(game_server, names[:1], idle_seconds=0.2)
+    counted = Table(game_server, names, counting_seconds=0.2, komi=0.5)
     counted.play(FINISHED)
 
     def results():
         # The list reads the store, and wakes no game.
-        games = call(keeper, "ListGames", player="Timers", over=True).games
+        games = call(game_server, "ListGames", player="Timers", over=True).games
         return len(games) == 3 and {game.game_id: game.result for game in games}
 
     assert wait_for(results, "three ends") == {
-        timed.id: "W+T",
+        timed.id: "Void",
         idle.id: "Void",
         counted.id: "B+4.5",
     }
 
 
-def test_a_watcher_rejoins_from_any_event_and_a_stalled_one_holds_nobody_up(keeper):
-    table = Table(keeper, size=19)
+def test_a_watcher_rejoins_from_any_event_and_a_stalled_one_holds_nobody_up(game_server):
+    table = Table(game_server, size=19)
     stalled = table.watch()
     next(stalled)
     table.play("K10")
@@ -163,20 +174,20 @@ def test_a_watcher_rejoins_from_any_event_and_a_stalled_one_holds_nobody_up(keep
         next(table.watch(after_event=last + 1))
 
 
-def test_the_list_is_paged_and_filtered(keeper):
+def test_the_list_is_paged_and_filtered(game_server):
     name = "O'Hara %_ \"; --"
-    tables = [Table(keeper, (name, "Bo")[:: (-1) ** number]) for number in range(5)]
+    tables = [Table(game_server, (name, "Bo")[:: (-1) ** number]) for number in range(5)]
     tables[1].act("black", "Resign")
     ids, found, token = [table.id for table in reversed(tables)], [], ""
     for size in (2, 2, 1):
-        page = call(keeper, "ListGames", player=name, page_size=2, page_token=token)
+        page = call(game_server, "ListGames", player=name, page_size=2, page_token=token)
         assert len(page.games) == size
         found, token = found + [game.game_id for game in page.games], page.next_page_token
-        Table(keeper, ("Somebody", "else"))
+        Table(game_server, ("Somebody", "else"))
     assert (found, token) == (ids, "")
-    (over,) = call(keeper, "ListGames", player=name, over=True).games
+    (over,) = call(game_server, "ListGames", player=name, over=True).games
     assert (over.game_id, over.result, over.second_name) == (tables[1].id, "W+R", name)
-    assert len(call(keeper, "ListGames", player=name, over=False).games) == 4
+    assert len(call(game_server, "ListGames", player=name, over=False).games) == 4
 
 
 def test_open_games_are_capped_and_finished_ones_expire(start_server, database):

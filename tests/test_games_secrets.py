@@ -9,6 +9,7 @@ from refereeing import FINISHED, Table, call, fails
 
 READS = {"GetGame", "ListGames", "WatchGame", "ExportSgf"}
 DRAW = {"number": 1, "incident": "INCIDENT_BOARD_UPSET", "decision": "DECISION_DRAW"}
+NOTE = {"incident": "INCIDENT_BOARD_UPSET", "decision": "DECISION_RESTORE"}
 NIGIRI = {"colors": "COLOR_CHOICE_NIGIRI"}
 
 # For each call that writes: the settings, the moves and calls before it, and a request that works.
@@ -53,9 +54,9 @@ def test_the_table_has_every_call_that_writes(protos):
 
 
 @pytest.mark.parametrize("method", WRITES)
-def test_only_the_right_token_changes_anything(keeper, method):
+def test_only_the_right_token_changes_anything(game_server, method):
     settings, moves, before, who, fields = WRITES[method]
-    table, other_game = Table(keeper, **settings), Table(keeper)
+    table, other_game = Table(game_server, **settings), Table(game_server)
     table.play(moves)
     for actor, earlier, given in before:
         table.act(actor, earlier, **given)
@@ -72,12 +73,16 @@ def test_only_the_right_token_changes_anything(keeper, method):
         table.act(who, method, role="ROLE_SERVICE", **fields)
     assert table.events() == events
 
-    table.act(who, method, **fields)
     if method == "DeleteGame":
+        table.act(who, method)
         with fails("NOT_FOUND"):
             table.state()
-    else:
-        assert len(table.events()) > len(events)
+        return
+    table.act(who, method, request_id="the only one", **fields)
+    after = table.events()
+    assert len(after) > len(events)
+    table.act(who, method, request_id="the only one", **fields)
+    assert table.events() == after
 
 
 def test_a_true_token_gives_no_other_role_s_powers(server):
@@ -104,7 +109,7 @@ def test_no_call_stream_export_or_log_shows_a_secret(start_server, tmp_path):
     table.act("referee", "Adjourn")
     shown = [table.act("black", "SealMove", move_number=1, move="R17")]
     # Enough that a new watcher is served from the store as well as from memory.
-    shown += [table.act("black", "JoinGame", name=f"Ann {number}") for number in range(9)]
+    shown += [table.act("referee", "Rule", ruling=NOTE | {"number": it}) for it in range(1, 10)]
     while not (shown.append(next(live)) or shown[-1].game.has_sealed_move):
         pass
     shown += [table.get(), table.sgf(), *table.events(), call(server, "ListGames")]
@@ -122,3 +127,27 @@ def test_no_call_stream_export_or_log_shows_a_secret(start_server, tmp_path):
         assert hashlib.sha256(token.encode()).digest() in stored
     assert table.act("referee", "Reopen").game.last_move == "R17"
     assert "B[qc]" in table.sgf()
+
+
+def test_joining_spends_an_invitation_on_every_replica(start_server, database):
+    one, other = (start_server("--db", database) for _ in range(2))
+    table = Table(one, names=("Ann",), no_referee=True)
+    assert table.tokens["referee"] == ""
+    with fails("INVALID_ARGUMENT", "new_token"):
+        table.act("second", "JoinGame", name="Bo", new_token="short")
+    table.server, own = other, "a token that only the guest has"
+    for _ in ("the request", "and its repeat"):
+        table.act("second", "JoinGame", name="Bo", new_token=own)
+
+    for table.server in (one, other, start_server("--db", database)):
+        with fails("PERMISSION_DENIED"):
+            table.act("second", "Resign")
+        with fails("PERMISSION_DENIED"):
+            table.act("second", "JoinGame", name="Bo", new_token="the host wants it back")
+    with fails("FAILED_PRECONDITION", "its token stays"):
+        table.act("first", "JoinGame", name="Ann", new_token="the seat is taken already")
+    assert "token_hash" not in str(table.events())
+    assert table.act("second", "Resign", token=own).game.result == "B+R"
+    call(one, "DeleteGame", game_id=table.id)
+    with fails("NOT_FOUND"):
+        table.state()

@@ -149,7 +149,11 @@ def test_the_engine_without_libtorch_plays_and_says_that_it_cannot_train(user):
     assert "torch" not in run("ldd", user.prefix / "bin" / "tianyuan-selfplay").stdout
     moves = user.shell("tianyuan-selfplay gtp --visits 2", stdin="boardsize 9\ngenmove b\n")
     assert re.fullmatch("[C-G][3-7]", moves.split()[-1])
-    for command in ("train --run run --metrics 127.0.0.1:0", "gtp --inference tch", "gtp --device cuda"):
+    for command in (
+        "train --run run --metrics 127.0.0.1:0",
+        "gtp --inference tch",
+        "gtp --device cuda",
+    ):
         assert "needs libtorch" in user.shell(f"! tianyuan-selfplay {command} 2>&1")
 
 

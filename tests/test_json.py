@@ -35,7 +35,7 @@ def test_every_method_is_there(server, protos):
         (service,) = message.DESCRIPTOR.file.services_by_name.values()
         for method in service.methods:
             status = send(server, f"/{service.full_name}/{method.name}", "").status
-            assert status in (200, 400, 401), method.name
+            assert status in (200, 400, 401, 403), method.name
 
 
 @pytest.mark.parametrize(
@@ -158,3 +158,10 @@ def test_only_a_whole_game_is_held_to_its_stated_result(server):
     game = {"sgf": "(;SZ[5]KM[0.5]RU[Chinese]RE[W+3.5];B[cc];W[];B[])"}
     assert server.call("Score", game=game).warnings == ["the record says W+3.5"]
     assert server.call("Score", game=game | {"first_moves": 1}).warnings == []
+
+
+def test_a_large_batch_is_the_same_as_over_grpc(server, protos):
+    questions = [{"id": str(n), "listLegalMoves": {"game": {"size": 25}}} for n in range(300)]
+    text = send(server, SCORE.replace("Score", "AskBatch"), {"questions": questions}).read()
+    request = json_format.ParseDict({"questions": questions}, protos.AskBatchRequest())
+    assert json_format.Parse(text, protos.AskBatchResponse()) == server.stub.AskBatch(request)

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from manual import changed, inline, shell
+from manual import block, changed, commands, inline, shell
 from programs import need
 from refereeing import Table, fails
 
@@ -18,11 +18,16 @@ def assert_goes_on(table, restored):
 
 
 def test_sqlite(start_server):
-    need("sqlite3")
-    table = Table(start_server("--db", "tianyuan.db"))
+    table = Table(server := start_server("--db", "tianyuan.db"))
     table.play("C3 D4")
-    shell(inline("docs/operations.md", "sqlite3"))
-    assert_goes_on(table, start_server("--db", "games.bak"))
+    back_up, restore = commands(block("docs/operations.md", "tianyuan backup"))
+    shell(back_up)
+    events = table.events()
+    server.process.kill()
+    server.exit_status()
+    shell(restore)
+    table.server = start_server("--db", "tianyuan.db")
+    assert (table.events(), table.play("B2").move_count) == (events, 3)
 
 
 def test_postgres(start_server, postgres):

@@ -90,18 +90,17 @@ def test_two_browsers_play_a_whole_game_to_an_agreed_count(friends):
     black, white = friends(**FIVE)
     take_turns([black, white], f"{WALLS} pass pass")
 
-    # White is to move, and so accepts first. A change withdraws that.
+    # A change withdraws an acceptance.
     mark(white, "A3", dead=False)
-    expect(black.button("Accept")).to_be_disabled()
     white.press("Accept")
     expect(black.detail).to_contain_text("White has accepted")
     mark(black, "A3", dead=True)
-    expect(white.detail).to_contain_text("White accepts first")
+    expect(white.detail).not_to_contain_text("accepted")
     expect(white.part("count")).to_contain_text("Black wins by 4.5 points")
     expect(white.marks("territory.black")).to_have_count(8)
     expect(white.marks("territory.white")).to_have_count(5)
-    white.press("Accept")
     black.press("Accept")
+    white.press("Accept")
 
     for player in (black, white):
         expect(player.headline).to_have_text("Black wins by 4.5 points")
@@ -133,7 +132,7 @@ def test_a_whole_game_against_the_net_ends_in_an_agreed_count(visit, service_wit
     assert any(re.fullmatch(r"W [A-E]\d", move) for move in played["moves"])
 
 
-def test_the_net_consents_to_an_undo_a_suspension_and_a_count(visit, service_with_engine):
+def test_the_net_consents_to_an_undo_and_a_suspension(visit, service_with_engine):
     human = visit(service_with_engine).start("Play the net")
     human.play("E5")
     expect(human.detail).to_contain_text("Move 2: White")
@@ -143,16 +142,35 @@ def test_the_net_consents_to_an_undo_a_suspension_and_a_count(visit, service_wit
     human.press("Reopen")
     expect(human.headline).to_have_text("Your move")
 
-    # The net is to accept first. It accepts the proposal, but a change only with its opponent.
-    human.page.route("**/ChooseMove", lambda route: route.fulfill(json={"move": "pass"}))
-    human.play("E5")
-    expect(human.detail).to_have_text("Move 2: White passed.")
-    human.play("pass")
+
+def test_the_net_accepts_no_false_marking(visit, service_with_engine):
+    human, replies = visit(service_with_engine), iter([*WALLS.split()[1::2], "pass"])
+    human.page.route("**/ChooseMove", lambda route: route.fulfill(json={"move": next(replies)}))
+    human.start("Play the net", **FIVE)
+    take_turns([human], " ".join([*WALLS.split()[::2], "pass"]))
     expect(human.detail).to_contain_text("White has accepted")
-    human.click("E5")
-    expect(human.detail).not_to_contain_text("accepted")
+
+    mark(human, "D3", dead=True)
+    expect(human.notice).to_contain_text(re.compile(r"The net holds that D\d is alive"))
     human.press("Accept")
-    expect(human.detail).to_contain_text("The game is over")
+    expect(human.detail).to_contain_text("Black has accepted")
+    mark(human, "D3", dead=False)
+    # A change in its own favour needs no thought.
+    mark(human, "A3", dead=False)
+    expect(human.detail).to_contain_text("White has accepted")
+    human.press("Accept")
+    expect(human.headline).to_contain_text("White wins")
+
+
+def test_the_nets_clock_does_not_run_while_its_engine_is_away(visit, service_with_engine):
+    human = visit(service_with_engine)
+    human.page.route("**/ChooseMove", lambda route: route.abort())
+    human.start("Play the net", clock="CLOCK_KIND_ABSOLUTE", minutes=1)
+    human.play("E5")
+    expect(human.notice).to_contain_text("The net cannot move")
+    assert human.game()["game"]["players"][1]["clock"] == {"mainSeconds": 60}
+    human.page.unroute("**/ChooseMove")
+    expect(human.headline).to_have_text("Your move")
 
 
 def test_the_net_places_a_handicap_and_a_model_in_training_is_on_offer(visit, service_with_engine):
@@ -211,6 +229,7 @@ def test_a_double_click_passes_once(visit, service):
 
 def test_in_a_tournament_the_ko_is_a_foul_and_a_move_can_be_sealed(visit, service):
     both = visit(service).start("Play on one screen", tournament=True)
+    expect(both.part("terms")).to_contain_text("Chinese Tournament rules")
     both.play(f"{KO} B2")
     expect(both.part("minutes")).to_contain_text("Foul: White B2 retakes a ko at once")
     expect(both.headline).to_have_text("Black to play")
@@ -224,7 +243,7 @@ def test_in_a_tournament_the_ko_is_a_foul_and_a_move_can_be_sealed(visit, servic
     expect(both.stone("G7")).to_be_visible()
 
 
-def test_a_watcher_sees_the_referees_warning(visit, service):
+def test_a_watcher_sees_the_referees_warning_and_a_changed_result(visit, service):
     names = {"firstName": "Ann", "secondName": "Bo"}
     created = call(service, "GameService/CreateGame", settings={"tournament": True}, **names)
     game_id, watcher = created["game"]["gameId"], visit(service)
@@ -234,6 +253,11 @@ def test_a_watcher_sees_the_referees_warning(visit, service):
     call(service, "GameService/Rule", ruling=ruling | {"reason": MARKUP}, **referee)
     expect(watcher.part("minutes")).to_contain_text(f"warning for Black. “{MARKUP}”")
     expect(watcher.player("Black")).to_contain_text("1 warning")
+
+    for number, result, shown in [(2, "B+R", "Black wins by resignation"), (3, "0", "A draw")]:
+        ruling = {"number": number, "incident": "INCIDENT_OTHER", "reason": "so", "result": result}
+        call(service, "GameService/Rule", ruling=ruling, **referee)
+        expect(watcher.headline).to_have_text(shown)
 
     call(service, "GameService/DeleteGame", **referee)
     expect(watcher.part("trouble")).to_have_text("This server has no such game.")
@@ -309,9 +333,10 @@ def test_each_kind_of_clock_counts_down_into_its_overtime(visit, service):
 
 
 def test_a_game_is_lost_on_time(visit, service):
-    both = visit(service).start("Play on one screen", clock="CLOCK_KIND_ABSOLUTE", minutes=0.02)
-    expect(both.headline).to_have_text("White wins on time")
-    expect(both.player("Black").get_by_role("timer")).to_have_text("0:00")
+    both = visit(service).start("Play on one screen", clock="CLOCK_KIND_ABSOLUTE", minutes=0.08)
+    both.play("E5")
+    expect(both.headline).to_have_text("Black wins on time")
+    expect(both.player("White").get_by_role("timer")).to_have_text("0:00")
 
 
 def test_a_right_guess_at_nigiri_takes_black(friends):
@@ -356,6 +381,76 @@ def test_an_invitation_is_copied_without_https_and_a_broken_one_seats_nobody(vis
     guest = visit(service).join(invitation[:-2], "Bo")
     expect(guest.notice).to_have_text("This invitation is not valid.")
     assert guest.game()["game"]["phase"] == "PHASE_SEATING"
+
+
+def test_an_invitation_that_has_been_used_gives_no_seat(visit, service):
+    host = visit(service).start("Invite a friend")
+    invitation = host.invitation()
+    guest = visit(service).join(invitation, "Bo")
+    take_turns([host], "E5")
+
+    later = host.new_tab()
+    later.page.goto(invitation)
+    expect(later.notice).to_contain_text("has been used")
+    expect(later.button("Resign")).to_have_count(0)
+
+    # The guest comes back by the same link, and moves to another device by a new one.
+    again, phone = guest.new_tab(), visit(service)
+    again.page.goto(invitation)
+    expect(again.button("Resign")).to_be_visible()
+    own = again.page.get_by_label("Your seat").input_value()
+    phone.page.goto(own.replace("#seat=", "#guest="))
+    expect(phone.notice).to_contain_text("has been used")
+    phone.page.goto(own)
+    expect(phone.notice).to_contain_text("can play this seat too")
+    expect(phone.button("Resign")).to_be_visible()
+    take_turns([phone], "C3")
+    assert host.game()["game"]["settings"]["noReferee"]
+
+
+def test_every_one_of_many_tabs_can_move_and_hears_its_opponent(friends):
+    black, white = friends()
+    for _ in range(7):
+        tab = black.new_tab().start("Play on one screen")
+        tab.play("E5")
+        expect(tab.stone("E5")).to_be_visible()
+    take_turns([black], "E5")
+    for _ in range(3):
+        black.new_tab().start("Play on one screen")
+    take_turns([white, black], "C3 G7")
+    assert black.game()["moves"] == ["B E5", "W C3", "B G7"]
+
+
+def test_a_move_that_is_stuck_is_shown_and_sent_again(visit, service):
+    both, sent = visit(service).start("Play on one screen"), []
+
+    def hold_the_first(route):
+        sent.append(route.request.post_data_json["requestId"])
+        if len(sent) > 1:
+            expect(both.part("connection")).to_be_visible()
+            route.continue_()
+
+    both.page.route("**/Play", hold_the_first)
+    both.play("E5")
+    expect(both.stone("E5")).to_be_visible()
+    assert sent == [sent[0]] * 2
+
+
+def test_with_keys_a_game_is_started_by_one_and_joined_and_reviewed_without(visit, start_server):
+    key = "the-operators-0123456789"
+    server = start_server("--api-keys", key)
+    host = visit(server)
+    for typed, note in [("wrong", "needs a key"), (f" {key} ", "not valid")]:
+        expect(host.part("locked")).to_contain_text(note)
+        host.page.get_by_label("Key").fill(typed)
+        with host.page.expect_navigation():
+            host.button("Use it").click()
+    guest = visit(server).join(host.start("Invite a friend").invitation(), "Bo")
+    take_turns([host, guest], "E5 pass pass")
+    for player in (host, guest):
+        player.press("Accept")
+    guest.press("Review")
+    expect(guest.headline).to_have_text("Move 3 of 3")
 
 
 def test_play_goes_on_after_the_server_restarts(visit, start_server, tmp_path):
@@ -434,6 +529,12 @@ def test_a_phone_aims_before_it_plays_and_never_scrolls_sideways(visit, service)
 
     phone.play("pass pass")
     expect(phone.part("count")).to_contain_text("wins")
+    for size in [(390, 844), (360, 560), (740, 340)]:
+        phone.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        phone.page.evaluate("scrollTo(0, 0)")
+        expect(phone.button("Black accepts").or_(phone.button("White accepts"))).to_be_in_viewport(
+            ratio=1
+        )
     assert not phone.scrolls_sideways()
     phone.drop("w" * 80, b"(;SZ[25:2];B[aa])")
     expect(phone.headline).to_have_text("Move 1 of 1")

@@ -1,6 +1,7 @@
 """The Python package's client and its reader of runs, against the real binaries."""
 
 import shutil
+import signal
 import zlib
 
 import grpc
@@ -72,6 +73,22 @@ def test_the_client_watches_a_game_and_rejoins(start_server):
         (update,) = client.call("GameService/WatchGame", game_id=game_id, after_event=seen)
         assert [it.WhichOneof("kind") for it in update.events] == ["resigned", "ended"]
         assert proto.Phase.Name(update.game.phase) == "PHASE_OVER"
+
+
+def test_a_call_that_the_client_makes_again_after_a_timeout_takes_effect_once(start_server):
+    server = start_server()
+    with Client(server.address, timeout=2) as client:
+        assert not client.call("GameService/ListGames").games
+        server.process.send_signal(signal.SIGSTOP)
+        with pytest.raises(grpc.RpcError, match="DEADLINE_EXCEEDED"):
+            client.call("GameService/CreateGame", first_name="Ann")
+        (request_id,) = client._unanswered[""].values()
+        server.process.send_signal(signal.SIGCONT)
+        again = client.call("GameService/CreateGame", first_name="Ann")
+        late = client.call("GameService/CreateGame", first_name="Ann", request_id=request_id)
+        another = client.call("GameService/CreateGame", first_name="Ann")
+        assert late.first_token == again.first_token != another.first_token
+        assert len(client.call("GameService/ListGames").games) == 2
 
 
 @pytest.fixture(scope="module")

@@ -3,9 +3,11 @@
 The files in `released` were written by the first release. Add to them, and never change one.
 """
 
+import contextlib
 import json
 import re
 import shutil
+import sqlite3
 import sys
 from pathlib import Path
 
@@ -69,6 +71,18 @@ def test_a_game_database_of_format_1_opens_whole_and_its_games_go_on(
         assert (list(table.get().moves), table.state().result) == (game["moves"], game["result"])
     assert tables["adjourned"].act("referee", "Reopen").game.last_move == "E5"
     assert tables["in a cycle"].play("E5").move_count == 29
+
+
+def test_a_backup_of_format_1_stays_of_that_format(start_server, stored_database, tmp_path):
+    copies = [tmp_path / name for name in ("first.bak", "second.bak")]
+    for copy in copies:
+        run(binary("tianyuan"), "backup", copy, "--db", stored_database)
+        with contextlib.closing(sqlite3.connect(copy)) as store:
+            assert store.execute("SELECT version FROM _sqlx_migrations").fetchall() == [(1,)]
+    run(binary("tianyuan"), "restore", copies[0], "--db", tmp_path / "new.db")
+    server = start_server("--db", tmp_path / "new.db")
+    for game in json.loads((FORMAT_1 / "games.json").read_text()).values():
+        assert Table.of(server, game["id"], game["tokens"]).state().result == game["result"]
 
 
 def test_a_run_of_format_1_is_read_and_resumed(protos, tmp_path):

@@ -45,7 +45,12 @@ def test_the_device_is_kept_busy_with_full_batches_while_the_run_saves_and_rates
 
 @pytest.mark.parametrize(
     ("flags", "games_at_once"),
-    [(FREE, 512), ([*FREE, "--set", "game.size=19"], 256), ([*FREE, "--config", "9x9"], 8), ([], 8)],
+    [
+        (FREE, 512),
+        ([*FREE, "--set", "game.size=19"], 256),
+        ([*FREE, "--config", "9x9"], 8),
+        ([], 8),
+    ],
 )
 def test_a_new_run_on_a_device_takes_the_gpu_preset(tmp_path, flags, games_at_once):
     small = "net.blocks=1,net.channels=8"
@@ -98,7 +103,9 @@ def test_the_constants_of_the_search_can_be_changed():
 
 def test_bench_shows_where_the_time_goes():
     flags = ["--device", "simulated:20000,1000", "--set", TINY, "--seconds", 0.5, "--json"]
-    lines = {it["path"]: it for it in map(json.loads, selfplay("bench", *flags).stdout.splitlines())}
+    lines = {
+        it["path"]: it for it in map(json.loads, selfplay("bench", *flags).stdout.splitlines())
+    }
     playing = lines["self-play"]
     shares = [playing[f"{part}_share"] for part in ("search", "encoding", "net")]
     assert 0 < min(shares) < 0.5 < playing["net_share"]

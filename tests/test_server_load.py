@@ -4,8 +4,11 @@ import contextlib
 import http.client
 import json
 import os
+import re
 import select
 import socket
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import grpc
 import pytest
@@ -127,13 +130,17 @@ def test_at_the_call_limit_health_still_answers(start_server):
     assert once_admitted(table.state).game_id == table.id
 
 
-def test_connections_past_the_limit_are_closed_at_once(start_server):
+def test_past_the_connection_limit_only_health_answers(start_server):
     server = start_server("--max-connections", "2")
     with connect(server), connect(server):
-        assert read_to_the_end(connect(server)) == b""
-        assert total(server, "tianyuan_server_refused_connections_total") == 1
+        silent = [connect(server) for _ in range(100)]
+        tianyuan("health", server.address)
+        (web := connect(server)).sendall(post("ListRuleSets", 0))
+        assert b"connection limit of 2" in read_to_the_end(web)
+        assert {read_to_the_end(connection) for connection in silent} == {b""}
+        assert total(server, "tianyuan_server_refused_connections_total") == 102
     wait_for(lambda: total(server, OPEN) == 0, "both to close")
-    tianyuan("health", server.address)
+    assert server.call("CheckGame", game={}).legal
 
 
 def test_idle_and_stalled_connections_are_closed_and_a_quiet_watcher_is_not(start_server):
@@ -175,3 +182,33 @@ def test_answers_that_outgrow_the_buffer_end_their_batch(start_server):
     with fails("RESOURCE_EXHAUSTED", "buffer limit"):
         server.call("AskBatch", questions=questions)
     assert len(server.call("AskBatch", questions=questions[:100]).answers) == 100
+
+
+def most_mebibytes(server):
+    status = Path(f"/proc/{server.process.pid}/status").read_text()
+    return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1024
+
+
+def ask_in_json(server, method, body):
+    web = http.client.HTTPConnection(server.address, timeout=PATIENCE)
+    headers = {"Content-Type": "application/json"}
+    web.request("POST", f"/tianyuan.v1.RulesService/{method}", json.dumps(body), headers)
+    return web.getresponse().read()
+
+
+def test_large_answers_in_json_stay_near_the_buffer_limit(start_server):
+    server = start_server("--max-wait-seconds", PATIENCE)
+    batch = {"questions": [{"listLegalMoves": {"game": {"size": 25}}}] * 10_000}
+    with ThreadPoolExecutor() as pool:
+        answers = list(pool.map(lambda _: ask_in_json(server, "AskBatch", batch), range(2)))
+    assert [answer.count(b'"pass"') for answer in answers] == [10_000] * 2
+    assert most_mebibytes(server) < 3 * 128
+
+
+def test_json_that_would_swell_past_the_buffer_is_refused_unparsed(start_server):
+    server = start_server("--max-buffered-bytes", 8 << 20)
+    assert b"buffer limit" in ask_in_json(server, "Score", {"dead": [""] * 1_000_000})
+    assert most_mebibytes(server) < 64
+    assert b"legal" in ask_in_json(
+        server, "CheckGame", {"game": {"sgf": f"(;C[{'{,' * 500_000}])"}}
+    )

@@ -38,30 +38,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         .fold(stubs.extern_path(".tianyuan.v1", "crate::proto"), |stubs, message| {
             stubs.extern_path(format!(".tianyuan.v1.{message}"), "crate::server::encoded::Encoded")
         })
-        .compile_fds(descriptors.clone())?;
+        .compile_fds(descriptors)?;
 
-    // The handler decodes the questions as copies of their own, whose game is quicker to read.
-    fs::create_dir_all(out.join("asked"))?;
-    let copies = tonic_prost_build::configure().build_client(false).build_server(false);
-    let is_copied = |name: &str| {
-        name == "Question"
-            || questions.iter().any(|it| name == format!("{it}Request") && *it != "AskBatch")
-    };
-    let names = descriptors.file.iter().flat_map(|file| {
-        file.message_type
-            .iter()
-            .map(|it| it.name())
-            .chain(file.enum_type.iter().map(|it| it.name()))
-    });
-    let copies = names.filter(|name| !is_copied(name)).fold(copies, |copies, name| {
-        let path = if name == "Game" {
-            "crate::convert::wire::WireGame".into()
-        } else {
-            format!("crate::proto::{name}")
-        };
-        copies.extern_path(format!(".tianyuan.v1.{name}"), path)
-    });
-    copies.out_dir(out.join("asked")).compile_fds(descriptors.clone())?;
     Ok(fs::write(out.join("page.rs"), page_files()?)?)
 }
 

@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use futures::future::try_join_all;
 use serving::{Server, quantile, random_games};
 use tianyuan_rules::{Color, Record};
-use tianyuan_service::{GameClient, proto};
+use tianyuan_service::{GameClient, proto, request_id};
 use tokio::task::JoinHandle;
 
 const GAMES: usize = 10_000;
@@ -33,10 +33,11 @@ async fn open(mut client: GameClient, record: Record) -> anyhow::Result<Table> {
         settings: Some(proto::GameSettings { time: Some(time), ..Default::default() }),
         first_name: Some("Black".into()),
         second_name: Some("White".into()),
+        request_id: request_id(),
     };
     let created = client.create_game(request).await?.into_inner();
     let id = created.game.as_ref().context("no game")?.game_id.clone();
-    let request = proto::WatchGameRequest { game_id: id.clone(), after_event: None };
+    let request = proto::WatchGameRequest { game_id: id.clone(), ..Default::default() };
     let mut stream = client.watch_game(request).await?.into_inner();
     let (mut moves, length) = (0, record.moves.len());
     let watcher = tokio::spawn(async move {
@@ -77,6 +78,7 @@ async fn main() -> anyhow::Result<()> {
                     token: token.clone(),
                     move_number: index as u32 + 1,
                     r#move: mv.to_string(),
+                    request_id: request_id(),
                 };
                 let sent = Instant::now();
                 let answer = client.play(request).await?.into_inner();

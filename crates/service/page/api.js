@@ -1,6 +1,8 @@
 // The service's public API, as JSON over HTTP. Messages are proto3 JSON, so a field that has its
 // default value is missing.
 
+import { recall } from "./shelf.js";
+
 /** A call that failed. `status` is the name of its gRPC code. */
 export class Failure extends Error {
   /** @param {{status?: string, message?: string}} error */
@@ -11,16 +13,30 @@ export class Failure extends Error {
 }
 
 const UNREACHABLE = { status: "UNAVAILABLE", message: "the server cannot be reached" };
+const NO_KEY = { status: "UNAUTHENTICATED", message: "this server needs a key for that" };
 const ATTEMPTS = 6;
+/** A call that takes longer is stuck, and is sent again. */
+const PATIENCE_MILLIS = 4000;
+
+let linkedGame;
+
+/** @param {string} [gameId] lets a visitor who has no key review the game that they have a link to */
+export function showLink(gameId) {
+  linkedGame = gameId;
+}
 
 /** @returns {Promise<Response>} one with status 200 */
-async function post(path, request, signal) {
-  const headers = { "Content-Type": "application/json" };
+export async function post(path, request, signal) {
+  const given = { "X-Api-Key": recall("key"), "X-Game-Id": linkedGame };
+  const headers = Object.entries({ "Content-Type": "application/json", ...given }).filter(
+    ([, value]) => value,
+  );
   const body = JSON.stringify(request);
   const response = await fetch(path, { method: "POST", headers, body, signal }).catch(() => {
     throw new Failure(UNREACHABLE);
   });
   if (response.ok) return response;
+  if (response.status === 401) throw new Failure(NO_KEY);
   // A proxy in between answers with a page of its own.
   const status = response.status >= 500 ? "UNAVAILABLE" : "UNKNOWN";
   const message = `the server answered with status ${response.status}`;
@@ -55,75 +71,27 @@ export function backOff(failures) {
 }
 
 /**
- * Repeats a call while the server is away. It must be one that is safe to repeat.
- * @template T
- * @param {() => Promise<T>} call
- * @returns {Promise<T>}
+ * Makes a call of `GameService` that writes. It is sent again while the server is away or silent, and
+ * its id keeps it from taking effect twice.
+ * @param {string} method
+ * @param {object} fields
+ * @param {() => void} [onDelay]
  */
-export async function insist(call) {
+export async function write(method, fields, onDelay) {
+  const request = { ...fields, requestId: secret() };
   for (let failures = 0; ; failures++) {
     try {
-      return await call();
+      return await games(method, request, AbortSignal.timeout(PATIENCE_MILLIS));
     } catch (error) {
       if (error.status !== "UNAVAILABLE" || failures + 1 === ATTEMPTS) throw error;
+      onDelay?.();
       await backOff(failures);
     }
   }
 }
 
-/** The messages of a server stream, which has one on each line. */
-async function* messages(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    for (const line of lines.filter((line) => line.trim())) {
-      const message = JSON.parse(line);
-      if (message.error) throw new Failure(message.error);
-      yield message;
-    }
-  }
-}
-
-/**
- * Follows a game until it is over or `signal` aborts, and rejoins after every break.
- * It fails only if there is no such game.
- * @param {string} gameId
- * @param {AbortSignal} signal
- * @param {(message: object) => void} onMessage gets each `WatchGameResponse`
- * @param {() => void} onBreak
- */
-export async function watch(gameId, signal, onMessage, onBreak) {
-  let afterEvent;
-  let attempt;
-  let failures = 0;
-  // A phone that slept may hold a connection that is dead, and never hear of it.
-  const refresh = () => document.hidden || attempt.abort();
-  document.addEventListener("visibilitychange", refresh, { signal });
-  window.addEventListener("online", refresh, { signal });
-  signal.addEventListener("abort", () => attempt.abort());
-
-  while (!signal.aborted) {
-    attempt = new AbortController();
-    try {
-      const path = "tianyuan.v1.GameService/WatchGame";
-      let isOver = false;
-      for await (const message of messages(
-        await post(path, { gameId, afterEvent }, attempt.signal),
-      )) {
-        failures = 0;
-        afterEvent = message.events?.at(-1)?.number ?? afterEvent ?? message.game?.eventCount ?? 0;
-        isOver ||= message.game?.phase === "PHASE_OVER";
-        onMessage(message);
-      }
-      if (isOver) return;
-    } catch (error) {
-      if (["NOT_FOUND", "INVALID_ARGUMENT"].includes(error.status)) throw error;
-    }
-    if (!attempt.signal.aborted) {
-      onBreak();
-      await backOff(failures++);
-    }
-  }
+/** 128 random bits, for a request's id or a token. `randomUUID` would need HTTPS. */
+export function secret() {
+  const digits = (byte) => byte.toString(16).padStart(2, "0");
+  return Array.from(crypto.getRandomValues(new Uint8Array(16)), digits).join("");
 }

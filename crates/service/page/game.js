@@ -1,10 +1,11 @@
 // The screen of a refereed game, for its players and for watchers.
 
-import { games, watch } from "./api.js";
+import { games } from "./api.js";
 import { Board } from "./board.js";
 import { duration, readClock } from "./clock.js";
 import { showCount } from "./count.js";
 import { announce, download, element, part, setButtons, setText, showScreen } from "./elements.js";
+import { comeBack, join } from "./invitation.js";
 import { linkTo, showLinks } from "./links.js";
 import { Opponent } from "./opponent.js";
 import { PlayerCard } from "./players.js";
@@ -13,6 +14,7 @@ import { controlsFor, promptFor } from "./prompts.js";
 import { keepTicket, recall, remember } from "./shelf.js";
 import { Table } from "./table.js";
 import { connectVoice } from "./timekeeper.js";
+import { watch } from "./watch.js";
 import * as words from "./words.js";
 
 /**
@@ -30,7 +32,6 @@ class GameScreen {
   #table;
   #signal;
   #isInvited;
-  #opponent;
   #board = new Board(part("board"), (point) => this.#choose(point));
   #cards = [new PlayerCard(part("players")), new PlayerCard(part("players"))];
   #say = connectVoice(part("voice"));
@@ -46,25 +47,25 @@ class GameScreen {
     this.#isInvited = isInvited;
     this.#table.addEventListener("change", () => this.#draw(), { signal });
     if (ticket.kind === "net") {
-      const complain = (why) => this.#tell({ text: `The net cannot move: ${why}. Trying again…` });
-      this.#opponent = new Opponent(this.#table, signal, complain);
+      new Opponent(this.#table, signal, (text) => this.#tell({ text }));
     }
+    this.#table.addEventListener("delay", () => this.#showBreak(true), { signal });
     const ticking = setInterval(() => this.#tick(), 100);
     signal.addEventListener("abort", () => clearInterval(ticking));
     this.#connectForms();
-    showLinks(ticket);
   }
 
   follow() {
-    const onBreak = () => {
-      part("connection").hidden = false;
-    };
     return watch(
       this.#table.ticket.gameId,
       this.#signal,
       (message) => this.#hear(message),
-      onBreak,
+      () => this.#showBreak(true),
     );
+  }
+
+  #showBreak(isBroken) {
+    if (!this.#signal.aborted) part("connection").hidden = !isBroken;
   }
 
   #connectForms() {
@@ -76,21 +77,33 @@ class GameScreen {
       };
     };
     part("join").elements.player.value = recall("name") ?? "";
-    onSubmit(part("join"), ({ player }) => {
+    onSubmit(part("join"), async ({ player }) => {
       remember("name", player.value.trim());
-      return this.#join(player.value.trim() || "Guest");
+      await join(this.#table, player.value.trim() || "Guest");
+      this.#leaveInvitation("guest");
     });
     onSubmit(part("hide"), ({ stones }) =>
       this.#table.send(0, "HideStones", { stones: stones.valueAsNumber }),
     );
   }
 
-  /** Only a token that has worked is kept, so that a broken link never costs a seat. */
-  async #join(name) {
-    await this.#table.send(1, "JoinGame", { name });
+  async #comeBack() {
+    const isSeatLink = location.hash.startsWith("#seat=");
+    if (await comeBack(this.#table, isSeatLink)) {
+      this.#leaveInvitation("guest");
+      const text = "Whoever made this link can play this seat too.";
+      return isSeatLink && this.#tell({ text, isNews: true });
+    }
+    Object.assign(this.#table.ticket, { kind: "watch", tokens: [] });
+    this.#leaveInvitation("watch");
+    this.#tell({ text: "This invitation has been used, so you are watching.", isNews: true });
+  }
+
+  /** Takes the token out of the address. */
+  #leaveInvitation(door) {
     if (this.#signal.aborted) return;
     this.#isInvited = false;
-    history.replaceState(null, "", linkTo({ guest: this.#table.ticket.gameId }));
+    history.replaceState(null, "", linkTo({ [door]: this.#table.ticket.gameId }));
     this.#draw();
   }
 
@@ -98,14 +111,12 @@ class GameScreen {
   #hear({ events = [], game, call }) {
     const table = this.#table;
     const isFirst = !table.game;
-    part("connection").hidden = true;
+    this.#showBreak(false);
     table.update(game);
     if (isFirst) part("board").focus({ preventScroll: true });
     // The guest has come back by the link, perhaps on another device.
-    const { joined, name } = table.game.players[1];
-    if (isFirst && this.#isInvited && joined) this.#attempt(() => this.#join(name));
+    if (this.#isInvited && table.game.players[1].joined) this.#attempt(() => this.#comeBack());
     for (const event of events) {
-      this.#opponent?.hear(event);
       const change = words.describeChange(event, table.game);
       if (change) announce(change);
       const text = words.describeMinute(event, table.game) ?? words.describeNews(event, table.game);
@@ -137,6 +148,7 @@ class GameScreen {
     this.#setBusy(true);
     try {
       const { illegal } = (await request()) || {};
+      this.#showBreak(false);
       if (illegal) this.#tell({ text: words.sentence(illegal.message), illegal });
     } catch (error) {
       const isDenied = ["PERMISSION_DENIED", "UNAUTHENTICATED"].includes(error.status);
@@ -182,6 +194,7 @@ class GameScreen {
     this.#drawPlayers();
     this.#drawPrompt();
     this.#drawRecord();
+    this.#drawLinks();
     this.#tick();
   }
 
@@ -218,6 +231,7 @@ class GameScreen {
     part("notice").classList.toggle("news", Boolean(this.#notice.isNews));
     part("join").hidden = !mayJoin;
     part("hide").hidden = !(table.isIn("HIDING") && table.seats.includes(0));
+    part("answers").classList.toggle("urgent", !table.isIn("OVER"));
     part("invitation").hidden = !table.isIn("SEATING");
 
     const offer = (row, actions) => {
@@ -236,7 +250,8 @@ class GameScreen {
     const minutes = (game.minutes ?? []).map((event) => words.describeMinute(event, game));
     const items = minutes.filter(Boolean).map((text) => element("li", {}, text));
     part("minutes").replaceChildren(...items);
-    setText(part("terms"), words.describeTerms(game.settings));
+    const referee = game.settings.noReferee ? "" : " · with a referee";
+    setText(part("terms"), words.describeTerms(game.settings) + referee);
     if (ticket.kind === "watch" || this.#isInvited) return;
     const { width, height } = game.settings;
     const standing = game.result ? words.describeResult(game.result) : `move ${game.moveCount}`;
@@ -248,13 +263,20 @@ class GameScreen {
     });
   }
 
+  #drawLinks() {
+    const { game, ticket } = this.#table;
+    const isSpent = ticket.door === "game" && game.players[1].joined;
+    showLinks(this.#isInvited || isSpent ? { ...ticket, tokens: [] } : ticket);
+  }
+
   #tick() {
     const { game, age, mayMark } = this.#table.game ? this.#table : {};
     for (const [seat, { clock }] of game?.players.entries() ?? []) {
-      if (clock) this.#cards[seat].showClock(readClock(clock, game.settings.time, age));
+      const isTimed = clock && game.settings.untimed !== ["SEAT_FIRST", "SEAT_SECOND"][seat];
+      if (isTimed) this.#cards[seat].showClock(readClock(clock, game.settings.time, age));
     }
-    const left = mayMark && duration(game.secondsToDeadline - age);
-    setText(part("deadline"), left ? `${left} left to agree, or the proposal is counted.` : "");
+    const left = mayMark && !game.waitsForReferee && duration(game.secondsToDeadline - age);
+    setText(part("deadline"), left ? `${left} left to agree.` : "");
   }
 
   async #download() {

@@ -39,14 +39,21 @@ function linkField(label, fields, className = "") {
  * @param {import("./shelf.js").Ticket} ticket
  */
 export function showLinks({ gameId, door, kind, tokens }) {
-  part("links").append(linkField("Link for watchers", { watch: gameId }));
-  if (kind !== "friend" || door !== "game") return;
-  const invitation = { guest: gameId, token: tokens[1] };
-  part("invitation").append(linkField("Invitation", invitation, "primary"));
+  const token = kind === "friend" && tokens[1];
+  // A field that is made again would lose its selection.
+  if (part("links").dataset.token === String(token)) return;
+  part("links").dataset.token = token;
+  part("links").replaceChildren(linkField("Link for watchers", { watch: gameId }));
+  part("invitation").replaceChildren();
+  if (!token) return;
+  if (door === "guest") {
+    part("links").append(linkField("Your seat, for another device", { seat: gameId, token }));
+    return;
+  }
+  part("invitation").append(linkField("Invitation", { guest: gameId, token }, "primary"));
   if (["localhost", "127.0.0.1", "[::1]"].includes(location.hostname)) {
     const hint =
       "This address works only on this computer. A friend elsewhere needs its network address.";
     part("invitation").append(element("p", { className: "quiet" }, hint));
   }
-  part("links").append(linkField("Your friend’s seat", invitation));
 }

@@ -1,6 +1,6 @@
 // Chooses the screen from the address, and takes what every screen takes: files and shortcuts.
 
-import { games } from "./api.js";
+import { games, showLink } from "./api.js";
 import { isShortcut, part, setText } from "./elements.js";
 import { openGame } from "./game.js";
 import { findTicket } from "./shelf.js";
@@ -16,17 +16,19 @@ let screen = new AbortController();
 /** @param {AbortSignal} signal */
 async function open(signal) {
   const fields = Object.fromEntries(new URLSearchParams(location.hash.slice(1)));
+  showLink(/^\w+$/.exec(fields.review ?? "")?.[0]);
   if ("file" in fields && history.state) return openViewer(history.state, signal);
   if (fields.review) {
     const { sgf } = await games("ExportSgf", { gameId: fields.review }, signal);
     const bytes = new TextEncoder().encode(sgf);
     return openViewer({ name: `tianyuan-${fields.review}.sgf`, bytes }, signal);
   }
-  const door = ["game", "guest", "watch"].find((name) => fields[name]);
+  const door = ["game", "guest", "seat", "watch"].find((name) => fields[name]);
   if (!door) return openStart(signal);
   const gameId = fields[door];
-  if (door === "guest" && fields.token) {
-    return openGame({ gameId, door, kind: "friend", tokens: [null, fields.token] }, signal, true);
+  if (["guest", "seat"].includes(door) && fields.token) {
+    const tokens = [null, fields.token];
+    return openGame({ gameId, door: "guest", kind: "friend", tokens }, signal, true);
   }
   // Whoever is given a player's own address has no token, and watches.
   return openGame(findTicket(door, gameId) ?? { gameId, door, kind: "watch", tokens: [] }, signal);

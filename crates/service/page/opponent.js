@@ -1,9 +1,13 @@
 // The net as an opponent. The service knows nothing of it: this page holds its seat's token.
 
 import { backOff, engine, games, health } from "./api.js";
+import { colorAt, placeOf } from "./points.js";
 import { PAUSES } from "./table.js";
+import { shade } from "./words.js";
 
 const SEAT = 1;
+/** How sure the net must be, from 0 to 1, that a point is not its own before it gives that up. */
+const CONVINCED = 0.5;
 
 /**
  * The models that can be played against: none without an engine.
@@ -29,10 +33,8 @@ export async function findModels(signal) {
 export class Opponent {
   #table;
   #onTrouble;
-  /** The number of the marking that the service proposed. */
-  #proposal;
-  /** What the present task was begun for. */
-  #occasion;
+  /** The event that the present task was begun after. */
+  #eventCount;
   #task = new AbortController();
 
   /**
@@ -47,18 +49,10 @@ export class Opponent {
     signal.addEventListener("abort", () => this.#task.abort());
   }
 
-  /** Takes a `GameEvent`, after the state that follows it. */
-  hear({ deadProposed }) {
-    if (!deadProposed) return;
-    this.#proposal = (deadProposed.marking ?? 0) + 1;
-    this.#consider();
-  }
-
   /** Any event ends the search, so that no move is played in a position it was not chosen for. */
   async #consider() {
-    const occasion = `${this.#table.game.eventCount} ${this.#proposal}`;
-    if (occasion === this.#occasion) return;
-    this.#occasion = occasion;
+    if (this.#table.game.eventCount === this.#eventCount) return;
+    this.#eventCount = this.#table.game.eventCount;
     this.#task.abort();
     this.#task = new AbortController();
     const { signal } = this.#task;
@@ -67,7 +61,9 @@ export class Opponent {
         return await this.#act(signal);
       } catch (error) {
         // ABORTED: the game has gone on, and the stream is about to say how.
-        if (!signal.aborted && error.status !== "ABORTED") this.#onTrouble(error.message);
+        if (!signal.aborted && error.status !== "ABORTED") {
+          this.#onTrouble(`The net cannot move: ${error.message}. Trying again…`);
+        }
         await backOff(failures + 1);
       }
     }
@@ -75,7 +71,7 @@ export class Opponent {
 
   #act(signal) {
     const table = this.#table;
-    const { players, moveCount, agreement } = table.game;
+    const { players, moveCount } = table.game;
     const [human, net] = players;
     const send = (method, fields) => table.send(SEAT, method, fields);
     if (table.isIn("GUESSING")) return send("GuessStones", { odd: Math.random() < 0.5 });
@@ -84,10 +80,37 @@ export class Opponent {
       return send("AnswerUndo", { moveNumber: moveCount, consent: true });
     }
     if (table.isIn("PLAYING", "SEALING") && table.toMove === SEAT) return this.#move(signal);
-    if (table.mayMark && table.toAccept === SEAT) {
-      const { marking } = agreement;
-      if (human.accepted || marking === this.#proposal) return send("AcceptCount", { marking });
+    if (table.mayMark && !net.accepted) return this.#judgeCount(signal);
+  }
+
+  /** It accepts the service's proposal, any change in its own favour, and any that it finds true. */
+  async #judgeCount(signal) {
+    const table = this.#table;
+    const { agreement, position, settings, players } = table.game;
+    const { marking, proposedDead = [], count } = agreement;
+    const dead = count.dead ?? [];
+    const own = players[SEAT].color;
+    const isOwn = (stone) => colorAt(position.rows, placeOf(settings, stone)) === shade(own);
+    const claims = [
+      ...dead.filter((stone) => isOwn(stone) && !proposedDead.includes(stone)),
+      ...proposedDead.filter((stone) => !isOwn(stone) && !dead.includes(stone)),
+    ];
+    if (claims.length > 0) {
+      const { record } = await games("GetGame", { gameId: table.ticket.gameId }, signal);
+      const { analysis } = await engine("Analyze", { game: record, ...table.ticket.net }, signal);
+      const isGivenUp = (stone) => {
+        const [column, row] = placeOf(settings, stone);
+        const share = analysis.ownership[row * settings.width + column];
+        return (analysis.toMove === own ? -share : share) > CONVINCED;
+      };
+      const disputed = claims.find((stone) => !isGivenUp(stone));
+      signal.throwIfAborted();
+      if (disputed) {
+        const verdict = isOwn(disputed) ? "alive" : "dead";
+        return this.#onTrouble(`The net holds that ${disputed} is ${verdict}. Agree, or play on.`);
+      }
     }
+    await table.send(SEAT, "AcceptCount", { marking });
   }
 
   async #move(signal) {

@@ -3,7 +3,7 @@
 import { plural } from "./clock.js";
 import { confirmed } from "./elements.js";
 import { PAUSES } from "./table.js";
-import { describeResult, ENDINGS, side } from "./words.js";
+import { describeEnding, describeResult, side } from "./words.js";
 
 /** @typedef {import("./table.js").Table} Table */
 /** @typedef {import("./elements.js").Action} Action */
@@ -55,25 +55,27 @@ const PROMPTS = {
       ? "The sealed move is played when the game is reopened."
       : "Nobody moves, and no clock runs, until the game is reopened.",
     answers: [
-      table.seats.length > 0 && { ...pause(table, "PAUSE_REOPEN"), key: "s", primary: true },
+      table.seats.length > 0 &&
+        !table.game.waitsForReferee && { ...pause(table, "PAUSE_REOPEN"), key: "s", primary: true },
     ],
   }),
 
   PHASE_COUNTING: (table) => {
-    const { game, seats, ticket, toAccept, me } = table;
+    const { game, seats, toAccept, me } = table;
     const headline = "Counting";
     if (!game.agreement?.proposed) return { headline, detail: "Looking for dead stones…" };
-    const [next, other] = [toAccept, 1 - toAccept].map((seat) => game.players[seat]);
-    const order = other.accepted
-      ? `${side(other.color)} has accepted.`
-      : `${side(next.color)} accepts first.`;
-    if (seats.length === 0) return { headline, detail: order };
+    const first = game.players.find(({ accepted }) => accepted);
+    const news = [
+      first && `${side(first.color)} has accepted.`,
+      game.waitsForReferee && "Unless both accept, the referee decides.",
+    ].filter(Boolean);
+    if (seats.length === 0) return { headline, detail: news.join(" ") };
+    const { color, accepted } = game.players[toAccept];
     const accept = {
-      label: seats.length === 2 ? `${side(next.color)} accepts` : "Accept",
+      label: seats.length === 2 ? `${side(color)} accepts` : "Accept",
       key: "a",
       primary: true,
-      disabled:
-        ticket.kind === "net" ? Boolean(game.players[me].accepted) : !seats.includes(toAccept),
+      disabled: Boolean(accepted),
       run: () => table.accept(),
     };
     const resume = {
@@ -81,15 +83,13 @@ const PROMPTS = {
       disabled: !game.players[me].mayResume,
       run: () => table.send(me, "ResumePlay", { moveNumber: game.moveCount }),
     };
-    // Against the net, one click accepts whatever the order.
-    const turn = ticket.kind === "net" && !other.accepted ? "" : ` ${order}`;
-    const detail = `Tap a chain to mark it dead or alive.${turn}`;
+    const detail = ["Tap a chain to mark it dead or alive.", ...news].join(" ");
     return { headline, detail, answers: [accept, resume] };
   },
 
   PHASE_OVER: ({ game }) => ({
     headline: describeResult(game.result),
-    detail: ENDINGS[game.ending] ?? `The game is over, after ${plural(game.moveCount, "move")}.`,
+    detail: describeEnding(game) ?? `The game is over, after ${plural(game.moveCount, "move")}.`,
     answers: [
       { label: "New game", primary: true, run: () => location.assign("#") },
       { label: "Review", run: () => location.assign(`#review=${game.gameId}`) },

@@ -45,12 +45,17 @@ export function readSettings({ elements: fields }) {
  * Keeps the form to the fields that matter, and reports it now and after each change.
  * @param {HTMLFormElement} form
  * @param {(settings: object) => void} onChange
+ * @returns {Promise<void>} it fails if the rule sets cannot be had, which leaves the Chinese ones
  */
 export function connectSettings(form, onChange) {
   const fields = form.elements;
   let ruleSets = [];
   const refresh = (event) => {
     const clock = CLOCKS[fields.clock.value] ?? {};
+    // A tournament allows the triple ko that the usual Chinese rules forbid.
+    if (event?.target === fields.tournament && fields.rules.value.startsWith("chinese")) {
+      fields.rules.value = fields.tournament.checked ? "chinese-tournament" : "chinese";
+    }
     for (const name of CLOCK_FIELDS) {
       use(fields[name], name in clock);
       if (event?.target === fields.clock) fields[name].value = clock[name] ?? "";
@@ -67,9 +72,10 @@ export function connectSettings(form, onChange) {
   const offer = (answer) => {
     ruleSets = answer.ruleSets;
     const option = ({ name }) => element("option", { value: name }, rulesName(name));
+    const chosen = fields.rules.value;
     fields.rules.replaceChildren(...ruleSets.map(option));
+    fields.rules.value = chosen;
     if (form.isConnected) refresh();
   };
-  // Without the list, the default rules are still on offer.
-  rules("ListRuleSets", {}).then(offer, () => {});
+  return rules("ListRuleSets", {}).then(offer);
 }

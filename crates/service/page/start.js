@@ -1,6 +1,6 @@
 // The first screen: three ways to start a game, and this browser's games to go back to.
 
-import { games } from "./api.js";
+import { write } from "./api.js";
 import { Board } from "./board.js";
 import { plural } from "./clock.js";
 import { confirmed, element, part, setText, showScreen } from "./elements.js";
@@ -28,7 +28,10 @@ export async function openStart(signal) {
   document.title = "Tianyuan";
   new Board(part("picture")).show({ rows: PICTURE });
   part("settings").elements.player.value = recall("name") ?? "";
-  connectSettings(part("settings"), (settings) => setText(part("chosen"), describeTerms(settings)));
+  const describe = (settings) => setText(part("chosen"), describeTerms(settings));
+  const isLocked = connectSettings(part("settings"), describe).catch(
+    ({ status }) => status === "UNAUTHENTICATED",
+  );
   let isStarting = false;
   for (const kind of ["net", "friend", "screen"]) {
     part(kind).onclick = async () => {
@@ -40,7 +43,22 @@ export async function openStart(signal) {
   }
   showShelf();
   const models = await findModels(signal);
-  if (!signal.aborted) offerModels(models);
+  const needsKey = await isLocked;
+  if (signal.aborted) return;
+  offerModels(models);
+  if (needsKey) askForKey();
+}
+
+function askForKey() {
+  const need = "This server needs a key to start a game. A link to a game works without one.";
+  setText(part("locked-note"), recall("key") ? `That key is not valid. ${need}` : need);
+  setText(part("net-note"), "It needs a key.");
+  part("locked").hidden = false;
+  part("locked").onsubmit = (event) => {
+    event.preventDefault();
+    remember("key", event.target.elements.key.value.trim());
+    location.reload();
+  };
 }
 
 /** @param {{builtIn: boolean, label: string}[]} models */
@@ -73,11 +91,10 @@ async function start(kind) {
     friend: [name || "Host"],
     net: [name || "Human", `Tianyuan, ${plural(net.visits, "visit")}`],
   }[kind];
-  const created = await games("CreateGame", {
-    settings: readSettings(form),
-    firstName,
-    secondName,
-  });
+  // The net moves only while this page is open and its engine is there, so it has no clock.
+  const untimed = kind === "net" ? "SEAT_SECOND" : undefined;
+  const settings = { ...readSettings(form), untimed, noReferee: true };
+  const created = await write("CreateGame", { settings, firstName, secondName });
   const { gameId } = created.game;
   const tokens = [created.firstToken, created.secondToken];
   keepTicket({ gameId, door: "game", kind, tokens, net: kind === "net" ? net : undefined });

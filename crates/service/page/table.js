@@ -1,19 +1,17 @@
 // One game as this browser knows it: the latest state, and the seats that it may act for.
 
-import { games, insist } from "./api.js";
+import { write } from "./api.js";
 
 /** @typedef {0 | 1} Seat */
 
 const ROLES = ["ROLE_FIRST", "ROLE_SECOND"];
-/** These name their move number, so that sending one twice does no harm. */
-const REPEATABLE = ["Play", "SealMove"];
 export const PAUSES = {
   PAUSE_SUSPEND: "Suspend",
   PAUSE_ADJOURN: "Adjourn",
   PAUSE_REOPEN: "Reopen",
 };
 
-/** It sends "change" for each new state. */
+/** It sends "change" for each new state, and "delay" when a request must be sent again. */
 export class Table extends EventTarget {
   /** The latest `GameState`. */
   game;
@@ -62,8 +60,9 @@ export class Table extends EventTarget {
     return this.isIn("COUNTING") && Boolean(this.game.agreement?.proposed) && this.seats.length > 0;
   }
 
-  /** @returns {Seat} the player to move accepts a count first */
+  /** @returns {Seat} whom Accept speaks for: on one screen, the player to move and then the other */
   get toAccept() {
+    if (this.seats.length === 1) return this.seats[0];
     return this.game.players[this.toMove].accepted ? 1 - this.toMove : this.toMove;
   }
 
@@ -94,8 +93,8 @@ export class Table extends EventTarget {
    */
   async send(seat, method, fields) {
     const { gameId, tokens } = this.ticket;
-    const call = () => games(method, { gameId, role: ROLES[seat], token: tokens[seat], ...fields });
-    const response = await (REPEATABLE.includes(method) ? insist(call) : call());
+    const request = { gameId, role: ROLES[seat], token: tokens[seat], ...fields };
+    const response = await write(method, request, () => this.dispatchEvent(new Event("delay")));
     this.update(response.game);
     return response;
   }
@@ -126,11 +125,7 @@ export class Table extends EventTarget {
     return this.send(this.me, "MarkDead", { stones: [stone], alive });
   }
 
-  async accept() {
-    const { marking } = this.game.agreement;
-    const first = this.toAccept;
-    await this.send(first, "AcceptCount", { marking });
-    // The net agrees to what its opponent accepts, even where the rules have it speak first.
-    if (!this.seats.includes(first)) await this.send(1 - first, "AcceptCount", { marking });
+  accept() {
+    return this.send(this.toAccept, "AcceptCount", { marking: this.game.agreement.marking });
   }
 }

@@ -44,9 +44,8 @@ export function describeResult(result) {
   return `${winner === "B" ? "Black" : "White"} wins${how === "0" ? " the tie" : way}`;
 }
 
-/** Why a game ended, where the result does not say it. */
-export const ENDINGS = {
-  ENDING_COUNTING_TIME: "The players did not agree in time, so the proposed count stands.",
+const ENDINGS = {
+  ENDING_COUNTING_TIME: "The players did not agree in time, so the game was counted for them.",
   ENDING_FOUL: "The game was lost by a foul.",
   ENDING_RULING: "The referee ruled so.",
   ENDING_REPLAY: "The referee ruled that the game is to be played again.",
@@ -54,6 +53,12 @@ export const ENDINGS = {
   ENDING_ABANDONED: "The game was abandoned.",
   ENDING_MOVE_LIMIT: "The game reached the limit on moves.",
 };
+
+/** Why a game ended, where the result does not say it. */
+export function describeEnding({ ending, result }) {
+  const isInDoubt = ending === "ENDING_COUNTING_TIME" && result === "Void";
+  return isInDoubt ? "The players did not agree, and the winner is in doubt." : ENDINGS[ending];
+}
 
 const FOULS = {
   FOUL_FORBIDDEN_POINT: "is a forbidden point. The move is void, and the turn is lost",
@@ -82,8 +87,8 @@ export function describeMinute(event, game) {
     return `Ruling${incident}: ${spelled(ruled.decision)}${against}.${because(ruled.reason)}`;
   }
   if (displaced) {
-    const fate = displaced.leave ? `stays on ${displaced.to}` : "is put back";
-    return `Agreed: the stone displaced from ${displaced.from} ${fate}.`;
+    const fate = displaced.leave ? `stays on ${displaced.toPoint}` : "is put back";
+    return `Agreed: the stone displaced from ${displaced.fromPoint} ${fate}.`;
   }
 }
 
@@ -98,6 +103,9 @@ export function describeNews(event, game) {
     return `Nigiri: ${plural(began.hiddenStones, "stone")}, so ${black.name} takes Black.`;
   }
   if (undoAnswered && !undoAnswered.consent) return `${actor(event, game)} declines the undo.`;
+  if (playResumed && event.by === "ROLE_SERVICE") {
+    return "The count was not agreed in time and the winner is in doubt, so play goes on.";
+  }
   if (playResumed) return `${actor(event, game)} chose to play on.`;
 }
 
@@ -107,6 +115,7 @@ export function describeNews(event, game) {
  */
 export function describeChange(event, game) {
   const { moved, takenBack, deadMarked: marked } = event;
+  if (moved && event.by === "ROLE_SERVICE") return "The player who did not ask moves first.";
   if (moved?.move === "pass") return `${actor(event, game)} passes.`;
   if (moved) return `${actor(event, game)} plays ${moved.move}.`;
   if (takenBack) return `Taken back to move ${takenBack.moveCount ?? 0}.`;

@@ -51,6 +51,18 @@ pub mod proto {
     tonic::include_proto!("tianyuan.v1");
 }
 
+/// A new `request_id` for a call of `GameService`. Make it once, and keep it when you send the
+/// request again.
+pub fn request_id() -> String {
+    hex::encode(random::<16>())
+}
+
+fn random<const BYTES: usize>() -> [u8; BYTES] {
+    let mut bytes = [0; BYTES];
+    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
+    bytes
+}
+
 /// A client of `RulesService`.
 pub type RulesClient = proto::rules_service_client::RulesServiceClient<tonic::transport::Channel>;
 

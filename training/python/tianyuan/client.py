@@ -1,6 +1,7 @@
 """A client for the services of `tianyuan serve` and `tianyuan-selfplay serve`."""
 
 import functools
+import uuid
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
@@ -11,6 +12,7 @@ from tianyuan import Game, proto
 __all__ = ["Client"]
 
 _GameLike = Game | str | bytes | Mapping[str, Any]
+_UNCERTAIN = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.DEADLINE_EXCEEDED)
 
 
 class Client:
@@ -45,6 +47,8 @@ class Client:
         target, self._timeout = address.removeprefix("http://").rstrip("/"), timeout
         # The answers to a batch are larger than its questions, which only the server limits.
         options = [("grpc.max_receive_message_length", -1)]
+        # By game, the ids of requests that failed, and so may yet be carried out.
+        self._unanswered: dict[str, dict[tuple[str, bytes], str]] = {}
         self._channel = (
             grpc.insecure_channel(target, options)
             if credentials is None
@@ -106,13 +110,29 @@ class Client:
         """Any call that takes one request, such as `call("RulesService/ListRuleSets")`.
 
         `GameService/WatchGame` gives an iterator of answers, which its `cancel()` ends.
+
+        A call that writes to a game gets a `request_id`, unless you give one. If it fails as
+        `UNAVAILABLE` or past its deadline, make the same call again: it takes effect only once.
         """
         descriptor = _descriptor(method)
         if descriptor.client_streaming:
             raise ValueError(f"{method} takes a stream of requests: use `stream`")
         request = getattr(proto, descriptor.input_type.name)(**_with_game(fields))
         timeout = None if descriptor.server_streaming else self._timeout
-        return self._method(method)(request, timeout=timeout)
+        if "request_id" not in descriptor.input_type.fields_by_name or request.request_id:
+            return self._method(method)(request, timeout=timeout)
+        game, asked = getattr(request, "game_id", ""), (method, request.SerializeToString())
+        request.request_id = self._unanswered.get(game, {}).pop(asked, None) or str(uuid.uuid4())
+        try:
+            answer = self._method(method)(request, timeout=timeout)
+        except grpc.RpcError as error:
+            if error.code() in _UNCERTAIN:
+                self._unanswered.setdefault(game, {})[asked] = request.request_id
+            raise
+        if game:
+            # The caller has gone on, so the same call later is a new request.
+            self._unanswered.pop(game, None)
+        return answer
 
     def close(self) -> None:
         """Ends the connection and its streams, as leaving a `with` does."""

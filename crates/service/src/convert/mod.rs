@@ -6,8 +6,6 @@ pub(crate) mod game;
 pub(crate) mod referee;
 mod rules;
 mod verdict;
-#[cfg(feature = "server")]
-pub(crate) mod wire;
 
 #[cfg(feature = "server")]
 pub(crate) use game::{moves::colored_move, position::point_on};

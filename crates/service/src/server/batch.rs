@@ -7,11 +7,12 @@ use prost::Message;
 use prost::bytes::Bytes;
 use tonic::{Request, Status};
 
+use super::Limits;
 use super::connection::Share;
 use super::encoded::Encoded;
 use super::questions::Question;
+use super::status::CallError;
 use super::workers::Workers;
-use super::{Limits, asked};
 use crate::{InvalidField, proto};
 
 /// A batch gives up its core this often, so that others get a turn and it ends when its caller leaves.
@@ -19,12 +20,12 @@ const TURN: Duration = Duration::from_millis(10);
 /// The most that a batch's answers may come to. A question of ten bytes can ask for a picture.
 const ANSWER_BYTES: usize = 64 << 20;
 
-/// `AskBatchRequest` with its questions still encoded. A decoded question can be hundreds of times
+/// A batch's request or response with its items still encoded. A decoded one can be hundreds of times
 /// its size, so they are counted first, and decoded one at a time.
 #[derive(Message)]
-struct EncodedQuestions {
+pub(super) struct EncodedItems {
     #[prost(bytes = "bytes", repeated, tag = "1")]
-    questions: Vec<Bytes>,
+    pub items: Vec<Bytes>,
 }
 
 struct Batch {
@@ -51,7 +52,7 @@ pub(super) async fn answer(
 
 impl Batch {
     fn new(request: Encoded, limit: usize) -> Result<Batch, Status> {
-        let EncodedQuestions { questions } = request.read()?;
+        let EncodedItems { items: questions } = request.read()?;
         if questions.len() > limit {
             let message = format!("{} are past the batch limit of {limit}", questions.len());
             return Err(InvalidField::new("questions", message).into());
@@ -67,10 +68,7 @@ impl Batch {
             prost::encoding::message::encode(1, &answer_one(&question), &mut self.answers);
         }
         if self.answers.len() > ANSWER_BYTES {
-            let message = format!(
-                "the answers are past the answer limit of {ANSWER_BYTES} bytes: use AskStream"
-            );
-            return Err(Status::resource_exhausted(message));
+            return Err(CallError::AnswersTooLarge(ANSWER_BYTES).into());
         }
         Ok(self)
     }
@@ -78,7 +76,7 @@ impl Batch {
 
 fn answer_one(encoded: &[u8]) -> proto::Answer {
     let question =
-        asked::Question::decode(encoded).map_err(|error| InvalidField::new("question", error));
+        proto::Question::decode(encoded).map_err(|error| InvalidField::new("question", error));
     let refusal =
         |error: InvalidField| proto::Answer { kind: Some(error.into()), ..Default::default() };
     question.and_then(|question| question.answer()).unwrap_or_else(refusal)

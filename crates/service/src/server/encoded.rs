@@ -6,6 +6,8 @@ use prost::encoding::{DecodeContext, WireType, skip_field};
 use prost::{DecodeError, Message};
 use tonic::Status;
 
+use super::status::CallError;
+
 #[derive(Debug, Default)]
 pub struct Encoded(pub(super) Bytes);
 
@@ -15,7 +17,7 @@ impl Encoded {
     }
 
     pub(super) fn read<T: Message + Default>(self) -> Result<T, Status> {
-        T::decode(self.0).map_err(|error| Status::invalid_argument(error.to_string()))
+        T::decode(self.0).map_err(|error| CallError::Malformed(error.to_string()).into())
     }
 }
 

@@ -9,9 +9,10 @@ use tonic::{Request, Response, Status};
 
 use super::encoded::Encoded;
 use super::questions::Judged;
+use super::status::CallError;
 use super::stubs::engine_service_server::{EngineService, EngineServiceServer, SERVICE_NAME};
 use super::workers::{Abandoned, Workers};
-use super::{Config, Offer, serve_routes};
+use super::{Config, Services, serve_routes};
 use crate::{InvalidField, proto};
 
 /// A position to search.
@@ -42,21 +43,21 @@ pub trait Engine: Send + Sync + 'static {
 /// Serves `EngineService` until `stop` ends, and the calls under way have finished.
 pub async fn serve_engine(engine: impl Engine, config: Config, stop: impl Future<Output = ()>) {
     let workers = Workers::one_per_core(config.limits.wait.unwrap_or(Duration::from_secs(10)));
-    let thinker = Thinker { engine: Arc::new(engine), workers: workers.clone() };
+    let handler = EngineHandler { engine: Arc::new(engine), workers: workers.clone() };
     let service =
-        EngineServiceServer::new(thinker).max_decoding_message_size(config.limits.request_bytes);
-    let offer =
-        Offer { routes: Routes::new(service), names: vec![SERVICE_NAME], workers, has_page: false };
-    serve_routes(offer, config, async |_| stop.await).await;
+        EngineServiceServer::new(handler).max_decoding_message_size(config.limits.request_bytes);
+    let services =
+        Services { routes: Routes::new(service), names: vec![SERVICE_NAME], workers, links: None };
+    serve_routes(services, config, async |_| stop.await).await;
 }
 
-struct Thinker {
+struct EngineHandler {
     engine: Arc<dyn Engine>,
     workers: Workers,
 }
 
-impl Thinker {
-    async fn think(
+impl EngineHandler {
+    async fn search(
         &self,
         read: impl FnOnce() -> Result<proto::AnalyzeRequest, Status> + Send + 'static,
     ) -> Result<proto::AnalyzeResponse, Status> {
@@ -67,15 +68,14 @@ impl Thinker {
                 let message = format!("{visits} is not from 1 to the visit limit of {limit}");
                 return Err(InvalidField::new("visits", message).into());
             }
-            let Judged { record, replay, terms, illegal, .. } =
-                Judged::new(game.map(Into::into).as_ref())?;
+            let Judged { record, replay, terms, illegal, .. } = Judged::new(game.as_ref())?;
             let Replay { mut game, komi, warnings, .. } = replay;
             game.resume();
             let task = Task { game, komi, handicap: record.handicap, visits, built_in, abandoned };
             let analysis = illegal.is_none().then(|| engine.analyze(task)).transpose();
             let analysis = analysis.map_err(|error| {
                 tracing::error!("a search failed: {error:#}");
-                Status::internal("the search failed")
+                CallError::Internal("the search failed".into())
             })?;
             Ok(proto::AnalyzeResponse { analysis, illegal, terms, warnings })
         };
@@ -84,7 +84,7 @@ impl Thinker {
 }
 
 #[tonic::async_trait]
-impl EngineService for Thinker {
+impl EngineService for EngineHandler {
     async fn choose_move(
         &self,
         request: Request<Encoded>,
@@ -95,7 +95,7 @@ impl EngineService for Thinker {
             Ok(proto::AnalyzeRequest { game, visits, built_in })
         };
         let proto::AnalyzeResponse { analysis, illegal, terms, warnings } =
-            self.think(read).await?;
+            self.search(read).await?;
         let proto::Analysis { choice, to_move: color, resign, win_rate, lead, .. } =
             analysis.unwrap_or_default();
         Ok(Response::new(proto::ChooseMoveResponse {
@@ -114,6 +114,6 @@ impl EngineService for Thinker {
         &self,
         request: Request<Encoded>,
     ) -> Result<Response<proto::AnalyzeResponse>, Status> {
-        self.think(|| request.into_inner().read()).await.map(Response::new)
+        self.search(|| request.into_inner().read()).await.map(Response::new)
     }
 }

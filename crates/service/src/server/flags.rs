@@ -7,11 +7,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::builder::RangedU64ValueParser;
 use clap::value_parser;
+use http::uri::Authority;
 use http::{HeaderValue, Uri};
 use tokio::net::TcpListener;
 
+use super::access::{Access, Visitors};
 use super::connection::Tls;
-use super::gate::Keys;
+use super::keys::Keys;
 use super::traces::Traces;
 
 /// What a server refuses, and how long it waits.
@@ -66,6 +68,12 @@ pub struct Flags {
     /// The same, one key a line
     #[arg(long, env = "TIANYUAN_API_KEYS_FILE", value_name = "FILE")]
     api_keys_file: Option<PathBuf>,
+    /// What the page's visitors may do without one of those keys
+    #[arg(long, env = "TIANYUAN_VISITORS", default_value = "links")]
+    visitors: Visitors,
+    /// A name that browsers and JSON clients reach this server by, such as `go.example.org`, or `*`
+    #[arg(long, env = "TIANYUAN_ALLOW_HOST", value_name = "NAME", value_delimiter = ',', value_parser = host)]
+    allow_host: Vec<String>,
     /// Another site whose pages may call, such as `https://example.org`, or `*`
     #[arg(long, env = "TIANYUAN_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     allow_origin: Vec<HeaderValue>,
@@ -81,7 +89,7 @@ pub struct Config {
     pub(super) listener: TcpListener,
     pub(super) limits: Limits,
     pub(super) tls: Option<Tls>,
-    pub(super) keys: Option<Keys>,
+    pub(super) access: Access,
     pub(super) allowed_origins: Vec<HeaderValue>,
     pub(super) traces: Option<Traces>,
 }
@@ -118,11 +126,18 @@ impl Flags {
                 tracing::warn!(%address, "keys cross the network unencrypted: see --tls-cert");
             }
         }
+        let access = Access {
+            keys,
+            visitors: self.visitors,
+            hosts: self.allow_host.clone(),
+            has_tls: tls.is_some(),
+            needs_certificate: self.tls_client_ca.is_some(),
+        };
         Ok(Config {
             listener,
             limits: self.limits,
             tls,
-            keys,
+            access,
             allowed_origins: self.allow_origin.clone(),
             traces,
         })
@@ -172,7 +187,8 @@ fn seconds(text: &str) -> anyhow::Result<Duration> {
     Ok(time)
 }
 
-fn some_seconds(text: &str) -> anyhow::Result<Duration> {
+/// Reads at least a tenth of a second.
+pub fn some_seconds(text: &str) -> anyhow::Result<Duration> {
     Some(seconds(text)?).filter(|time| time.as_millis() >= 100).context("it must be at least 0.1")
 }
 
@@ -182,6 +198,14 @@ pub fn plain_url(text: &str) -> anyhow::Result<Uri> {
         if text.contains("://") { text.parse() } else { format!("http://{text}").parse() }?;
     ensure!(url.scheme_str() == Some("http"), "only http:// is spoken to it");
     Ok(url)
+}
+
+/// Takes a URL or a name with a port too, as people copy them.
+fn host(text: &str) -> anyhow::Result<String> {
+    let name = text.trim().rsplit("://").next().unwrap_or_default().trim_end_matches('/');
+    ensure!(name == "*" || !name.contains('*'), "name each host, or give `*` alone");
+    let authority: Authority = name.parse().context("write a name, such as go.example.org")?;
+    Ok(authority.host().trim_end_matches('.').to_ascii_lowercase())
 }
 
 fn origin(text: &str) -> anyhow::Result<HeaderValue> {

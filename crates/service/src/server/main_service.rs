@@ -1,18 +1,22 @@
 //! What `tianyuan serve` serves: the rules, the games, the page, and a way to an engine.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use futures::FutureExt;
 use tonic::service::Routes;
-use tonic::transport::Endpoint;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use super::engine_proxy::EngineProxy;
-use super::rules_service::Rules;
+use super::engine_proxy::{EngineConfig, EngineProxy};
+use super::rules_service::RulesHandler;
 use super::stubs::engine_service_server::{self, EngineServiceServer};
 use super::stubs::game_service_server::{self, GameServiceServer};
 use super::stubs::rules_service_server::{self, RulesServiceServer};
-use super::{Config, Games, Offer, Workers, serve_routes};
+use super::{Config, Games, Links, Services, Workers, serve_routes};
+
+/// How often the engine is asked for its health.
+const PROBE_EVERY: Duration = Duration::from_millis(500);
 
 /// The threads for heavy work, which the games share with the questions.
 pub(super) fn workers(config: &Config) -> Workers {
@@ -22,29 +26,51 @@ pub(super) fn workers(config: &Config) -> Workers {
 /// Serves until `stop` ends. Then health turns to not serving, and the calls under way finish.
 pub async fn serve(
     games: Games,
-    engine: Option<Endpoint>,
+    engine: Option<EngineConfig>,
     config: Config,
     stop: impl Future<Output = ()>,
 ) {
     let (bytes, workers) = (config.limits.request_bytes, games.workers.clone());
-    let rules = RulesServiceServer::new(Rules { limits: config.limits, workers: workers.clone() });
+    let rules =
+        RulesServiceServer::new(RulesHandler { limits: config.limits, workers: workers.clone() });
     let mut names = vec![rules_service_server::SERVICE_NAME, game_service_server::SERVICE_NAME];
-    names.extend(engine.is_some().then_some(engine_service_server::SERVICE_NAME));
-    let proxy = EngineServiceServer::new(EngineProxy::new(engine));
+    let (has_engine, proxy) = (engine.is_some(), Arc::new(EngineProxy::new(engine)));
+    names.extend(has_engine.then_some(engine_service_server::SERVICE_NAME));
+    // So that the first health check is right.
+    let has_answered = tokio::time::timeout(PROBE_EVERY, proxy.probe()).await == Ok(true);
     let routes = Routes::new(rules.max_decoding_message_size(bytes))
         .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes))
-        .add_service(proxy.max_decoding_message_size(bytes));
+        .add_service(EngineServiceServer::from_arc(proxy.clone()).max_decoding_message_size(bytes));
     let until_stopped = async |health: HealthReporter| {
         tokio::select! {
             () = stop => games.stop(),
-            () = report_store(&games, health) => {}
+            () = report_store(&games, &health) => {}
+            () = report_engine(&proxy, has_answered, &health), if has_engine => {}
         }
     };
-    serve_routes(Offer { routes, names, workers, has_page: true }, config, until_stopped).await
+    let linked = games.clone();
+    let links: Links = Box::new(move |id| {
+        let games = linked.clone();
+        async move { games.has(&id).await }.boxed()
+    });
+    serve_routes(Services { routes, names, workers, links: Some(links) }, config, until_stopped)
+        .await
+}
+
+async fn report_engine(proxy: &EngineProxy, mut is_up: bool, health: &HealthReporter) {
+    loop {
+        let status = if is_up { ServingStatus::Serving } else { ServingStatus::NotServing };
+        health.set_service_status(engine_service_server::SERVICE_NAME, status).await;
+        tokio::time::sleep(PROBE_EVERY).await;
+        while proxy.probe().await == is_up {
+            tokio::time::sleep(PROBE_EVERY).await;
+        }
+        is_up = !is_up;
+    }
 }
 
 /// The server as a whole stays healthy without its store, since `RulesService` goes on.
-async fn report_store(games: &Games, health: HealthReporter) {
+async fn report_store(games: &Games, health: &HealthReporter) {
     for is_up in [true, false].into_iter().cycle() {
         games.until_up_is_not(is_up).await;
         let status = if is_up { ServingStatus::NotServing } else { ServingStatus::Serving };

@@ -1,9 +1,11 @@
 //! The servers. Each answers gRPC, gRPC-Web and JSON on one port, with health and reflection.
 //!
 //! ```text
-//! connection → web → gRPC-Web → metrics and traces → gate → a service → workers, if it is heavy
+//! connection → web → gRPC-Web → metrics and traces → admission → a service → workers, if it is heavy
 //! ```
 
+mod access;
+mod admission;
 mod batch;
 mod connection;
 mod encoded;
@@ -13,8 +15,8 @@ mod engine_service;
 mod flags;
 #[cfg(feature = "games")]
 mod games;
-mod gate;
 mod grpc_metrics;
+mod keys;
 #[cfg(feature = "games")]
 mod main_service;
 mod questions;
@@ -25,12 +27,13 @@ mod web;
 mod workers;
 
 pub use engine_service::{Engine, Task, serve_engine};
-pub use flags::{Config, Flags, plain_url};
+pub use flags::{Config, Flags, plain_url, some_seconds};
 pub use workers::Abandoned;
 #[cfg(feature = "games")]
 pub use {
-    crate::store::{Database, StoreError},
-    games::{GameConfig, Games},
+    crate::store::{Copied, Database, StoreError},
+    engine_proxy::EngineConfig,
+    games::{GameConfig, Games, back_up, restore},
     main_service::serve,
 };
 
@@ -45,17 +48,12 @@ use tonic_web::GrpcWebLayer;
 use tower::ServiceBuilder;
 use tower::util::BoxCloneSyncService;
 
-use connection::{Door, Load};
+use admission::Admission;
+use connection::{Acceptor, Load};
 use flags::Limits;
-use gate::{Gate, Guard};
 use grpc_metrics::GrpcMetrics;
-use web::{Json, Web};
+use web::{Json, Links, Web};
 use workers::Workers;
-
-#[allow(clippy::large_enum_variant, reason = "generated")]
-mod asked {
-    include!(concat!(env!("OUT_DIR"), "/asked/tianyuan.v1.rs"));
-}
 
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/server/tianyuan.v1.rs"));
@@ -70,17 +68,18 @@ const REFLECTION: [&str; 2] =
     ["grpc.reflection.v1.ServerReflection", "grpc.reflection.v1alpha.ServerReflection"];
 
 /// What a server has beside health and reflection.
-struct Offer {
+struct Services {
     routes: Routes,
     names: Vec<&'static str>,
     workers: Workers,
-    has_page: bool,
+    /// Only a server with games has the page.
+    links: Option<Links>,
 }
 
 /// Serves until it is stopped. Then health turns to not serving, and the calls under way finish.
 async fn serve_routes(
-    Offer { routes, names, workers, has_page }: Offer,
-    Config { listener, limits, tls, keys, allowed_origins, traces }: Config,
+    Services { routes, names, workers, links }: Services,
+    Config { listener, limits, tls, access, allowed_origins, traces }: Config,
     until_stopped: impl AsyncFnOnce(HealthReporter),
 ) {
     questions::describe_metrics();
@@ -90,19 +89,20 @@ async fn serve_routes(
     }
     let served = [&names[..], &[HEALTH], &REFLECTION].concat();
     let load = Load::new(limits);
-    let guard = Guard { keys, load: load.clone() };
-    let json = Arc::new(Json::new(limits, workers, guard.clone()));
+    let (access, has_page) = (Arc::new(access), links.is_some());
+    let json = Arc::new(Json::new(limits, workers, load.clone(), links));
     let routes = ServiceBuilder::new()
         .layer(web::cross_origin(allowed_origins))
-        .layer_fn(|grpc| Web { grpc, json: json.clone(), has_page })
+        .layer_fn(|grpc| Web { grpc, json: json.clone(), access: access.clone(), has_page })
         .layer(GrpcWebLayer::new())
         .layer(GrpcMetrics::new(&DESCRIPTORS, &served, traces.clone()))
-        .layer_fn(|inner| Gate { inner, guard: guard.clone() })
+        .layer_fn(|inner| Admission { inner, load: load.clone() })
         .map_response(move |response| status::clarify_response(response, &limits))
         .service(with_reflection(routes.add_service(health_service), &names).prepare());
 
     let (drain, is_draining) = watch::channel(false);
-    let door = Door { routes: BoxCloneSyncService::new(routes), tls, limits, load, is_draining };
+    let acceptor =
+        Acceptor { routes: BoxCloneSyncService::new(routes), tls, limits, load, is_draining };
     let stopping = async {
         until_stopped(health.clone()).await;
         tracing::info!("stopping: finishing the calls under way");
@@ -122,7 +122,7 @@ async fn serve_routes(
         );
     };
     tokio::select! {
-        () = door.serve(listener) => {}
+        () = acceptor.serve(listener) => {}
         () = stopping => {}
     }
     if let Some(traces) = traces {

@@ -9,18 +9,18 @@ use super::questions::Question;
 use super::status::clarified;
 use super::stubs::rules_service_server::RulesService;
 use super::workers::{INLINE_BYTES, Workers};
-use super::{Limits, asked, batch};
+use super::{Limits, batch};
 use crate::proto;
 
 #[derive(Clone)]
-pub(super) struct Rules {
+pub(super) struct RulesHandler {
     pub workers: Workers,
     pub limits: Limits,
 }
 
 type Reply<T = Encoded> = Result<Response<T>, Status>;
 
-impl Rules {
+impl RulesHandler {
     /// A stream's question waits its turn however long it takes, since refusing it ends the stream.
     async fn ask<Q: Question>(
         &self,
@@ -44,25 +44,25 @@ impl Rules {
 }
 
 #[tonic::async_trait]
-impl RulesService for Rules {
+impl RulesService for RulesHandler {
     async fn check_move(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<asked::CheckMoveRequest>(request).await
+        self.reply::<proto::CheckMoveRequest>(request).await
     }
 
     async fn list_legal_moves(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<asked::ListLegalMovesRequest>(request).await
+        self.reply::<proto::ListLegalMovesRequest>(request).await
     }
 
     async fn check_game(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<asked::CheckGameRequest>(request).await
+        self.reply::<proto::CheckGameRequest>(request).await
     }
 
     async fn score(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<asked::ScoreRequest>(request).await
+        self.reply::<proto::ScoreRequest>(request).await
     }
 
     async fn list_chains(&self, request: Request<Encoded>) -> Reply {
-        self.reply::<asked::ListChainsRequest>(request).await
+        self.reply::<proto::ListChainsRequest>(request).await
     }
 
     async fn ask_batch(&self, request: Request<Encoded>) -> Reply {
@@ -84,7 +84,7 @@ impl RulesService for Rules {
                 tokio::task::coop::consume_budget().await;
                 let request = request
                     .map_err(|status| clarified(&status, &rules.limits).unwrap_or(status))?;
-                rules.ask::<asked::AskStreamRequest>(request, true).await
+                rules.ask::<proto::AskStreamRequest>(request, true).await
             }
         });
         Ok(Response::new(answers.boxed()))

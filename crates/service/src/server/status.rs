@@ -1,5 +1,7 @@
 //! The one place where a fault becomes a gRPC status.
 
+use std::time::Duration;
+
 use http::StatusCode;
 use tianyuan_rules::referee::Refusal;
 use tonic::body::Body;
@@ -9,6 +11,110 @@ use tonic_types::{ErrorDetails, StatusExt};
 use super::Limits;
 use crate::InvalidField;
 
+/// Why a call fails, unless a field of it is malformed.
+#[derive(Debug, thiserror::Error)]
+pub(super) enum CallError {
+    #[error("send a valid API key, as `authorization: Bearer KEY`")]
+    NoKey,
+    #[error("only the operator may list games: send an API key, or call by gRPC from this machine")]
+    NotOperator,
+    #[error(
+        "this server does not answer to that host name: its operator can add it with --allow-host"
+    )]
+    UnknownHost,
+    #[error("token: is missing")]
+    NoToken,
+    #[error("token: is not that of {0} in this game")]
+    WrongToken(&'static str),
+
+    #[error("{0}")]
+    Malformed(String),
+    #[error("there is no such call")]
+    NoCall,
+    #[error("there is no such page")]
+    NoPage,
+    #[error("the message is past the request limit of {0} bytes")]
+    RequestTooLarge(usize),
+    #[error("the answers are past the answer limit of {0} bytes: use AskStream")]
+    AnswersTooLarge(usize),
+    #[error("the server is busy, at its {0} limit of {1}: try again later")]
+    Busy(&'static str, String),
+    #[error("the server is at its connection limit of {0}: try again later")]
+    ConnectionLimit(u32),
+    #[error("the request did not arrive within {0:?}")]
+    SlowRequest(Duration),
+    #[error("the answer was not read")]
+    Unread,
+    #[error("the call's deadline has passed")]
+    Late,
+    #[error("the server is stopping: rejoin from the last event")]
+    Stopping,
+    #[error("{0}")]
+    Internal(String),
+
+    #[error(transparent)]
+    Refused(Refusal),
+    #[error("there is no game {0}")]
+    NoGame(String),
+    #[error("request_id: another game was created with it")]
+    RequestIdTaken,
+    #[error("the service is at its open-game limit of {0}")]
+    OpenGameLimit(u32),
+    #[error("the game store is away; a move is safe to send again")]
+    StoreAway,
+    #[error("game {0} is damaged in the store")]
+    DamagedGame(String),
+    #[error("the store is damaged")]
+    DamagedStore,
+    #[error("the store has gone back to an earlier state")]
+    StoreWentBack,
+
+    #[error("this server has no engine: start it with --engine URL")]
+    NoEngine,
+    #[error("the engine is away: {0}")]
+    EngineAway(String),
+}
+
+impl From<CallError> for Status {
+    fn from(error: CallError) -> Status {
+        use CallError::*;
+        let code = match error {
+            Refused(Refusal::Invalid { field, message }) => {
+                return InvalidField::new(request_field(field), message).into();
+            }
+            NoKey | NoToken => Code::Unauthenticated,
+            NotOperator | UnknownHost | WrongToken(_) | Refused(Refusal::NotAllowed(_)) => {
+                Code::PermissionDenied
+            }
+            Malformed(_) => Code::InvalidArgument,
+            NoCall | NoEngine => Code::Unimplemented,
+            NoPage | NoGame(_) => Code::NotFound,
+            RequestIdTaken => Code::AlreadyExists,
+            RequestTooLarge(_) | AnswersTooLarge(_) | Busy(..) | OpenGameLimit(_) => {
+                Code::ResourceExhausted
+            }
+            Refused(Refusal::Limit(..)) => Code::ResourceExhausted,
+            Refused(Refusal::Stale(_)) => Code::Aborted,
+            Refused(_) => Code::FailedPrecondition,
+            SlowRequest(_) | Late => Code::DeadlineExceeded,
+            Unread => Code::Cancelled,
+            ConnectionLimit(_) | Stopping | StoreAway | EngineAway(_) => Code::Unavailable,
+            DamagedGame(_) | DamagedStore | StoreWentBack => Code::DataLoss,
+            Internal(_) => Code::Internal,
+        };
+        Status::new(code, error.to_string())
+    }
+}
+
+/// A request's name for what the referee calls otherwise.
+fn request_field(field: &str) -> String {
+    match field {
+        "event" => "event_number".into(),
+        "decision" | "against" | "against_seat" | "result" => format!("ruling.{field}"),
+        field => field.into(),
+    }
+}
+
 impl From<InvalidField> for Status {
     fn from(error: InvalidField) -> Status {
         let details = ErrorDetails::with_bad_request_violation(error.field(), error.message());
@@ -16,35 +122,13 @@ impl From<InvalidField> for Status {
     }
 }
 
-pub(super) fn refused(refusal: Refusal) -> Status {
-    let code = match refusal {
-        Refusal::Invalid { field, message } => {
-            // The request's name for what the referee calls otherwise.
-            let field = match field {
-                "event" => "event_number",
-                "decision" => "ruling.decision",
-                "against" => "ruling.against",
-                field => field,
-            };
-            return InvalidField::new(field, message).into();
-        }
-        Refusal::NotAllowed(_) => Code::PermissionDenied,
-        Refusal::Stale(_) => Code::Aborted,
-        Refusal::Limit(..) => Code::ResourceExhausted,
-        _ => Code::FailedPrecondition,
-    };
-    Status::new(code, refusal.to_string())
-}
-
-pub(super) fn too_large(limits: &Limits) -> Status {
-    let limit = limits.request_bytes;
-    Status::resource_exhausted(format!("the message is past the request limit of {limit} bytes"))
-}
-
-pub(super) fn busy(limit: &str, value: impl std::fmt::Display) -> Status {
-    Status::resource_exhausted(format!(
-        "the server is busy, at its {limit} limit of {value}: try again later"
-    ))
+#[cfg(feature = "games")]
+impl From<crate::store::StoreError> for Status {
+    fn from(error: crate::store::StoreError) -> Status {
+        tracing::debug!(%error, "a read of the game store failed");
+        let is_damage = matches!(error, crate::store::StoreError::Damaged { .. });
+        if is_damage { CallError::DamagedStore } else { CallError::StoreAway }.into()
+    }
 }
 
 /// As `google/rpc/code.proto` maps them.
@@ -71,10 +155,10 @@ pub(super) fn http_status(code: Code) -> StatusCode {
 pub(super) fn clarified(status: &Status, limits: &Limits) -> Option<Status> {
     match status.code() {
         Code::OutOfRange if status.message().contains("message length too large") => {
-            Some(too_large(limits))
+            Some(CallError::RequestTooLarge(limits.request_bytes).into())
         }
         Code::Internal if status.message().starts_with("failed to decode Protobuf message") => {
-            Some(Status::invalid_argument(status.message()))
+            Some(CallError::Malformed(status.message().into()).into())
         }
         Code::Internal => from_grpc_web(status.message()),
         _ => None,

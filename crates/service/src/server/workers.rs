@@ -11,7 +11,7 @@ use rayon::{ThreadPool, ThreadPoolBuilder};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore, oneshot};
 use tonic::Status;
 
-use super::status::busy;
+use super::status::CallError;
 
 /// Light work on a message up to this size takes less time than handing it to another thread would.
 pub(super) const INLINE_BYTES: usize = 8 << 10;
@@ -66,8 +66,8 @@ impl Workers {
         work: impl FnOnce(Abandoned) -> T + Send + 'static,
     ) -> Result<T, Status> {
         let core = tokio::time::timeout(self.longest_wait, self.free_core()).await;
-        self.run_on(core.map_err(|_| busy("wait", format_args!("{:?}", self.longest_wait)))?, work)
-            .await
+        let busy = |_| CallError::Busy("wait", format!("{:?}", self.longest_wait));
+        self.run_on(core.map_err(busy)?, work).await
     }
 
     /// For the rest of work that has been let in, which would be wasted if it were refused now.
@@ -97,7 +97,11 @@ impl Workers {
             drop(reply.send(catch_unwind(AssertUnwindSafe(|| work(abandoned))).ok()));
             drop(core);
         });
-        answer.await.ok().flatten().ok_or_else(|| Status::internal("the work failed"))
+        answer
+            .await
+            .ok()
+            .flatten()
+            .ok_or_else(|| CallError::Internal("the work failed".into()).into())
     }
 }
 

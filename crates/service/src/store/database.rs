@@ -1,67 +1,29 @@
 //! Which database holds the games, and opening it.
 
 use std::fmt;
-use std::str::FromStr;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use percent_encoding::{NON_ALPHANUMERIC, percent_decode_str, utf8_percent_encode};
-use sqlx::any::{AnyConnectOptions, AnyPoolOptions};
-use sqlx::migrate::{Migration, MigrationType, Migrator};
-use sqlx::{AnyConnection, AnyPool, ConnectOptions, Executor, SqlSafeStr};
+use sqlx::ConnectOptions;
+use sqlx::postgres::PgConnectOptions;
+use sqlx::sqlite::SqliteConnectOptions;
 
-use super::StoreError;
+use super::connection::FORMAT;
+use super::{Connection, StoreError, patiently};
 
-/// The store's format versions. A released one never changes.
-const MIGRATIONS: [(i64, &str, &str); 1] =
-    [(1, "games", include_str!("../../migrations/1_games.sql"))];
+const LONGEST_MIGRATION: Duration = Duration::from_secs(120);
 
 /// A SQLite file or a PostgreSQL URL. It prints without its password.
 #[derive(Clone)]
 pub struct Database {
-    options: AnyConnectOptions,
-    name: String,
-    pub(super) is_sqlite: bool,
+    pub(super) location: Location,
+    pub(super) name: String,
 }
 
-impl FromStr for Database {
-    type Err = String;
-
-    fn from_str(text: &str) -> Result<Database, String> {
-        let (scheme, rest) = text.split_once(':').unwrap_or(("", text));
-        let path = match scheme.to_ascii_lowercase().as_str() {
-            "postgres" | "postgresql" => {
-                let options = AnyConnectOptions::from_str(text.trim())
-                    .map_err(|error| format!("it is no PostgreSQL URL: {error}"))?;
-                let url = &options.database_url;
-                let port = url.port().map(|port| format!(":{port}")).unwrap_or_default();
-                let name =
-                    format!("postgres://{}{port}{}", url.host_str().unwrap_or(""), url.path());
-                return Ok(Database::new(options, name, false));
-            }
-            "sqlite" => {
-                let file = rest.trim_start_matches("//");
-                let (file, flags) = file.split_once('?').unwrap_or((file, ""));
-                if !matches!(flags, "" | "mode=rwc") {
-                    return Err("a SQLite URL takes no options here".into());
-                }
-                percent_decode_str(file).decode_utf8_lossy().into_owned()
-            }
-            _ if rest.starts_with("//") => {
-                return Err(format!("{scheme}: is not sqlite: or postgres:"));
-            }
-            _ if text.contains("://") || text.contains("password=") || text.contains("host=") => {
-                return Err("write a file's path, or postgres://USER:PASSWORD@HOST/NAME".into());
-            }
-            _ => text.into(),
-        };
-        if matches!(path.as_str(), "" | ":memory:") {
-            return Err("games need a file: name one, such as games.db".into());
-        }
-        let name = std::path::absolute(path).map_err(|error| error.to_string())?;
-        let name = name.to_string_lossy().into_owned();
-        let url = format!("sqlite:{}?mode=rwc", utf8_percent_encode(&name, NON_ALPHANUMERIC));
-        Ok(Database::new(url.parse().map_err(|error: sqlx::Error| error.to_string())?, name, true))
-    }
+#[derive(Clone)]
+pub(super) enum Location {
+    Sqlite(PathBuf),
+    Postgres(Box<PgConnectOptions>),
 }
 
 impl fmt::Display for Database {
@@ -71,43 +33,76 @@ impl fmt::Display for Database {
 }
 
 impl Database {
-    fn new(options: AnyConnectOptions, name: String, is_sqlite: bool) -> Database {
-        sqlx::any::install_default_drivers();
-        Database { options: options.disable_statement_logging(), name, is_sqlite }
+    /// A SQLite file.
+    pub fn file(path: &Path) -> std::io::Result<Database> {
+        // SQLite keeps its log beside the file that a link leads to.
+        let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        Ok(Database { name: path.display().to_string(), location: Location::Sqlite(path) })
     }
 
     /// Whether it is another process, which may just not be up yet.
     pub fn is_remote(&self) -> bool {
-        !self.is_sqlite
+        self.path().is_none()
+    }
+
+    pub(super) fn path(&self) -> Option<&Path> {
+        if let Location::Sqlite(path) = &self.location { Some(path) } else { None }
+    }
+
+    /// A connection, to tables of any format. Only one that `may_write` makes a missing file.
+    pub(super) async fn open(&self, may_write: bool) -> Result<Connection, StoreError> {
+        Ok(match &self.location {
+            Location::Postgres(options) => Connection::Postgres(options.connect().await?),
+            Location::Sqlite(path) => {
+                let options = SqliteConnectOptions::new().filename(path).read_only(!may_write);
+                let options = options.create_if_missing(may_write).disable_statement_logging();
+                Connection::Sqlite(options.connect().await?)
+            }
+        })
     }
 
     /// The connection that writes, with the tables made or brought up to date.
-    pub(crate) async fn connect(&self) -> Result<AnyConnection, StoreError> {
-        let mut connection = self.options.connect().await?;
-        let settings = match self.is_sqlite {
-            true => {
-                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768"
-            }
+    pub(crate) async fn connect(&self) -> Result<Connection, StoreError> {
+        let mut connection = patiently(self.open_to_write()).await?;
+        // A large database takes long to migrate, but a server that stops answering is given up on.
+        let migration = tokio::time::timeout(LONGEST_MIGRATION, connection.migrate(FORMAT));
+        migration.await.unwrap_or(Err(StoreError::Silent))?;
+        let is_behind = "SELECT last_serial FROM service
+                         WHERE last_serial < (SELECT max(serial) FROM events)
+                            OR last_serial < (SELECT max(serial) FROM games)";
+        match patiently(connection.numbers(is_behind, &[])).await?.is_empty() {
+            true => Ok(connection),
+            false => Err(StoreError::Mixed),
+        }
+    }
+
+    async fn open_to_write(&self) -> Result<Connection, StoreError> {
+        let mut connection = self.open(true).await?;
+        if connection.is_sqlite() {
+            let settings =
+                "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA cache_size = -32768";
+            connection.run(settings).await?;
+        } else {
             // A replica that freezes must not keep the lock from the others. And a backend that
             // waits for a lock does not see its client leave, so each retry would strand one more.
-            false => {
+            let settings =
                 "SET idle_in_transaction_session_timeout = '5s'; SET lock_timeout = '6s';
-                 SET client_min_messages = warning"
-            }
-        };
-        connection.execute(settings).await?;
-        let migrations = MIGRATIONS.map(|(version, name, sql)| {
-            Migration::new(version, name.into(), MigrationType::Simple, sql.into_sql_str(), false)
-        });
-        Migrator::with_migrations(migrations.into())
-            .run_direct(None, &mut connection, false)
-            .await?;
+                            SET client_min_messages = warning";
+            connection.run(settings).await?;
+            self.check_encoding(&mut connection).await?;
+        }
         Ok(connection)
     }
 
-    /// Connections that only read, and are opened when first needed.
-    pub(crate) fn readers(&self) -> AnyPool {
-        let pool = AnyPoolOptions::new().max_connections(4).acquire_timeout(Duration::from_secs(3));
-        pool.connect_lazy_with(self.options.clone())
+    pub(super) async fn check_encoding(&self, postgres: &mut Connection) -> Result<(), StoreError> {
+        let found = postgres.fetch("SELECT current_setting('server_encoding')", &[]).await?;
+        let (encoding,): (String,) = found.into_iter().next().unwrap_or_default();
+        match encoding.as_str() {
+            "UTF8" => {}
+            // It keeps the bytes that it is given, so every name comes back whole.
+            "SQL_ASCII" => tracing::warn!(database = %self, "its encoding is SQL_ASCII, not UTF8"),
+            _ => return Err(StoreError::Encoding(encoding)),
+        }
+        Ok(())
     }
 }

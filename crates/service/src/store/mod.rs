@@ -1,12 +1,20 @@
 //! The game store, in SQLite or PostgreSQL. All of its SQL is here, and suits both.
 
+mod connection;
+mod copy;
 mod database;
+mod files;
 mod reading;
 mod transaction;
+mod url;
 
+pub(crate) use connection::Connection;
+pub use copy::Copied;
+pub(crate) use copy::{back_up, restore};
 pub use database::Database;
-pub(crate) use reading::{Filter, events_of, list};
-pub(crate) use transaction::{Change, GameRow, Listing, Transaction};
+pub(crate) use files::OpenFiles;
+pub(crate) use reading::{Filter, Readers, Stored};
+pub(crate) use transaction::{Change, Creation, GameRow, Listing, Transaction};
 
 use std::time::Duration;
 
@@ -16,10 +24,10 @@ use sqlx::migrate::MigrateError;
 const PATIENCE: Duration = Duration::from_secs(5);
 
 /// The store could not be read or written.
-#[derive(Debug, thiserror::Error)]
+#[derive(Clone, Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum StoreError {
-    /// What the database or its driver said.
+    /// What the database, its driver or the file system said.
     #[error("{0}")]
     Database(String),
     /// It did not answer.
@@ -28,16 +36,64 @@ pub enum StoreError {
     /// Its tables are not of a format that this release knows.
     #[error("it has format version {0} of a newer release, or of another program")]
     Format(i64),
-    /// Its one row of counters is doubled or gone, and writing would reuse serials.
+    /// Its one row of counters is doubled, gone or behind, and writing would reuse serials.
     #[error("a backup was restored in part, or over another database: restore it into a new one")]
     Mixed,
+    /// A page of it cannot be read.
+    #[error("it is damaged: {cause}")]
+    Damaged {
+        /// The game that was being written, if it was one alone.
+        game: Option<i64>,
+        /// What the database said.
+        cause: String,
+    },
+    /// It cannot hold every name.
+    #[error(
+        "its encoding is {0}, and names need UTF8: create it with `createdb -E UTF8 -T template0`"
+    )]
+    Encoding(String),
+    /// One of its files is gone from under the server.
+    #[error("{0}")]
+    Gone(String),
+}
+
+impl StoreError {
+    /// Whether trying again cannot help.
+    pub fn is_lasting(&self) -> bool {
+        matches!(self, StoreError::Format(_) | StoreError::Encoding(_))
+    }
+
+    fn in_game(self, id: i64) -> StoreError {
+        match self {
+            StoreError::Damaged { cause, .. } => StoreError::Damaged { game: Some(id), cause },
+            error => error,
+        }
+    }
 }
 
 impl From<sqlx::Error> for StoreError {
     fn from(error: sqlx::Error) -> StoreError {
-        // The driver would add the line of PostgreSQL's own source.
-        let said = error.as_database_error().map(|it| it.message().to_owned());
-        StoreError::Database(said.unwrap_or_else(|| error.to_string()))
+        const SQLITE_CORRUPT: u32 = 11;
+        let Some(said) = error.as_database_error() else {
+            let cause = error.to_string();
+            return match error {
+                sqlx::Error::ColumnDecode { .. } => StoreError::Damaged { game: None, cause },
+                _ => StoreError::Database(cause),
+            };
+        };
+        let code = said.code().unwrap_or_default();
+        let is_damage = match said.try_downcast_ref::<sqlx::sqlite::SqliteError>() {
+            // The low byte of an extended code is the primary one.
+            Some(_) => code.parse::<u32>().is_ok_and(|code| code % 256 == SQLITE_CORRUPT),
+            None => matches!(&*code, "XX001" | "XX002"),
+        };
+        // The driver's own text would add the line of PostgreSQL's source.
+        let cause = said.message().to_owned();
+        if is_damage {
+            StoreError::Damaged { game: None, cause }
+        } else {
+            StoreError::Database(cause)
+        }
     }
 }
 
@@ -47,8 +103,15 @@ impl From<MigrateError> for StoreError {
             MigrateError::VersionMissing(version) | MigrateError::VersionMismatch(version) => {
                 StoreError::Format(version)
             }
+            MigrateError::Execute(error) | MigrateError::ExecuteMigration(error, _) => error.into(),
             error => StoreError::Database(error.to_string()),
         }
+    }
+}
+
+impl From<std::io::Error> for StoreError {
+    fn from(error: std::io::Error) -> StoreError {
+        StoreError::Database(error.to_string())
     }
 }
 

@@ -5,9 +5,9 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use sqlx::{Any, AnyConnection, AssertSqlSafe, Connection, query, query_as, query_scalar};
-
-use super::{Database, StoreError, events_of};
+use super::connection::EventRow;
+use super::connection::Value::{Bytes, Int, MaybeInt, Text};
+use super::{Connection, StoreError};
 
 /// How often the clock is written while games are open, in milliseconds. A crash gives the player
 /// to move at most this much back.
@@ -16,7 +16,7 @@ const HEARTBEAT: i64 = 500;
 const LONGEST_SILENCE: i64 = 2000;
 /// So was a wait for the store that is longer than this, since no move could be made in it.
 const SLOWEST_TURN: i64 = 250;
-/// Events under this game say that another was deleted.
+/// Events under this game say that another was deleted or set aside.
 const DELETIONS: i64 = 0;
 
 /// What never changes of a game.
@@ -32,18 +32,28 @@ pub(crate) struct GameRow {
 /// What is kept beside a game's events, to find it by.
 pub(crate) struct Listing<'a> {
     pub names: [&'a str; 2],
-    pub result: String,
+    /// Once the game is over.
+    pub result: Option<String>,
     pub wake: Option<Duration>,
+}
+
+/// The hashes of a `CreateGame`'s request id, and of all that it asked for.
+#[derive(Clone, Copy)]
+pub(crate) struct Creation {
+    pub request_id: [u8; 32],
+    pub request: [u8; 32],
 }
 
 /// What another replica has done to a game.
 pub(crate) enum Change {
     Event(Vec<u8>),
-    Deleted,
+    /// It was deleted, or set aside.
+    Removed,
 }
 
+/// Unless it is committed, its connection must be closed.
 pub(crate) struct Transaction<'c> {
-    inner: sqlx::Transaction<'c, Any>,
+    connection: &'c mut Connection,
     clock: i64,
     wall: i64,
     is_heartbeat_due: bool,
@@ -51,30 +61,31 @@ pub(crate) struct Transaction<'c> {
     serial: i64,
     pub open_games: i64,
     has_written: bool,
-    /// Serial, game, number and event, to be written together.
-    events: Vec<(i64, i64, i64, Vec<u8>)>,
+    /// To be written together.
+    events: Vec<EventRow>,
 }
 
 impl<'c> Transaction<'c> {
     /// `last_turn` is how long the one before took. A replica that has just connected has had none,
     /// and cannot know that anybody was up a moment ago.
     pub async fn begin(
-        database: &Database,
-        connection: &'c mut AnyConnection,
+        connection: &'c mut Connection,
         last_turn: Option<Duration>,
     ) -> Result<Transaction<'c>, StoreError> {
-        let (begin, read) = match database.is_sqlite {
-            true => ("BEGIN IMMEDIATE", "SELECT clock, wall, serial, open_games, -1 FROM service"),
+        let (begin, read) = match connection.is_sqlite() {
+            true => {
+                ("BEGIN IMMEDIATE", "SELECT clock, wall, last_serial, open_games, -1 FROM service")
+            }
             false => (
                 "BEGIN ISOLATION LEVEL READ COMMITTED",
                 "WITH locked AS MATERIALIZED (SELECT * FROM service FOR UPDATE)
-                 SELECT clock, wall, serial, open_games,
+                 SELECT clock, wall, last_serial, open_games,
                         (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM locked",
             ),
         };
         let asked = Instant::now();
-        let mut inner = connection.begin_with(begin).await?;
-        let rows: Vec<(i64, i64, i64, i64, i64)> = query_as(read).fetch_all(&mut *inner).await?;
+        connection.run(begin).await?;
+        let rows: Vec<(i64, i64, i64, i64, i64)> = connection.fetch(read, &[]).await?;
         let [(clock, then, serial, open_games, wall)] = rows[..] else {
             return Err(StoreError::Mixed);
         };
@@ -85,7 +96,7 @@ impl<'c> Transaction<'c> {
         let passed = Some(wall - then)
             .filter(|gap| last_turn.is_some() && (0..=LONGEST_SILENCE).contains(gap));
         Ok(Transaction {
-            inner,
+            connection,
             clock: clock + (passed.unwrap_or(0) - held_up).max(0),
             wall,
             is_heartbeat_due: held_up > 0 || passed.is_none_or(|passed| passed >= HEARTBEAT),
@@ -109,22 +120,18 @@ impl<'c> Transaction<'c> {
 
     pub async fn changes_after(&mut self, serial: i64) -> Result<Vec<(i64, Change)>, StoreError> {
         let sql = "SELECT game, number, event FROM events WHERE serial > $1 ORDER BY serial";
-        let rows: Vec<(i64, i64, Vec<u8>)> =
-            query_as(sql).bind(serial).fetch_all(&mut *self.inner).await?;
         let change = |(game, number, event)| match game {
-            DELETIONS => (number, Change::Deleted),
+            DELETIONS => (number, Change::Removed),
             _ => (game, Change::Event(event)),
         };
-        Ok(rows.into_iter().map(change).collect())
+        Ok(self.connection.fetch(sql, &[Int(serial)]).await?.into_iter().map(change).collect())
     }
 
-    /// A game and all its events.
-    pub async fn load(&mut self, id: i64) -> Result<Option<(GameRow, Vec<Vec<u8>>)>, StoreError> {
-        let sql = "SELECT settings, tokens, origin, created_at FROM games WHERE id = $1";
-        let row = query_as(sql).bind(id).fetch_optional(&mut *self.inner).await?;
-        let Some((settings, tokens, origin, created_at)) = row else { return Ok(None) };
-        let events = events_of(&mut *self.inner, id, 0, i32::MAX as usize).await?;
-        Ok(Some((GameRow { id, settings, tokens, origin, created_at }, events)))
+    /// The game that was created with this request id, and whether by this very request.
+    pub async fn created_by(&mut self, it: &Creation) -> Result<Option<(i64, bool)>, StoreError> {
+        let sql = "SELECT game, request FROM creations WHERE request_id = $1";
+        let found = self.connection.fetch::<(i64, Vec<u8>)>(sql, &[Bytes(&it.request_id)]).await?;
+        Ok(found.first().map(|(game, request)| (*game, *request == it.request)))
     }
 
     /// Adds a game that is due at once, until it is [relisted](Self::relist).
@@ -133,14 +140,19 @@ impl<'c> Transaction<'c> {
         id: i64,
         settings: Vec<u8>,
         tokens: Vec<u8>,
+        creation: Option<Creation>,
     ) -> Result<GameRow, StoreError> {
-        let row = GameRow { id, settings, tokens, origin: self.clock, created_at: self.wall };
+        let (serial, origin, created_at) = (self.next_serial(), self.clock, self.wall);
         let sql = "INSERT INTO games VALUES ($1, $2, $3, $4, $5, $6, '', '', '', $5, NULL)";
-        let insert = query(sql).bind(id).bind(self.next_serial()).bind(&row.settings[..]);
-        let insert = insert.bind(&row.tokens[..]).bind(row.origin).bind(row.created_at);
-        insert.execute(&mut *self.inner).await?;
+        let values =
+            [Int(id), Int(serial), Bytes(&settings), Bytes(&tokens), Int(origin), Int(created_at)];
+        self.connection.execute(sql, &values).await?;
+        if let Some(Creation { request_id, request }) = &creation {
+            let values = [Bytes(request_id), Bytes(request), Int(id)];
+            self.connection.execute("INSERT INTO creations VALUES ($1, $2, $3)", &values).await?;
+        }
         self.open_games += 1;
-        Ok(row)
+        Ok(GameRow { id, settings, tokens, origin, created_at })
     }
 
     pub fn append(&mut self, game: i64, number: usize, event: Vec<u8>) {
@@ -152,37 +164,68 @@ impl<'c> Transaction<'c> {
         let Listing { names: [first, second], result, wake } = listing;
         let sql = "UPDATE games SET first_name = $2, second_name = $3, result = $4, wake = $5,
                    ended_at = $6 WHERE id = $1";
-        let update = query(sql).bind(id).bind(first).bind(second).bind(result);
-        let update = update.bind(wake.map(millis)).bind(wake.is_none().then_some(self.wall));
-        update.execute(&mut *self.inner).await?;
+        let (wake, ended_at) = (wake.map(millis), result.is_some().then_some(self.wall));
+        let result = Text(result.as_deref().unwrap_or_default());
+        let values =
+            [Int(id), Text(first), Text(second), result, MaybeInt(wake), MaybeInt(ended_at)];
         self.has_written = true;
-        Ok(())
-    }
-
-    pub async fn postpone(&mut self, id: i64, by: Duration) -> Result<(), StoreError> {
-        let update = query("UPDATE games SET wake = $2 WHERE id = $1").bind(id);
-        update.bind(self.clock + millis(by)).execute(&mut *self.inner).await?;
-        self.has_written = true;
-        Ok(())
+        self.connection.execute(sql, &values).await.map_err(|error| error.in_game(id))
     }
 
     /// Some games whose deadline may have come.
     pub async fn due(&mut self) -> Result<Vec<i64>, StoreError> {
-        let sql = "SELECT id FROM games WHERE wake <= $1 ORDER BY wake LIMIT 500";
-        Ok(query_scalar(sql).bind(self.clock).fetch_all(&mut *self.inner).await?)
+        let sql = "SELECT id FROM games WHERE wake <= $1 AND id NOT IN (SELECT game FROM damaged)
+                   ORDER BY wake LIMIT 500";
+        self.connection.numbers(sql, &[Int(self.clock)]).await
     }
 
     /// Some games that have been over for longer than this.
     pub async fn expired(&mut self, age: Duration) -> Result<Vec<i64>, StoreError> {
-        let select = query_scalar("SELECT id FROM games WHERE ended_at < $1 LIMIT 100");
-        Ok(select.bind(self.wall.saturating_sub(millis(age))).fetch_all(&mut *self.inner).await?)
+        let sql =
+            "SELECT id FROM games WHERE ended_at < $1 AND id NOT IN (SELECT game FROM damaged)
+                   LIMIT 100";
+        self.connection.numbers(sql, &[Int(self.wall.saturating_sub(millis(age)))]).await
+    }
+
+    /// Stops a game's timers and its counting as open. Says whether that is news.
+    pub async fn set_aside(&mut self, id: i64) -> Result<bool, StoreError> {
+        let sql = "INSERT INTO damaged VALUES ($1, 0) ON CONFLICT DO NOTHING RETURNING game";
+        if self.connection.numbers(sql, &[Int(id)]).await?.is_empty() {
+            return Ok(false);
+        }
+        // Adding nothing keeps the planner to the index by end, and away from the game's row.
+        let sql = "SELECT id FROM games WHERE ended_at IS NULL AND id + 0 = $1";
+        self.open_games -= self.connection.numbers(sql, &[Int(id)]).await?.len() as i64;
+        self.note_removal(id).await.map(|()| true)
+    }
+
+    /// Deletes a game that is set aside, as far as that can be done without reading its rows.
+    pub async fn hide(&mut self, id: i64) -> Result<(), StoreError> {
+        let hide = "UPDATE damaged SET is_deleted = 1 WHERE game = $1";
+        for sql in [hide, "DELETE FROM creations WHERE game = $1"] {
+            self.connection.execute(sql, &[Int(id)]).await?;
+        }
+        Ok(())
     }
 
     pub async fn delete(&mut self, id: i64) -> Result<(), StoreError> {
-        for sql in ["DELETE FROM events WHERE game = $1", "DELETE FROM games WHERE id = $1"] {
-            query(sql).bind(id).execute(&mut *self.inner).await?;
+        for sql in [
+            "DELETE FROM events WHERE game = $1",
+            "DELETE FROM games WHERE id = $1",
+            "DELETE FROM creations WHERE game = $1",
+            "DELETE FROM damaged WHERE game = $1",
+        ] {
+            self.connection.execute(sql, &[Int(id)]).await.map_err(|error| error.in_game(id))?;
         }
         self.events.retain(|&(_, game, ..)| game != id);
+        self.note_removal(id).await
+    }
+
+    /// Tells the other replicas. A game has one such note at most.
+    async fn note_removal(&mut self, id: i64) -> Result<(), StoreError> {
+        let sql = "DELETE FROM events WHERE game = $1 AND number = $2";
+        self.connection.execute(sql, &[Int(DELETIONS), Int(id)]).await?;
+        self.events.retain(|&(_, game, number, _)| (game, number) != (DELETIONS, id));
         let serial = self.next_serial();
         self.events.push((serial, DELETIONS, id, Vec::new()));
         Ok(())
@@ -190,33 +233,19 @@ impl<'c> Transaction<'c> {
 
     /// Drops the notes of deletions up to a serial that every replica has seen.
     pub async fn forget_deletions(&mut self, serial: i64) -> Result<(), StoreError> {
-        let delete = query("DELETE FROM events WHERE game = $1 AND serial + 0 <= $2");
-        delete.bind(DELETIONS).bind(serial).execute(&mut *self.inner).await?;
-        Ok(())
+        let sql = "DELETE FROM events WHERE game = $1 AND serial + 0 <= $2";
+        self.connection.execute(sql, &[Int(DELETIONS), Int(serial)]).await
     }
 
     /// Returns the last serial given out.
-    pub async fn commit(mut self) -> Result<i64, StoreError> {
-        // Statements are prepared once for each length, so the lengths are powers of two.
-        let mut events = &self.events[..];
-        while let Some(power) = events.len().min(256).checked_ilog2() {
-            let (rows, rest) = events.split_at(1 << power);
-            let places = (0..rows.len()).map(|row| 4 * row);
-            let places = places.map(|n| format!("(${},${},${},${})", n + 1, n + 2, n + 3, n + 4));
-            let sql = format!("INSERT INTO events VALUES {}", places.collect::<Vec<_>>().join(","));
-            let insert = rows.iter().fold(query(AssertSqlSafe(sql)), |insert, row| {
-                insert.bind(row.0).bind(row.1).bind(row.2).bind(&row.3[..])
-            });
-            insert.execute(&mut *self.inner).await?;
-            events = rest;
-        }
+    pub async fn commit(self) -> Result<i64, StoreError> {
+        self.connection.insert_events(&self.events).await?;
         if self.has_written || self.is_heartbeat_due && self.open_games > 0 {
-            let sql = "UPDATE service SET clock = $1, wall = $2, serial = $3, open_games = $4";
-            let update = query(sql).bind(self.clock).bind(self.wall).bind(self.serial);
-            update.bind(self.open_games).execute(&mut *self.inner).await?;
+            let sql = "UPDATE service SET clock = $1, wall = $2, last_serial = $3, open_games = $4";
+            let values = [self.clock, self.wall, self.serial, self.open_games].map(Int);
+            self.connection.execute(sql, &values).await?;
         }
-        self.inner.commit().await?;
-        Ok(self.serial)
+        self.connection.run("COMMIT").await.map(|()| self.serial)
     }
 
     fn next_serial(&mut self) -> i64 {

@@ -2,6 +2,7 @@
 
 mod bench;
 mod check;
+mod database;
 mod games;
 mod health;
 mod output;
@@ -36,6 +37,12 @@ enum Command {
     /// Ask a server whether it is serving, and exit with 0 if it is
     #[command(after_help = "Example:\n  tianyuan health 127.0.0.1:50051")]
     Health(health::Health),
+    /// Check every stored game and copy it to a new file, even while it is being served
+    #[command(after_help = "Example:\n  tianyuan backup games.bak --db tianyuan.db")]
+    Backup(database::Backup),
+    /// Check a backup and put it in the database's place, once every server has stopped
+    #[command(after_help = "Example:\n  tianyuan restore games.bak --db tianyuan.db")]
+    Restore(database::Backup),
     /// Replay SGF games and report the first illegal move of each
     #[command(
         after_help = "Exit status: 0 all legal, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan check --json games/"
@@ -101,6 +108,8 @@ fn main() -> ExitCode {
     let ended = match Cli::parse().command {
         Command::Serve(command) => command.run(),
         Command::Health(command) => command.run(),
+        Command::Backup(command) => command.write(),
+        Command::Restore(command) => command.restore(),
         Command::Check(command) => command.run(),
         Command::Score(command) => command.run(),
         Command::Perft(command) => command.run(),

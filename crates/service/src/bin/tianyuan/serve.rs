@@ -6,10 +6,11 @@ use std::time::Duration;
 use anyhow::{anyhow, ensure};
 use clap::builder::BoolishValueParser;
 use http::Uri;
-use tianyuan_service::server::{self, Config, Database, GameConfig, Games, StoreError};
+use tianyuan_service::server::{self, Config, EngineConfig, GameConfig, Games};
 use tianyuan_service::telemetry;
 
 use crate::Exit;
+use crate::database::DatabaseFlag;
 
 #[derive(clap::Args)]
 pub struct Serve {
@@ -19,12 +20,14 @@ pub struct Serve {
     /// Where to serve /metrics
     #[arg(long, env = "TIANYUAN_METRICS", default_value = "127.0.0.1:9464", value_parser = telemetry::resolve)]
     metrics: SocketAddr,
-    /// Where games are stored: a SQLite file, or postgres://USER:PASSWORD@HOST/NAME [default: tianyuan.db]
-    #[arg(long, env = "TIANYUAN_DB", value_name = "URL", hide_env_values = true)]
-    db: Option<String>,
+    #[command(flatten)]
+    database: DatabaseFlag,
     /// A server of EngineService to play against, such as http://127.0.0.1:50052
     #[arg(long, env = "TIANYUAN_ENGINE", value_name = "URL", value_parser = server::plain_url)]
     engine: Option<Uri>,
+    /// How long the engine may take over a call that has no deadline of its own
+    #[arg(long, env = "TIANYUAN_ENGINE_SECONDS", value_name = "S", default_value = "30", value_parser = server::some_seconds)]
+    engine_seconds: Duration,
     /// The open-game limit, across all replicas
     #[arg(long, env = "TIANYUAN_MAX_OPEN_GAMES", value_name = "N", default_value_t = 100_000)]
     max_open_games: u32,
@@ -47,19 +50,12 @@ fn days(text: &str) -> anyhow::Result<Duration> {
 impl Serve {
     /// A database that may come up later, or that nobody asked for, does not keep `RulesService` down.
     async fn open_games(&self, server: &Config) -> anyhow::Result<Games> {
-        // Parsed here, since clap would repeat a wrong value, password and all.
-        let database: Database = self
-            .db
-            .as_deref()
-            .unwrap_or("tianyuan.db")
-            .parse()
-            .map_err(|error| anyhow!("--db: {error}"))?;
+        let database = self.database.parse()?;
         let (open_games, retention) = (self.max_open_games, self.retention_days);
         let config = GameConfig { database: database.clone(), open_games, retention };
         match Games::open(config, server).await {
             (_, Err(error))
-                if matches!(error, StoreError::Format(_))
-                    || self.db.is_some() && !database.is_remote() =>
+                if error.is_lasting() || self.database.is_given() && !database.is_remote() =>
             {
                 Err(anyhow!("cannot open the games in {database}: {error}"))
             }
@@ -76,7 +72,9 @@ impl Serve {
         let games = self.open_games(&config).await?;
         let (grpc, scheme) = (config.address()?, config.scheme());
         tracing::info!(%grpc, page = %format_args!("{scheme}://{grpc}/"), metrics = %format_args!("http://{metrics}/metrics"), "serving");
-        server::serve(games, self.engine.map(Into::into), config, stop).await;
+        let timeout = self.engine_seconds;
+        let engine = self.engine.map(|url| EngineConfig { endpoint: url.into(), timeout });
+        server::serve(games, engine, config, stop).await;
         tracing::info!("stopped");
         Ok(Exit::Success)
     }

@@ -6,36 +6,36 @@ pub(crate) mod position;
 use tianyuan_rules::{Record, Rules, Size, Turns, sgf};
 
 use crate::{InvalidField, proto};
-use moves::{Parsed, read_moves};
+use moves::read_moves;
 use position::read_position;
 
 impl TryFrom<&proto::Game> for Record {
     type Error = InvalidField;
 
     fn try_from(game: &proto::Game) -> Result<Record, InvalidField> {
-        read(game, &[])
+        let from_file = read_sgf(game)?;
+        let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
+        let mut record = match from_file {
+            Some(record) => record,
+            None => read_fields(game, rules.unwrap_or_default())?,
+        };
+        record.rules = rules;
+        record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
+        if let Some(komi) = game.komi {
+            record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
+        }
+        record.resumed_after = game.resumed_after.map(|moves| moves as usize);
+        if record.resumed_after > Some(record.moves.len()) {
+            return Err(InvalidField::new("resumed_after", "is past the last move"));
+        }
+        if let Some(moves) = game.first_moves {
+            record.truncate(moves as usize);
+        }
+        Ok(record)
     }
 }
 
-pub(crate) fn read(game: &proto::Game, parsed: &Parsed) -> Result<Record, InvalidField> {
-    let from_file = read_sgf(game, parsed)?;
-    let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
-    let mut record = match from_file {
-        Some(record) => record,
-        None => read_fields(game, parsed, rules.unwrap_or_default())?,
-    };
-    record.rules = rules;
-    record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
-    if let Some(komi) = game.komi {
-        record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
-    }
-    if let Some(moves) = game.first_moves {
-        record.truncate(moves as usize);
-    }
-    Ok(record)
-}
-
-fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, InvalidField> {
+fn read_sgf(game: &proto::Game) -> Result<Option<Record>, InvalidField> {
     let (field, record) = match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
         (true, true) => return Ok(None),
         (false, true) => ("sgf", sgf::read_text(&game.sgf)),
@@ -47,7 +47,7 @@ fn read_sgf(game: &proto::Game, parsed: &Parsed) -> Result<Option<Record>, Inval
         ("width", game.width.is_some()),
         ("height", game.height.is_some()),
         ("position", game.position.is_some()),
-        ("moves", parsed.len() + game.moves.len() > 0),
+        ("moves", !game.moves.is_empty()),
         ("packed_moves", !game.packed_moves.is_empty()),
     ];
     if let Some((other, _)) = others.into_iter().find(|&(_, given)| given) {
@@ -100,7 +100,7 @@ pub(super) fn size(
         .map_err(|error| InvalidField::new(field, error))
 }
 
-fn read_fields(game: &proto::Game, parsed: &Parsed, rules: Rules) -> Result<Record, InvalidField> {
+fn read_fields(game: &proto::Game, rules: Rules) -> Result<Record, InvalidField> {
     let given_size = size(game.size, game.width, game.height)?;
     let mut record = match &game.position {
         Some(position) => {
@@ -115,6 +115,6 @@ fn read_fields(game: &proto::Game, parsed: &Parsed, rules: Rules) -> Result<Reco
         }
     };
     record.turns = if game.free_turns { Turns::Free } else { Turns::Strict };
-    read_moves(game, parsed, &mut record)?;
+    read_moves(game, &mut record)?;
     Ok(record)
 }

@@ -1,18 +1,11 @@
 //! A request's moves, as text or packed.
 
-use tianyuan_rules::{Color, MAX_MOVES, Move, Record};
+use tianyuan_rules::{Color, MAX_MOVES, Move, Point, Record};
 
 use crate::{InvalidField, proto};
 
-/// Moves that come before `Game.moves`, and have been read already.
-pub(super) type Parsed = [(Option<Color>, Move)];
-
-pub(super) fn read_moves(
-    game: &proto::Game,
-    parsed: &Parsed,
-    record: &mut Record,
-) -> Result<(), InvalidField> {
-    let (field, count) = match (parsed.len() + game.moves.len(), game.packed_moves.len()) {
+pub(super) fn read_moves(game: &proto::Game, record: &mut Record) -> Result<(), InvalidField> {
+    let (field, count) = match (game.moves.len(), game.packed_moves.len()) {
         (count, 0) => ("moves", count),
         (0, count) => ("packed_moves", count),
         _ => return Err(InvalidField::new("packed_moves", "cannot be given with moves")),
@@ -25,10 +18,7 @@ pub(super) fn read_moves(
     }
     let (size, at) = (record.start.size(), |index| format!("{field}[{index}]"));
     record.moves.reserve(count);
-    for &(color, mv) in parsed {
-        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
-    }
-    for (index, text) in (parsed.len()..).zip(&game.moves) {
+    for (index, text) in game.moves.iter().enumerate() {
         let (color, mv) =
             colored_move(text).map_err(|error| InvalidField::new(at(index), error))?;
         record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
@@ -49,6 +39,10 @@ pub(super) fn read_moves(
 pub(crate) fn colored_move(
     text: &str,
 ) -> Result<(Option<Color>, Move), tianyuan_rules::ParseError> {
+    // Nearly every move is a bare point, and the general way costs as much as playing it.
+    if let Some(point) = Point::from_ascii(text.as_bytes()) {
+        return Ok((None, Move::Play(point)));
+    }
     match text.trim().split_once(' ') {
         Some((color, mv)) => Ok((Some(color.parse()?), mv.parse()?)),
         None => Ok((None, text.parse()?)),

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use tianyuan_rules::referee::{Act, Event, Role, Seat, Secret};
+use tianyuan_rules::referee::{Act, Estimate, Event, Role, Seat, Secret, TimeLeft};
 
 use super::ruling::{displacement_message, ruling_message};
 use super::{Numbered, parse, read_displacement, read_ruling, read_stones};
@@ -24,11 +24,12 @@ pub(crate) fn visible_event(event: &Event) -> proto::GameEvent {
         elapsed_millis: event.at.as_millis() as u64,
         by: ROLES.iter().find(|pair| pair.1 == event.by).map_or(0, |pair| pair.0.into()),
         kind: visible_kind(&event.act),
+        request: None,
     }
 }
 
 pub(crate) fn stored_event(event: &Event) -> proto::GameEvent {
-    let mut message = visible_event(event);
+    let mut message = proto::GameEvent { request: event.request, ..visible_event(event) };
     match (&mut message.kind, &event.act) {
         (Some(Kind::StonesHidden(kind)), Act::Hide { stones }) => kind.stones = stones.0,
         (Some(Kind::MoveSealed(kind)), Act::Seal { mv, .. }) => kind.r#move = mv.0.to_string(),
@@ -39,7 +40,9 @@ pub(crate) fn stored_event(event: &Event) -> proto::GameEvent {
 
 fn visible_kind(act: &Act) -> Option<Kind> {
     Some(match *act {
-        Act::Join { ref name } => Kind::Joined(kinds::Joined { name: name.clone() }),
+        Act::Join { ref name } => {
+            Kind::Joined(kinds::Joined { name: name.clone(), ..Default::default() })
+        }
         Act::Hide { .. } => Kind::StonesHidden(kinds::StonesHidden::default()),
         Act::Guess { odd } => Kind::Guessed(kinds::Guessed { odd }),
         Act::Begin { black, hidden } => {
@@ -63,7 +66,25 @@ fn visible_kind(act: &Act) -> Option<Kind> {
         Act::Propose { marking, ref dead } => Kind::DeadProposed(kinds::DeadProposed {
             marking: marking as u32,
             stones: names(dead.iter().copied()),
+            doubts: None,
         }),
+        Act::Estimate(ref it) => Kind::DeadProposed(kinds::DeadProposed {
+            marking: it.marking as u32,
+            stones: names(it.dead.iter().copied()),
+            doubts: Some(kinds::Doubts {
+                stones: names(it.doubtful.iter().copied()),
+                confidence: it.confidence.clone(),
+            }),
+        }),
+        Act::SetClock { color, left } => Kind::ClockSet(kinds::ClockSet {
+            color: color.number(),
+            main_millis: left.main.as_millis() as u64,
+            period_millis: left.period.as_millis() as u64,
+            periods: left.periods,
+            stones: left.stones,
+        }),
+        Act::Note => Kind::RequestNoted(kinds::RequestNoted {}),
+        Act::Refer => Kind::CountReferred(kinds::CountReferred {}),
         Act::Mark { ref stones, dead } => Kind::DeadMarked(kinds::DeadMarked {
             stones: names(stones.iter().copied()),
             alive: !dead,
@@ -96,12 +117,14 @@ fn visible_kind(act: &Act) -> Option<Kind> {
 pub(crate) fn read_event(stored: proto::GameEvent) -> Result<Event, InvalidField> {
     let missing = |field| InvalidField::new(field, "is missing");
     let by: proto::Role = known("by", stored.by)?;
-    Ok(Event::new(
+    let mut event = Event::new(
         stored.number as usize,
         Duration::from_millis(stored.elapsed_millis),
         ROLES.iter().find(|pair| pair.0 == by).ok_or_else(|| missing("by"))?.1,
         read_act(stored.kind.ok_or_else(|| missing("kind"))?)?,
-    ))
+    );
+    event.request = stored.request;
+    Ok(event)
 }
 
 fn read_act(kind: Kind) -> Result<Act, InvalidField> {
@@ -128,8 +151,21 @@ fn read_act(kind: Kind) -> Result<Act, InvalidField> {
         }
         Kind::TakenBack(it) => Act::TakeBack { moves: it.move_count as usize },
         Kind::DeadProposed(it) => {
-            Act::Propose { marking: it.marking as usize, dead: read_stones(&it.stones)? }
+            let (marking, dead) = (it.marking as usize, read_stones(&it.stones)?);
+            let Some(doubts) = it.doubts else { return Ok(Act::Propose { marking, dead }) };
+            let mut estimate = Box::<Estimate>::default();
+            (estimate.marking, estimate.dead) = (marking, dead);
+            (estimate.doubtful, estimate.confidence) =
+                (read_stones(&doubts.stones)?, doubts.confidence);
+            Act::Estimate(estimate)
         }
+        Kind::ClockSet(it) => {
+            let [main, period] = [it.main_millis, it.period_millis].map(Duration::from_millis);
+            let left = TimeLeft::new(main, period, it.periods, it.stones);
+            Act::SetClock { color: Numbered::read("color", it.color)?, left }
+        }
+        Kind::RequestNoted(_) => Act::Note,
+        Kind::CountReferred(_) => Act::Refer,
         Kind::DeadMarked(it) => Act::Mark { stones: read_stones(&it.stones)?, dead: !it.alive },
         Kind::CountAccepted(it) => Act::Accept { marking: it.marking as usize },
         Kind::PlayResumed(it) => Act::Resume { number: it.move_number as usize },

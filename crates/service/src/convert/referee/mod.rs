@@ -8,7 +8,7 @@ mod state;
 pub(crate) use event::{read_event, stored_event, visible_event};
 pub(crate) use ruling::{read_displacement, read_ruling};
 pub(crate) use settings::{read_settings, settings_message};
-pub(crate) use state::{call_message, state_message};
+pub(crate) use state::{call_message, record_message, state_message};
 
 use std::fmt::Display;
 use std::str::FromStr;
@@ -57,7 +57,7 @@ numbered! {
     Pause { Suspend, Adjourn, Reopen }
     Phase { Seating, Hiding, Guessing, Playing, Sealing, Suspended, Counting, Over }
     Incident { MovedStone, DroppedStone, RemovedStones, DisplacedStone, BoardUpset, LongCycle, Appeal, Other }
-    Decision { Restore, Leave, TakeBack, Warning, Pardon, Count, Draw, Replay, Loss }
+    Decision { Restore, Leave, TakeBack, Warning, Pardon, Count, Draw, Replay, Loss, Correct }
     Ending { Count, CountingTime, Resignation, Time, Foul, Ruling, Replay, Cycle, Abandoned, MoveLimit }
 }
 

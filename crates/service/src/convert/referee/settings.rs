@@ -3,9 +3,9 @@
 use std::time::Duration;
 
 use tianyuan_rules::referee::{Colors, Seat, Settings, TimeControl};
-use tianyuan_rules::{Rules, Size};
+use tianyuan_rules::{Preset, Rules, Size};
 
-use super::parse;
+use super::{Numbered, parse};
 use crate::convert::{game, known};
 use crate::proto::{ClockKind, ColorChoice};
 use crate::{InvalidField, proto};
@@ -20,6 +20,8 @@ const COLORS: [(ColorChoice, Colors); 4] = [
 pub(crate) fn read_settings(given: &proto::GameSettings) -> Result<Settings, InvalidField> {
     let size = game::size(given.size, given.width, given.height)?.unwrap_or(Size::STANDARD);
     let preset: Rules = match given.rules.as_str() {
+        // Its referee is to rule on a triple ko, so that must be playable.
+        "" if given.tournament => Preset::ChineseTournament.rules(),
         // So that the settings of an answer can be sent again.
         "" | "custom" => Rules::default(),
         name => parse("rules", name)?,
@@ -34,7 +36,8 @@ pub(crate) fn read_settings(given: &proto::GameSettings) -> Result<Settings, Inv
     settings.colors = COLORS.iter().find(|pair| pair.0 == choice).unwrap_or(&COLORS[0]).1;
     settings.time =
         read_time(given.time.unwrap_or_default()).map_err(|error| error.within("time"))?;
-    settings.tournament = given.tournament;
+    (settings.tournament, settings.has_referee) = (given.tournament, !given.no_referee);
+    settings.untimed = Seat::read_optional("untimed", given.untimed)?;
     for (field, given, time) in [
         ("counting_seconds", given.counting_seconds, &mut settings.counting_time),
         ("idle_seconds", given.idle_seconds, &mut settings.idle_time),
@@ -128,6 +131,8 @@ pub(crate) fn settings_message(settings: &Settings) -> proto::GameSettings {
         colors: colors.map_or(0, |pair| pair.0.into()),
         time: Some(time_message(settings.time)),
         tournament: settings.tournament,
+        untimed: settings.untimed.map_or(0, Numbered::number),
+        no_referee: !settings.has_referee,
         counting_seconds: Some(settings.counting_time.as_secs_f64()),
         idle_seconds: Some(settings.idle_time.as_secs_f64()),
     }

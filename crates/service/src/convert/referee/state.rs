@@ -2,11 +2,12 @@
 
 use std::time::Duration;
 
-use tianyuan_rules::Color;
 use tianyuan_rules::referee::{Call, Referee, Seat};
+use tianyuan_rules::{Color, sgf};
 
 use super::ruling::displacement_message;
 use super::{Numbered, settings_message, visible_event};
+use crate::convert::names;
 use crate::proto;
 
 /// All but what only the store knows: the id, and when it was created.
@@ -23,15 +24,28 @@ pub(crate) fn state_message(referee: &Referee, now: Duration) -> proto::GameStat
         event_count: referee.event_count() as u32,
         seconds_to_deadline: deadline.map(|at| at.saturating_sub(now).as_secs_f64()),
         has_sealed_move: referee.has_sealed_move(),
+        waits_for_referee: referee.waits_for_referee(),
         in_cycle: referee.is_in_cycle(),
         agreement: referee.count().map(|count| proto::Agreement {
             marking: referee.marking() as u32,
             proposed: !referee.needs_proposal(),
             count: Some((&count).into()),
+            proposed_dead: names(referee.proposed_dead().iter().flat_map(|dead| dead.iter())),
         }),
         result: referee.result().map(|(outcome, _)| outcome.to_string()).unwrap_or_default(),
         ending: referee.result().map_or(0, |(_, ending)| ending.number()),
         minutes: referee.minutes().iter().map(visible_event).collect(),
+        ..Default::default()
+    }
+}
+
+/// The game as `RulesService` takes it, with what SGF cannot say.
+pub(crate) fn record_message(referee: &Referee) -> proto::Game {
+    let record = referee.record();
+    proto::Game {
+        sgf: sgf::write(&record),
+        options: Some((&referee.settings().rules).into()),
+        resumed_after: record.resumed_after.map(|moves| moves as u32),
         ..Default::default()
     }
 }

@@ -15,6 +15,7 @@ use tonic::body::Body;
 
 use super::load::{Load, Share};
 use crate::server::Limits;
+use crate::server::status::CallError;
 
 /// An answer is handed to the connection in pieces of this size, so that what is unread stays ours.
 pub(super) const PIECE: usize = 64 << 10;
@@ -89,31 +90,32 @@ impl Call {
         let patience = if is_stream { limits.idle } else { limits.stall };
         let share = self.share.clone();
         request.extensions_mut().insert(share.clone());
-        request.map(|body| Body::new(Arriving { body, share, is_stream, patience, deadline: None }))
+        request
+            .map(|body| Body::new(RequestBody { body, share, is_stream, patience, deadline: None }))
     }
 
-    pub fn send(self, response: Response<Body>) -> Response<Leaving> {
+    pub fn send(self, response: Response<Body>) -> Response<ResponseBody> {
         response.map(|answer| {
             lock(&self.slot)
                 .iter_mut()
                 .zip([answer])
                 .for_each(|(held, answer)| held.answer = answer);
-            Leaving { slot: self.slot }
+            ResponseBody { slot: self.slot }
         })
     }
 }
 
-pub(super) struct Leaving {
+pub(super) struct ResponseBody {
     slot: Arc<Slot>,
 }
 
-impl HttpBody for Leaving {
+impl HttpBody for ResponseBody {
     type Data = Bytes;
     type Error = Status;
 
     fn poll_frame(self: Pin<&mut Self>, context: &mut Context<'_>) -> Polled {
         let Some(held) = &mut *lock(&self.slot) else {
-            return Poll::Ready(Some(Err(Status::cancelled("the answer was not read"))));
+            return Poll::Ready(Some(Err(CallError::Unread.into())));
         };
         held.unread_since = None;
         if held.rest.is_empty() {
@@ -150,7 +152,7 @@ impl HttpBody for Leaving {
     }
 }
 
-struct Arriving {
+struct RequestBody {
     body: Incoming,
     share: Arc<Share>,
     /// A stream has its patience for each message, and another call for the whole request.
@@ -159,7 +161,7 @@ struct Arriving {
     deadline: Option<Pin<Box<Sleep>>>,
 }
 
-impl HttpBody for Arriving {
+impl HttpBody for RequestBody {
     type Data = Bytes;
     type Error = Status;
 
@@ -170,8 +172,7 @@ impl HttpBody for Arriving {
             let deadline =
                 this.deadline.get_or_insert_with(|| Box::pin(tokio::time::sleep(patience)));
             ready!(deadline.as_mut().poll(context));
-            let message = format!("the request did not arrive within {patience:?}");
-            return Poll::Ready(Some(Err(Status::deadline_exceeded(message))));
+            return Poll::Ready(Some(Err(CallError::SlowRequest(patience).into())));
         };
         this.deadline.take_if(|_| this.is_stream);
         let frame = frame.transpose().map_err(|error| Status::from_error(error.into()))?;

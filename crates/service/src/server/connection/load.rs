@@ -3,9 +3,8 @@
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use tonic::Status;
-
 use crate::server::Limits;
+use crate::server::status::CallError;
 use crate::server::workers::INLINE_BYTES;
 
 pub(in crate::server) struct Load {
@@ -20,19 +19,43 @@ impl Load {
     }
 
     /// Large requests fill the buffer first, so small ones go on until unread answers double it.
-    pub fn admit(&self) -> Result<(), Status> {
+    pub fn admit(&self) -> Result<(), CallError> {
         let Limits { calls, buffered_bytes, .. } = self.limits;
         match self.calls.load(Relaxed) {
-            open if open > calls as usize => Err(crate::server::status::busy("call", calls)),
+            open if open > calls as usize => Err(CallError::Busy("call", calls.to_string())),
             _ => self.check_bytes(buffered_bytes.saturating_mul(2)),
         }
     }
 
-    fn check_bytes(&self, most: usize) -> Result<(), Status> {
+    /// Counts bytes that a call holds beside its request and its answer.
+    pub fn reserve(self: &Arc<Self>, bytes: usize) -> Reservation {
+        self.bytes.fetch_add(bytes, Relaxed);
+        Reservation { load: self.clone(), bytes }
+    }
+
+    fn check_bytes(&self, most: usize) -> Result<(), CallError> {
         match self.bytes.load(Relaxed) > most {
-            true => Err(crate::server::status::busy("buffer", self.limits.buffered_bytes)),
+            true => Err(CallError::Busy("buffer", self.limits.buffered_bytes.to_string())),
             false => Ok(()),
         }
+    }
+}
+
+pub(in crate::server) struct Reservation {
+    load: Arc<Load>,
+    bytes: usize,
+}
+
+impl Reservation {
+    /// Refuses it if the buffer is full.
+    pub fn checked(self) -> Result<Reservation, CallError> {
+        self.load.check_bytes(self.load.limits.buffered_bytes).map(|()| self)
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        self.load.bytes.fetch_sub(self.bytes, Relaxed);
     }
 }
 
@@ -49,7 +72,7 @@ impl Share {
     }
 
     /// Counts more of its bytes, and refuses a large call once the buffer is full.
-    pub fn grow(&self, bytes: usize) -> Result<(), Status> {
+    pub fn grow(&self, bytes: usize) -> Result<(), CallError> {
         self.load.bytes.fetch_add(bytes, Relaxed);
         match self.bytes.fetch_add(bytes, Relaxed) + bytes {
             ..=INLINE_BYTES => Ok(()),

@@ -1,12 +1,16 @@
 //! Accepting connections, and closing those that are idle or never get to a call.
+//!
+//! tonic's own server is not used. It has no limit on connections, cannot close an idle one or drop an
+//! answer that lies unread, and over TLS it offers only HTTP/2.
 
 mod call;
 mod load;
 mod tls;
 
-pub(super) use load::{Load, Share};
+pub(super) use load::{Load, Reservation, Share};
 pub(super) use tls::Tls;
 
+use std::collections::VecDeque;
 use std::convert::Infallible;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
@@ -19,20 +23,38 @@ use hyper_util::server::conn::auto::Builder;
 use metrics::{counter, gauge};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::{TcpListener, TcpStream};
-use tokio::sync::{Semaphore, watch};
+use tokio::sync::{Notify, Semaphore, watch};
 use tonic::body::Body;
 use tower::util::BoxCloneSyncService;
 use tower::{BoxError, ServiceExt};
 
 use super::Limits;
+use super::status::CallError;
 use call::Calls;
 
 /// A connection is closed once so many of its answers have lain unread.
 const MOST_GIVEN_UP: usize = 16;
+/// Past the limit, so many of the newest connections are kept for so long, in case one is a probe.
+const EXCESS_CONNECTIONS: usize = 64;
+const EXCESS_TIME: Duration = Duration::from_secs(3);
+
+/// What a request's connection says of it.
+#[derive(Clone, Copy)]
+pub(super) struct Peer {
+    pub is_loopback: bool,
+    /// The connection limit, if this connection is past it.
+    exceeded: Option<u32>,
+}
+
+impl Peer {
+    pub fn check_room(&self) -> Result<(), CallError> {
+        self.exceeded.map_or(Ok(()), |limit| Err(CallError::ConnectionLimit(limit)))
+    }
+}
 
 pub(super) type Routes = BoxCloneSyncService<Request<Body>, Response<Body>, Infallible>;
 
-pub(super) struct Door {
+pub(super) struct Acceptor {
     pub routes: Routes,
     pub tls: Option<Tls>,
     pub limits: Limits,
@@ -40,36 +62,51 @@ pub(super) struct Door {
     pub is_draining: watch::Receiver<bool>,
 }
 
-impl Door {
+impl Acceptor {
     /// Ends when it has been told to drain, and the last connection has closed.
     pub async fn serve(self, listener: TcpListener) {
         const REFUSED: &str = "tianyuan_server_refused_connections_total";
         metrics::describe_gauge!("tianyuan_server_connections", "Open connections.");
-        metrics::describe_counter!(REFUSED, "Connections closed at once, at the connection limit.");
+        metrics::describe_counter!(
+            REFUSED,
+            "Connections past the limit, which get only a health check."
+        );
         let (open, refused) = (gauge!("tianyuan_server_connections"), counter!(REFUSED));
         let (most, mut is_draining) = (self.limits.connections, self.is_draining.clone());
-        let (door, places) = (Arc::new(self), Arc::new(Semaphore::new(most as usize)));
+        let (acceptor, places) = (Arc::new(self), Arc::new(Semaphore::new(most as usize)));
+        let mut excess = VecDeque::new();
         loop {
             let accepted = tokio::select! {
                 accepted = listener.accept() => accepted,
                 _ = is_draining.changed() => break,
             };
-            match (accepted, places.clone().try_acquire_owned()) {
-                (Ok((stream, _)), Ok(place)) => {
-                    let (door, open) = (door.clone(), open.clone());
-                    tokio::spawn(async move {
-                        open.increment(1);
-                        if let Err(error) = door.greet(stream).await {
-                            tracing::debug!(%error, "a connection failed");
-                        }
-                        drop(place);
-                        open.decrement(1);
-                    });
+            let Ok((stream, address)) = accepted.inspect_err(|error| {
+                tracing::warn!(%error, "cannot accept a connection");
+            }) else {
+                tokio::time::sleep(Duration::from_millis(100)).await;
+                continue;
+            };
+            let place = places.clone().try_acquire_owned();
+            let is_loopback = address.ip().to_canonical().is_loopback();
+            let peer = Peer { is_loopback, exceeded: place.is_err().then_some(most) };
+            let (acceptor, open) = (acceptor.clone(), open.clone());
+            let served = async move {
+                if let Err(error) = acceptor.handshake(stream, peer).await {
+                    tracing::debug!(%error, "a connection failed");
                 }
-                (Ok(_), Err(_)) => refused.increment(1),
-                (Err(error), _) => {
-                    tracing::warn!(%error, "cannot accept a connection");
-                    tokio::time::sleep(Duration::from_millis(100)).await;
+            };
+            if let Ok(place) = place {
+                tokio::spawn(async move {
+                    open.increment(1);
+                    served.await;
+                    drop(place);
+                    open.decrement(1);
+                });
+            } else {
+                refused.increment(1);
+                excess.push_back(tokio::spawn(tokio::time::timeout(EXCESS_TIME, served)));
+                if excess.len() > EXCESS_CONNECTIONS {
+                    excess.pop_front().inspect(|oldest| oldest.abort());
                 }
             }
         }
@@ -77,24 +114,30 @@ impl Door {
         drop(places.acquire_many(most).await);
     }
 
-    async fn greet(&self, stream: TcpStream) -> Result<(), BoxError> {
+    async fn handshake(&self, stream: TcpStream, peer: Peer) -> Result<(), BoxError> {
         stream.set_nodelay(true)?;
-        let Some(tls) = &self.tls else { return self.converse(stream).await };
+        let Some(tls) = &self.tls else { return self.serve_connection(stream, peer).await };
         // Boxed, so that a plain connection does not hold room for TLS.
         Box::pin(async {
-            self.converse(tokio::time::timeout(self.limits.stall, tls.accept(stream)).await??).await
+            let stream = tokio::time::timeout(self.limits.stall, tls.accept(stream)).await??;
+            self.serve_connection(stream, peer).await
         })
         .await
     }
 
-    async fn converse(
+    async fn serve_connection(
         &self,
         stream: impl AsyncRead + AsyncWrite + Unpin + Send + 'static,
+        peer: Peer,
     ) -> Result<(), BoxError> {
         const POISONED: &str = "nothing panics while it lists calls";
         let Limits { idle, stall, .. } = self.limits;
-        let calls = Mutex::new(Calls::default());
-        let service = hyper::service::service_fn(|request: Request<Incoming>| {
+        let (calls, has_had_its_call) = (Mutex::new(Calls::default()), Notify::new());
+        let service = hyper::service::service_fn(|mut request: Request<Incoming>| {
+            request.extensions_mut().insert(peer);
+            if peer.exceeded.is_some() {
+                has_had_its_call.notify_one();
+            }
             let call = calls.lock().expect(POISONED).start(&self.load);
             let answer = self.routes.clone().oneshot(call.receive(request, &self.limits));
             async move { answer.await.map(|response| call.send(response)) }
@@ -118,6 +161,8 @@ impl Door {
             let must_close = tokio::select! {
                 ended = &mut connection => return ended,
                 _ = is_draining.wait_for(|&it| it), if !is_closing => true,
+                // Its client then connects again, when or where there is room.
+                () = has_had_its_call.notified(), if !is_closing => true,
                 () = tokio::time::sleep(idle.min(stall) / 4) => {
                     let mut calls = calls.lock().expect(POISONED);
                     if calls.end_unread(stall) {

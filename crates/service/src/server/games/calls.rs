@@ -1,20 +1,22 @@
-//! `GameService`'s calls: convert, hand the work to the keeper, convert back.
+//! `GameService`'s calls: convert, send a job to the writer, convert back.
 
 use std::time::Duration;
 
-use tianyuan_rules::referee::{Act, Pause, Referee, Refusal, Role, Seat, Secret};
+use prost::Message;
+use sha2::{Digest, Sha256};
+use tianyuan_rules::referee::{Act, Event, Pause, Refusal, Role, Secret};
 use tianyuan_rules::{Move, sgf};
 use tonic::{Request, Response, Status};
 
 use super::Games;
-use super::hall::{Done, Work};
-use super::table::GameId;
-use super::token::{self, Claim};
+use super::job::{self, Done, Submission, Work};
+use super::token::{self, Claim, Hash};
 use super::watch::Responses;
 use crate::convert::referee::{
-    Numbered, parse, read_displacement, read_ruling, read_settings, read_stones,
+    Numbered, parse, read_displacement, read_ruling, read_stones, record_message, stored_event,
 };
-use crate::server::status::refused;
+use crate::server::access::Caller;
+use crate::server::status::CallError;
 use crate::server::stubs::game_service_server::GameService;
 use crate::{InvalidField, proto};
 
@@ -30,67 +32,60 @@ struct Acted {
     foul: i32,
 }
 
-impl Games {
-    async fn create(
-        &self,
-        request: proto::CreateGameRequest,
-    ) -> Result<proto::CreateGameResponse, Status> {
-        let in_settings = |error: InvalidField| error.within("settings");
-        let settings = read_settings(&request.settings.unwrap_or_default()).map_err(in_settings)?;
-        let renamed = |refusal, name: &dyn Fn(&str) -> String| match refusal {
-            Refusal::Invalid { field, message } => InvalidField::new(name(field), message).into(),
-            refusal => refused(refusal),
-        };
-        let mut referee = Referee::new(
-            settings,
-            Duration::ZERO,
-            u64::from_le_bytes(token::random()),
-        )
-        .map_err(|refusal| {
-            renamed(refusal, &|field| format!("settings.{}", field.replace("_time", "_seconds")))
-        })?;
-        let names = [("first_name", request.first_name), ("second_name", request.second_name)];
-        for (seat, (field, name)) in Seat::BOTH.into_iter().zip(names) {
-            let Some(name) = name else { continue };
-            let joined = referee.submit(Duration::ZERO, Role::Player(seat), Act::Join { name });
-            joined.map_err(|refusal| renamed(refusal, &|_| field.into()))?;
-        }
-        let ([first_token, second_token, referee_token], hashes) = token::issue();
-        let done = self.perform(GameId::random(), Work::Create(Box::new(referee), hashes)).await?;
-        let game = Some(done.table.state(done.now));
-        Ok(proto::CreateGameResponse { game, first_token, second_token, referee_token })
-    }
+/// The act is part of it, so that a caller who uses an id twice by mistake loses no move.
+fn submission(claim: Claim, act: Act, request_id: &str, new_token: Option<Hash>) -> Submission {
+    let request = (!request_id.is_empty()).then(|| {
+        let asked = stored_event(&Event::new(0, Duration::ZERO, Role::Service, act.clone()));
+        let hash = Sha256::new_with_prefix(asked.encode_length_delimited_to_vec());
+        let hash = hash.chain_update(request_id).finalize();
+        u64::from_le_bytes(std::array::from_fn(|index| hash[index]))
+    });
+    Submission { claim: Some(claim), act, request, new_token }
+}
 
-    async fn act(&self, id: &str, claim: Claim, act: Act) -> Result<Acted, Status> {
-        let number = if let Act::Move { number, .. } = act { Some(number) } else { None };
-        let Done { mut table, mut updates, mut now, by, verdict } =
-            self.perform(id.parse()?, Work::Submit(Some(claim), act)).await?;
+impl Games {
+    async fn act(&self, id: &str, submission: Submission) -> Result<Acted, Status> {
+        let number =
+            if let Act::Move { number, .. } = submission.act { Some(number) } else { None };
+        let Done { mut game, mut updates, mut now, by, verdict } =
+            self.perform(id.parse()?, Work::Submit(submission)).await?;
         let illegal = match verdict {
             Ok(()) => None,
             Err(Refusal::Illegal(offense)) => Some((&offense).into()),
-            Err(refusal) => return Err(refused(refusal)),
+            Err(refusal) => return Err(CallError::Refused(refusal).into()),
         };
         let foul = match (by, number) {
             (Role::Player(seat), Some(number)) if illegal.is_none() => {
-                table.referee.color_of(seat).and_then(|color| table.referee.foul(color, number))
+                game.referee.color_of(seat).and_then(|color| game.referee.foul(color, number))
             }
             _ => None,
         };
-        if table.referee.needs_proposal() {
-            let proposed = updates.wait_for(|table| !table.referee.needs_proposal());
+        if game.referee.needs_proposal() {
+            let proposed = updates.wait_for(|game| !game.referee.needs_proposal());
             if let Ok(Ok(later)) = tokio::time::timeout(PROPOSAL_WAIT, proposed).await {
-                (table, now) = (later.clone(), self.now().unwrap_or(now));
+                (game, now) = (later.clone(), self.now().unwrap_or(now));
             }
         }
-        Ok(Acted {
-            game: Some(table.state(now)),
-            illegal,
-            foul: foul.map_or(0, |(_, foul)| foul.number()),
-        })
+        Ok(Acted { game: Some(game.state(now)), illegal, foul: foul.map_or(0, |it| it.1.number()) })
     }
 
-    async fn read(&self, id: &str) -> Result<Done, Status> {
-        self.perform(id.parse()?, Work::Read).await
+    async fn join(
+        &self,
+        request: proto::JoinGameRequest,
+    ) -> Result<proto::JoinGameResponse, Status> {
+        let claim = Claim::new(request.role, &request.token)?;
+        let new_token = token::chosen_secret("new_token", &request.new_token)?.map(token::hash);
+        let act = Act::Join { name: request.name };
+        let joining = submission(claim, act, &request.request_id, new_token);
+        Ok(proto::JoinGameResponse { game: self.act(&request.game_id, joining).await?.game })
+    }
+
+    async fn delete(&self, request: Request<proto::DeleteGameRequest>) -> Result<(), Status> {
+        let is_operator = request.extensions().get::<Caller>().is_some_and(|it| it.is_operator);
+        let proto::DeleteGameRequest { game_id, role, token } = request.into_inner();
+        let needs_claim = !(is_operator && token.is_empty());
+        let claim = needs_claim.then(|| Claim::new(role, &token)).transpose()?;
+        job::send(&self.jobs, game_id.parse()?, Work::Delete(claim)).await.map(drop)
     }
 }
 
@@ -106,14 +101,19 @@ macro_rules! game_service {
         impl GameService for Games {
             $(async fn $call(&self, request: Request<proto::$request>) -> Reply<proto::$response> {
                 let request = request.into_inner();
-                let (id, claim) = (request.game_id.clone(), Claim::new(request.role, &request.token)?);
-                let $it = request;
-                let Acted { game, $($field,)* .. } = self.act(&id, claim, $act).await?;
+                let claim = Claim::new(request.role, &request.token)?;
+                let (id, request_id, $it) = (request.game_id.clone(), request.request_id.clone(), request);
+                let submission = submission(claim, $act, &request_id, None);
+                let Acted { game, $($field,)* .. } = self.act(&id, submission).await?;
                 Ok(Response::new(proto::$response { game, $($field),* }))
             })*
 
             async fn create_game(&self, request: Request<proto::CreateGameRequest>) -> Reply<proto::CreateGameResponse> {
                 self.create(request.into_inner()).await.map(Response::new)
+            }
+
+            async fn join_game(&self, request: Request<proto::JoinGameRequest>) -> Reply<proto::JoinGameResponse> {
+                self.join(request.into_inner()).await.map(Response::new)
             }
 
             async fn get_game(&self, request: Request<proto::GetGameRequest>) -> Reply<proto::GetGameResponse> {
@@ -131,23 +131,18 @@ macro_rules! game_service {
             }
 
             async fn export_sgf(&self, request: Request<proto::ExportSgfRequest>) -> Reply<proto::ExportSgfResponse> {
-                let record = self.read(&request.get_ref().game_id).await?.table.referee.record();
+                let record = self.read(&request.get_ref().game_id).await?.game.referee.record();
                 Ok(Response::new(proto::ExportSgfResponse { sgf: sgf::write(&record) }))
             }
 
             async fn delete_game(&self, request: Request<proto::DeleteGameRequest>) -> Reply<proto::DeleteGameResponse> {
-                let request = request.into_inner();
-                let claim = Claim::new(request.role, &request.token)?;
-                let done = self.perform(request.game_id.parse()?, Work::Delete(claim)).await?;
-                done.verdict.map_err(refused)?;
-                Ok(Response::new(proto::DeleteGameResponse {}))
+                self.delete(request).await.map(|()| Response::new(proto::DeleteGameResponse {}))
             }
         }
     };
 }
 
 game_service! {
-    join_game(JoinGameRequest) -> JoinGameResponse {} = |it| Act::Join { name: it.name };
     hide_stones(HideStonesRequest) -> HideStonesResponse {} =
         |it| Act::Hide { stones: Secret(it.stones) };
     guess_stones(GuessStonesRequest) -> GuessStonesResponse {} = |it| Act::Guess { odd: it.odd };
@@ -183,13 +178,11 @@ game_service! {
         |it| Act::Appeal { event: it.event_number as usize, reason: it.reason };
 }
 
-fn whole_game(Done { table, now, .. }: Done) -> proto::GetGameResponse {
-    let referee = &table.referee;
-    let moves = referee.moves().iter().map(|(color, mv)| format!("{} {mv}", color.letter()));
-    let (sgf, options) = (sgf::write(&referee.record()), Some((&referee.settings().rules).into()));
+fn whole_game(Done { game, now, .. }: Done) -> proto::GetGameResponse {
+    let moves = game.referee.moves().iter().map(|(color, mv)| format!("{} {mv}", color.letter()));
     proto::GetGameResponse {
-        game: Some(table.state(now)),
+        game: Some(game.state(now)),
         moves: moves.collect(),
-        record: Some(proto::Game { sgf, options, ..Default::default() }),
+        record: Some(record_message(&game.referee)),
     }
 }

@@ -4,8 +4,8 @@ use prost::Message;
 use tonic::Status;
 
 use super::Games;
-use super::table::GameId;
-use crate::store::{self, Filter, patiently};
+use super::id::GameId;
+use crate::store::Filter;
 use crate::{InvalidField, proto};
 
 const LARGEST_PAGE: u32 = 1000;
@@ -29,12 +29,13 @@ impl Games {
         }
         let player = Some(request.player.as_str()).filter(|name| !name.is_empty());
         let filter = Filter { over: request.over, player, before, most: size + 1 };
-        let rows = patiently(store::list(&self.readers, filter)).await?;
+        self.now()?;
+        let rows = self.readers.list(filter).await?;
 
         let next_page_token =
             rows.get(size).map(|_| rows[size - 1].0.to_string()).unwrap_or_default();
         let games = rows.into_iter().take(size).map(|row| {
-            let (_, id, settings, first_name, second_name, result, created_at) = row;
+            let (_, id, settings, first_name, second_name, result, created_at, damaged) = row;
             proto::GameSummary {
                 game_id: GameId(id).to_string(),
                 settings: proto::GameSettings::decode(&settings[..]).ok(),
@@ -42,6 +43,7 @@ impl Games {
                 second_name,
                 result,
                 created_unix_seconds: created_at / 1000,
+                damaged: damaged.is_some(),
             }
         });
         Ok(proto::ListGamesResponse { games: games.collect(), next_page_token })

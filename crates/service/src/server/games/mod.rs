@@ -1,36 +1,42 @@
 //! `GameService`: refereed games, kept in the store.
 //!
 //! ```text
-//! calls    convert, and hand work to the keeper
-//! keeper   takes turns at the store, many calls to a commit
-//! hall     the games in memory; a table is one of them
-//! watch    follows a table, without ever holding it up
+//! calls    convert, and send a job to the writer
+//! writer   runs one transaction after another, each with a batch of jobs
+//! cache    the games in memory, which the loader reads in
+//! watch    follows a cached game, without ever holding it up
 //! ```
 
+mod batch;
+mod cache;
 mod calls;
-mod figures;
-mod hall;
-mod keeper;
+mod create;
+mod game;
+mod id;
+mod job;
 mod list;
+mod loader;
+mod metrics;
 mod proposal;
-mod table;
+#[cfg(test)]
+mod tests;
 mod token;
 mod watch;
+mod writer;
 
+use std::path::Path;
 use std::time::Duration;
 
-use sqlx::AnyPool;
-use tokio::sync::{mpsc, oneshot, watch as shared};
+use tokio::sync::{mpsc, watch as shared};
 use tonic::Status;
 
+use super::status::CallError;
 use super::workers::Workers;
-use crate::store::{Database, StoreError};
-use hall::{Done, Work};
-use keeper::{Job, Keeper, Pulse, unavailable};
-use table::GameId;
-
-/// The calls that may wait for the store.
-const QUEUE: usize = 32_768;
+use crate::store::{self, Copied, Database, GameRow, Readers, StoreError};
+use game::CachedGame;
+use id::GameId;
+use job::{Done, Job, Work};
+use writer::{ClockReading, StoreWriter};
 
 /// Where games are kept, and how many.
 #[derive(Clone)]
@@ -47,8 +53,8 @@ pub struct GameConfig {
 #[derive(Clone)]
 pub struct Games {
     jobs: mpsc::Sender<Job>,
-    readers: AnyPool,
-    pulse: shared::Receiver<Pulse>,
+    readers: Readers,
+    clock: shared::Receiver<ClockReading>,
     is_stopping: shared::Sender<bool>,
     pub(super) workers: Workers,
 }
@@ -59,18 +65,22 @@ impl Games {
         config: GameConfig,
         server: &super::Config,
     ) -> (Games, Result<(), StoreError>) {
-        figures::describe();
-        let ((jobs, queue), (beat, pulse)) = (mpsc::channel(QUEUE), shared::channel(None));
-        let (readers, workers) = (config.database.readers(), super::main_service::workers(server));
-        let mut keeper = Keeper::new(config, beat);
-        let opened = keeper.turn(false).await.map(drop);
-        tokio::spawn(keeper.run(queue, proposal::proposer(jobs.downgrade(), workers.clone())));
-        (Games { jobs, readers, pulse, is_stopping: shared::Sender::new(false), workers }, opened)
+        Games::start(config, super::main_service::workers(server)).await
+    }
+
+    async fn start(config: GameConfig, workers: Workers) -> (Games, Result<(), StoreError>) {
+        metrics::describe();
+        let ((jobs, queue), (readings, clock)) = (mpsc::channel(job::QUEUE), shared::channel(None));
+        let readers = Readers::new(config.database.clone());
+        let mut writer = StoreWriter::new(config, readers.clone(), readings);
+        let opened = writer.commit(false).await.map(drop);
+        tokio::spawn(writer.run(queue, proposal::proposer(jobs.downgrade(), workers.clone())));
+        (Games { jobs, readers, clock, is_stopping: shared::Sender::new(false), workers }, opened)
     }
 
     /// Ends once the store's being up is otherwise than this.
     pub(super) async fn until_up_is_not(&self, is_up: bool) {
-        if self.pulse.clone().wait_for(|pulse| pulse.is_some() != is_up).await.is_err() {
+        if self.clock.clone().wait_for(|reading| reading.is_some() != is_up).await.is_err() {
             std::future::pending().await
         }
     }
@@ -80,30 +90,44 @@ impl Games {
         self.is_stopping.send_replace(true);
     }
 
+    /// Whether this is the id of a game.
+    pub(super) async fn has(&self, id: &str) -> bool {
+        self.read(id).await.is_ok()
+    }
+
+    async fn read(&self, id: &str) -> Result<Done, Status> {
+        self.perform(id.parse()?, Work::Read).await
+    }
+
+    /// For any work but a deletion.
     async fn perform(&self, id: GameId, work: Work) -> Result<Done, Status> {
-        send(&self.jobs, id, work).await
+        Ok(job::send(&self.jobs, id, work).await?.expect("only a deletion leaves no game"))
     }
 
-    /// The service's clock between turns.
-    fn now(&self) -> Result<Duration, Status> {
-        self.pulse.borrow().map(|(then, at)| then + at.elapsed()).ok_or_else(unavailable)
+    /// The service's clock between transactions.
+    fn now(&self) -> Result<Duration, CallError> {
+        self.clock.borrow().map(|(then, at)| then + at.elapsed()).ok_or(CallError::StoreAway)
     }
 }
 
-async fn send(jobs: &mpsc::Sender<Job>, id: GameId, work: Work) -> Result<Done, Status> {
-    let (reply, answer) = oneshot::channel();
-    jobs.try_send(Job { id, work, reply }).map_err(|error| match error {
-        mpsc::error::TrySendError::Full(_) => {
-            Status::resource_exhausted(format!("{QUEUE} calls wait for the game store already"))
-        }
-        mpsc::error::TrySendError::Closed(_) => unavailable(),
-    })?;
-    answer.await.map_err(|_| unavailable())?
+fn verify(row: GameRow, events: &[Vec<u8>]) -> Result<(), String> {
+    CachedGame::load(row, events).map(drop)
 }
 
-impl From<StoreError> for Status {
-    fn from(error: StoreError) -> Status {
-        tracing::debug!(%error, "a read of the game store failed");
-        unavailable()
-    }
+/// Copies a database, even one that is being served, to a new SQLite file.
+pub async fn back_up(
+    database: &Database,
+    file: &Path,
+    skips_damaged: bool,
+) -> anyhow::Result<Copied> {
+    store::back_up(database, file, verify, skips_damaged).await
+}
+
+/// Puts a backup's games in the place of a database's.
+pub async fn restore(
+    file: &Path,
+    database: &Database,
+    skips_damaged: bool,
+) -> anyhow::Result<Copied> {
+    store::restore(file, database, verify, skips_damaged).await
 }

@@ -5,45 +5,88 @@ use tianyuan_rules::Color;
 use tianyuan_rules::referee::{Referee, Role, Seat};
 use tonic::Status;
 
+use super::id::GameId;
 use crate::convert::known;
+use crate::server::status::CallError;
 use crate::{InvalidField, proto};
 
 /// In the order of their hashes in the store.
 const HOLDERS: [Role; 3] = [Role::Player(Seat::First), Role::Player(Seat::Second), Role::Referee];
+/// For a secret that a caller chooses.
+const SHORTEST_SECRET: usize = 16;
 
-pub(super) fn random<const BYTES: usize>() -> [u8; BYTES] {
-    let mut bytes = [0; BYTES];
-    getrandom::fill(&mut bytes).expect("the system has a source of randomness");
-    bytes
+/// 128 random bits need no salt and no slow hash.
+pub(super) type Hash = [u8; 32];
+
+/// A secret that the caller has chosen, if there is one.
+pub(super) fn chosen_secret<'a>(
+    field: &str,
+    text: &'a str,
+) -> Result<Option<&'a str>, InvalidField> {
+    match text.trim().len() {
+        0 => Ok(None),
+        SHORTEST_SECRET.. => Ok(Some(text.trim())),
+        _ => Err(InvalidField::new(
+            field,
+            format!("must be at least {SHORTEST_SECRET} random characters, such as a UUID"),
+        )),
+    }
 }
 
-/// A new game's tokens, and their hashes. 128 random bits need no salt and no slow hash.
-pub(super) fn issue() -> ([String; 3], Vec<u8>) {
-    let tokens = HOLDERS.map(|_| hex::encode(random::<16>()));
-    let hashes = tokens.iter().flat_map(Sha256::digest).collect();
-    (tokens, hashes)
+pub(super) fn hash(token: &str) -> Hash {
+    Sha256::digest(token.trim()).into()
+}
+
+/// A game's tokens. They follow from a secret that is not stored, so a request that has it again
+/// gets them again.
+pub(super) fn issue(secret: &str, id: GameId) -> [String; 3] {
+    [0, 1, 2].map(|holder| hex::encode(&hash(&format!("{holder} {id} {secret}"))[..16]))
+}
+
+#[derive(Clone)]
+pub(super) struct TokenHashes(pub Vec<u8>);
+
+impl TokenHashes {
+    pub fn of(tokens: &[String; 3]) -> TokenHashes {
+        TokenHashes(tokens.iter().flat_map(|token| hash(token)).collect())
+    }
+
+    pub fn replace(&mut self, seat: Seat, hash: Hash) {
+        if let Some(old) = self.0.chunks_exact_mut(hash.len()).nth(seat as usize) {
+            old.copy_from_slice(&hash);
+        }
+    }
+
+    /// Timing can tell only of a hash, which says nothing of the token.
+    pub fn is_of(&self, role: Role, hash: &Hash) -> bool {
+        self.0.chunks(hash.len()).zip(HOLDERS).any(|pair| pair == (&hash[..], role))
+    }
 }
 
 /// Who a request says that it is from, and its proof.
+#[derive(Clone, Copy)]
 pub(super) struct Claim {
     role: proto::Role,
-    hash: [u8; 32],
+    pub hash: Hash,
 }
 
 impl Claim {
     pub fn new(role: i32, token: &str) -> Result<Claim, Status> {
         if token.trim().is_empty() {
-            return Err(Status::unauthenticated("token: is missing"));
+            return Err(CallError::NoToken.into());
         }
         match known("role", role)? {
             proto::Role::Unspecified => Err(InvalidField::new("role", "is missing").into()),
-            role => Ok(Claim { role, hash: Sha256::digest(token.trim()).into() }),
+            role => Ok(Claim { role, hash: hash(token) }),
         }
     }
 
-    /// Timing can tell only of a hash, which says nothing of the token.
-    pub fn verify(&self, hashes: &[u8], referee: &Referee) -> Result<Role, Status> {
-        let holder = hashes.chunks(self.hash.len()).zip(HOLDERS).find(|pair| pair.0 == self.hash);
+    /// The same role, by another token.
+    pub fn by(self, hash: Hash) -> Claim {
+        Claim { hash, ..self }
+    }
+
+    pub fn verify(&self, tokens: &TokenHashes, referee: &Referee) -> Result<Role, CallError> {
         let seat = |color| referee.seat_of(color).map(Role::Player);
         let claimed = match self.role {
             proto::Role::First => Some(HOLDERS[0]),
@@ -53,9 +96,7 @@ impl Claim {
             proto::Role::White => seat(Color::White),
             proto::Role::Service | proto::Role::Unspecified => None,
         };
-        holder.map(|pair| pair.1).filter(|&holder| Some(holder) == claimed).ok_or_else(|| {
-            let role = self.role.as_str_name();
-            Status::permission_denied(format!("token: is not that of {role} in this game"))
-        })
+        let proven = claimed.filter(|&role| tokens.is_of(role, &self.hash));
+        proven.ok_or(CallError::WrongToken(self.role.as_str_name()))
     }
 }

@@ -8,11 +8,11 @@ use tokio::sync::watch;
 use tonic::Status;
 
 use super::Games;
-use super::figures::Watching;
-use super::hall::Work;
-use super::table::{Table, decode_event};
+use super::game::{CachedGame, decode_event};
+use super::job::Work;
+use super::metrics::Watching;
 use crate::convert::referee::{call_message, visible_event};
-use crate::store::{events_of, patiently};
+use crate::server::status::CallError;
 use crate::{InvalidField, proto};
 
 const EVENTS_AT_ONCE: usize = 1000;
@@ -21,9 +21,10 @@ pub(super) type Responses = BoxStream<'static, Result<proto::WatchGameResponse, 
 
 struct Watcher {
     games: Games,
-    updates: watch::Receiver<Arc<Table>>,
+    updates: watch::Receiver<Arc<CachedGame>>,
     seen: usize,
     has_state: bool,
+    goes_past_end: bool,
     /// The game's time of the last call, or of the last state.
     called: Duration,
     _counted: Watching,
@@ -35,7 +36,7 @@ impl Games {
         request: proto::WatchGameRequest,
     ) -> Result<Responses, Status> {
         let done = self.perform(request.game_id.parse()?, Work::Read).await?;
-        let events = done.table.referee.event_count();
+        let events = done.game.referee.event_count();
         let seen = request.after_event.map_or(events, |seen| seen as usize);
         if seen > events {
             return Err(
@@ -47,6 +48,7 @@ impl Games {
             updates: done.updates,
             seen,
             has_state: false,
+            goes_past_end: request.past_end,
             called: Duration::ZERO,
             _counted: Watching::start(),
         };
@@ -61,26 +63,26 @@ impl Watcher {
     async fn next(&mut self) -> Result<Option<proto::WatchGameResponse>, Status> {
         let mut stopping = self.games.is_stopping.subscribe();
         loop {
-            let table = self.updates.borrow_and_update().clone();
-            if table.referee.event_count() < self.seen {
-                return Err(Status::data_loss("the store has gone back to an earlier state"));
+            let game = self.updates.borrow_and_update().clone();
+            if game.referee.event_count() < self.seen {
+                return Err(CallError::StoreWentBack.into());
             }
-            if !self.has_state || table.referee.event_count() > self.seen {
+            if !self.has_state || game.referee.event_count() > self.seen {
                 // Boxed, so that ten thousand idle watchers do not each hold room for a query.
-                return Box::pin(self.catch_up(table)).await.map(Some);
+                return Box::pin(self.catch_up(game)).await.map(Some);
             }
-            if table.referee.result().is_some() {
+            if !game.is_open() && !self.goes_past_end {
                 return Ok(None);
             }
-            let (id, color) = (table.id, table.referee.to_move());
+            let (id, color) = (game.id, game.referee.to_move());
             let (now, call) =
-                (table.elapsed(self.games.now()?), table.referee.next_call(self.called));
-            drop(table);
+                (game.elapsed(self.games.now()?), game.referee.next_call(self.called));
+            drop(game);
             let until_call = call.map_or(Duration::ZERO, |(at, _)| at.saturating_sub(now));
             let is_closed = tokio::select! {
                 biased;
                 _ = stopping.wait_for(|&is_stopping| is_stopping) => {
-                    return Err(Status::unavailable("the server is stopping: rejoin from the last event"));
+                    return Err(CallError::Stopping.into());
                 }
                 changed = self.updates.changed() => changed.is_err(),
                 () = tokio::time::sleep(until_call), if call.is_some() => false,
@@ -96,40 +98,42 @@ impl Watcher {
 
     /// The latest call whose time has come, unless the game has moved on.
     fn due_call(&mut self) -> Result<Option<tianyuan_rules::referee::Call>, Status> {
-        let table = self.updates.borrow().clone();
-        let now = table.elapsed(self.games.now()?);
+        let game = self.updates.borrow().clone();
+        let now = game.elapsed(self.games.now()?);
         let mut due = None;
-        while table.referee.event_count() == self.seen
+        while game.referee.event_count() == self.seen
             && let Some((at, call)) =
-                table.referee.next_call(self.called).filter(|call| call.0 <= now)
+                game.referee.next_call(self.called).filter(|call| call.0 <= now)
         {
             (self.called, due) = (at, Some(call));
         }
         Ok(due)
     }
 
-    async fn catch_up(&mut self, table: Arc<Table>) -> Result<proto::WatchGameResponse, Status> {
-        let behind = table.referee.event_count() - self.seen;
-        let recent =
-            table.recent_after(self.seen).map(|events| events.map(visible_event).collect());
+    async fn catch_up(
+        &mut self,
+        game: Arc<CachedGame>,
+    ) -> Result<proto::WatchGameResponse, Status> {
+        let behind = game.referee.event_count() - self.seen;
+        let recent = game.recent_after(self.seen).map(|events| events.map(visible_event).collect());
         let events: Vec<_> = match recent {
             Some(events) => events,
             None => {
                 let most = behind.min(EVENTS_AT_ONCE);
-                let stored =
-                    patiently(events_of(&self.games.readers, table.id.0, self.seen, most)).await?;
+                let stored = self.games.readers.events(game.id.0, self.seen, most).await?;
                 if stored.len() < most {
-                    return Err(table.id.not_found());
+                    return Err(CallError::NoGame(game.id.to_string()).into());
                 }
                 let visible =
-                    |stored: &Vec<u8>| decode_event(table.id, stored).map(|it| visible_event(&it));
-                stored.iter().map(visible).collect::<Result<_, _>>()?
+                    |stored: &Vec<u8>| decode_event(stored).map(|it| visible_event(&it.0));
+                let events = stored.iter().map(visible).collect::<Result<_, _>>();
+                events.map_err(|_| CallError::DamagedGame(game.id.to_string()))?
             }
         };
         let now = self.games.now()?;
         (self.seen, self.has_state) = (self.seen + events.len(), events.len() == behind);
-        self.called = self.called.max(table.elapsed(now));
-        let game = self.has_state.then(|| table.state(now));
-        Ok(proto::WatchGameResponse { events, game, call: None })
+        self.called = self.called.max(game.elapsed(now));
+        let state = self.has_state.then(|| game.state(now));
+        Ok(proto::WatchGameResponse { events, game: state, call: None })
     }
 }

@@ -5,9 +5,8 @@ use tianyuan_rules::{Game, Ladder, Point, Replay};
 use super::{Judged, Question, points_on};
 use crate::convert::InvalidField;
 use crate::proto;
-use crate::server::asked;
 
-impl Question for asked::ListChainsRequest {
+impl Question for proto::ListChainsRequest {
     type Answer = proto::ListChainsResponse;
 
     fn is_heavy(&self) -> bool {

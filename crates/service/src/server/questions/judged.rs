@@ -5,7 +5,6 @@ use std::sync::LazyLock;
 use metrics::Counter;
 use tianyuan_rules::{Record, Replay};
 
-use crate::convert::wire::WireGame;
 use crate::{InvalidField, proto};
 
 pub(crate) fn describe_metrics() {
@@ -35,16 +34,15 @@ pub(crate) struct Judged {
 }
 
 impl Judged {
-    pub fn new(given: Option<&WireGame>) -> Result<Judged, InvalidField> {
+    pub fn new(given: Option<&proto::Game>) -> Result<Judged, InvalidField> {
         let (questions, moves) = &*COUNTERS;
         questions.increment(1);
         let given = given.ok_or_else(|| InvalidField::new("game", "is missing"))?;
-        let record = crate::convert::game::read(&given.fields, &given.parsed)
-            .map_err(|error| error.within("game"))?;
+        let record = Record::try_from(given).map_err(|error| error.within("game"))?;
         let mut replay = record.replay();
         moves.increment(replay.game.move_count() as u64);
         let is_over = replay.game.is_over();
-        if given.fields.free_turns {
+        if given.free_turns {
             replay.game.resume();
         }
         let terms = proto::Terms::new(

@@ -5,9 +5,8 @@ use tianyuan_rules::{ByColor, Color, Offense, Replay, svg};
 use super::{Judged, Question};
 use crate::convert::{InvalidField, colored_move, names};
 use crate::proto;
-use crate::server::asked;
 
-impl Question for asked::CheckMoveRequest {
+impl Question for proto::CheckMoveRequest {
     type Answer = proto::CheckMoveResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
@@ -16,7 +15,7 @@ impl Question for asked::CheckMoveRequest {
         let (color, mv) =
             colored_move(&self.r#move).map_err(|error| InvalidField::new("move", error))?;
         let color = color.unwrap_or(game.to_move());
-        let is_free = self.game.as_ref().is_some_and(|given| given.fields.free_turns);
+        let is_free = self.game.as_ref().is_some_and(|given| given.free_turns);
         let checked = if is_free { game.check_freely(color, mv) } else { game.check(color, mv) };
         let refusal = |cause| {
             proto::IllegalMove::from(&Offense::new(game.move_count() + 1, color, mv, cause))
@@ -38,7 +37,7 @@ impl Question for asked::CheckMoveRequest {
     }
 }
 
-impl Question for asked::ListLegalMovesRequest {
+impl Question for proto::ListLegalMovesRequest {
     type Answer = proto::ListLegalMovesResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
@@ -59,7 +58,7 @@ impl Question for asked::ListLegalMovesRequest {
     }
 }
 
-impl Question for asked::CheckGameRequest {
+impl Question for proto::CheckGameRequest {
     type Answer = proto::CheckGameResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {

@@ -10,9 +10,8 @@ pub(super) use judged::{Judged, describe_metrics};
 
 use tianyuan_rules::{Point, Size};
 
-use super::asked::{self, question};
 use crate::convert::{InvalidField, point_on};
-use crate::proto::{self, answer};
+use crate::proto::{self, answer, question};
 
 /// A request to `RulesService`.
 pub(super) trait Question: prost::Message + Default + 'static {
@@ -31,7 +30,7 @@ fn points_on(size: Size, list: &str, texts: &[String]) -> Result<Vec<Point>, Inv
 }
 
 /// One of a batch or a stream, where a malformed question fails alone.
-impl Question for asked::Question {
+impl Question for proto::Question {
     type Answer = proto::Answer;
 
     fn is_heavy(&self) -> bool {
@@ -64,7 +63,7 @@ impl Question for asked::Question {
     }
 }
 
-impl Question for asked::AskStreamRequest {
+impl Question for proto::AskStreamRequest {
     type Answer = proto::AskStreamResponse;
 
     fn is_heavy(&self) -> bool {
@@ -72,7 +71,7 @@ impl Question for asked::AskStreamRequest {
     }
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
-        let answer = self.question.as_ref().unwrap_or(&asked::Question::default()).answer()?;
+        let answer = self.question.as_ref().unwrap_or(&proto::Question::default()).answer()?;
         Ok(Self::Answer { answer: Some(answer) })
     }
 }

@@ -5,9 +5,8 @@ use tianyuan_rules::{Dead, Replay, svg};
 use super::{Judged, Question, points_on};
 use crate::convert::{InvalidField, known};
 use crate::proto;
-use crate::server::asked;
 
-impl Question for asked::ScoreRequest {
+impl Question for proto::ScoreRequest {
     type Answer = proto::ScoreResponse;
 
     fn is_heavy(&self) -> bool {
@@ -35,7 +34,7 @@ impl Question for asked::ScoreRequest {
         let svg = if self.svg { svg(&game.position(), Some(&count)) } else { String::new() };
         let warnings = warnings.into_iter().chain(count.warnings.clone());
         // The stated result is that of the whole game.
-        let is_whole = self.game.as_ref().is_some_and(|given| given.fields.first_moves.is_none());
+        let is_whole = self.game.as_ref().is_some_and(|given| given.first_moves.is_none());
         let disagreement = record.disagreement_with(count.outcome).filter(|_| is_whole);
         let warnings = warnings.chain(disagreement).collect();
         Ok(Self::Answer { terms, warnings, svg, ..(&count).into() })

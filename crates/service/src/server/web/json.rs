@@ -3,39 +3,49 @@
 
 use std::collections::HashMap;
 use std::convert::Infallible;
+use std::sync::Arc;
 
-use futures::StreamExt;
-use http::header::{ALLOW, CONTENT_LENGTH, CONTENT_TYPE, WWW_AUTHENTICATE, X_CONTENT_TYPE_OPTIONS};
+use futures::future::BoxFuture;
+use futures::{StreamExt, stream};
+use http::header::{CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
-use prost::Message;
-use prost::bytes::{BufMut, Bytes};
-use prost_reflect::{DescriptorPool, DynamicMessage, MessageDescriptor, MethodDescriptor};
+use prost::bytes::Bytes;
+use prost_reflect::{DescriptorPool, MessageDescriptor, MethodDescriptor};
 use serde_json::json;
 use tonic::body::Body;
 use tonic::codec::{BufferSettings, Streaming};
 use tonic::{Code, Status};
 use tonic_prost::ProstDecoder;
-use tonic_types::StatusExt;
 use tower::{BoxError, Service, ServiceExt};
 
-use super::discard;
+use super::transcode::{BatchText, frames, item_of, line};
+use super::{discard, failure};
+use crate::server::access::Caller;
+use crate::server::admission::admit;
+use crate::server::connection::Load;
 use crate::server::encoded::Encoded;
-use crate::server::gate::Guard;
-use crate::server::status::{http_status, too_large};
+use crate::server::status::CallError;
 use crate::server::workers::{INLINE_BYTES, Workers};
 use crate::server::{DESCRIPTORS, Limits};
+
+/// The header in which a visitor shows the link to a game, in order to review it.
+const LINK: &str = "x-game-id";
+
+/// Says whether there is a game with this id.
+pub(in crate::server) type Links = Box<dyn Fn(String) -> BoxFuture<'static, bool> + Send + Sync>;
 
 pub(in crate::server) struct Json {
     methods: HashMap<String, MethodDescriptor>,
     limits: Limits,
     workers: Workers,
-    guard: Guard,
+    load: Arc<Load>,
+    links: Option<Links>,
 }
 
 impl Json {
-    pub fn new(limits: Limits, workers: Workers, guard: Guard) -> Json {
+    pub fn new(limits: Limits, workers: Workers, load: Arc<Load>, links: Option<Links>) -> Json {
         let mut pool = DescriptorPool::new();
         for set in DESCRIPTORS {
             pool.decode_file_descriptor_set(set).expect("built in");
@@ -47,7 +57,8 @@ impl Json {
             methods: methods.map(|method| (path(&method), method)).collect(),
             limits,
             workers,
-            guard,
+            load,
+            links,
         }
     }
 
@@ -59,41 +70,52 @@ impl Json {
     where
         S: Service<Request<Body>, Response = Response<Body>, Error: Into<BoxError>>,
     {
-        let answered = self.relay(grpc, request).await;
-        answered.unwrap_or_else(|status| failure(http_status(status.code()), &status))
+        self.relay(grpc, self.with_link(request).await).await.unwrap_or_else(failure::of)
+    }
+
+    async fn with_link(&self, mut request: Request<Body>) -> Request<Body> {
+        let id = request.headers().get(LINK).and_then(|id| id.to_str().ok()).map(str::to_owned);
+        if let (Some(id), Some(has_game)) = (id, &self.links)
+            && let Some(caller) = request.extensions_mut().get_mut::<Caller>()
+            && caller.gains_by_link()
+        {
+            caller.holds_link = has_game(id).await;
+        }
+        request
     }
 
     async fn relay<S>(&self, grpc: S, request: Request<Body>) -> Result<Response<Body>, Status>
     where
         S: Service<Request<Body>, Response = Response<Body>, Error: Into<BoxError>>,
     {
-        let (admitted, (mut head, body)) = (self.guard.admit(&request), request.into_parts());
+        let (admitted, (mut head, body)) = (admit(&request, &self.load), request.into_parts());
         head.version = Version::HTTP_2;
         head.headers.insert(CONTENT_TYPE, HeaderValue::from_static("application/grpc"));
         for name in [CONTENT_LENGTH.as_str(), "grpc-encoding", "grpc-accept-encoding"] {
             head.headers.remove(name);
         }
-        if let Err(status) = admitted {
+        if let Err(error) = admitted {
             discard(body).await;
             // The call goes on without its body, to be counted.
             drop(grpc.oneshot(Request::from_parts(head, Body::empty())).await);
-            return Err(status);
+            return Err(error.into());
         }
         let Some(method) = self.methods.get(head.uri.path()).cloned() else {
             discard(body).await;
-            return Err(Status::unimplemented("there is no such call"));
+            return Err(CallError::NoCall.into());
         };
         let text = match Limited::new(body, self.limits.request_bytes).collect().await {
             // Not the code's usual 429, which clients try again.
             Err(error) if error.is::<LengthLimitError>() => {
-                return Ok(failure(StatusCode::PAYLOAD_TOO_LARGE, &too_large(&self.limits)));
+                let status = CallError::RequestTooLarge(self.limits.request_bytes).into();
+                return Ok(failure::with_code(StatusCode::PAYLOAD_TOO_LARGE, &status));
             }
             text => text.map_err(Status::from_error)?,
         };
-        let (text, called) = (text.to_bytes(), method.clone());
+        let (text, called, load) = (text.to_bytes(), method.clone(), self.load.clone());
         let frames = match text.len() {
-            ..=INLINE_BYTES => frames(&called, &text)?,
-            _ => self.workers.run(move |_| frames(&called, &text)).await??,
+            ..=INLINE_BYTES => frames(&called, &text, &load)?,
+            _ => self.workers.run(move |_| frames(&called, &text, &load)).await??,
         };
 
         let request = Request::from_parts(head, Body::new(Full::new(Bytes::from(frames))));
@@ -114,9 +136,9 @@ impl Json {
         let output = method.output();
         if method.is_server_streaming() {
             let lines = answers.map(move |answer| {
-                let line = answer.and_then(|answer| line(output.clone(), answer));
+                let line = answer.and_then(|answer| Ok(line(&output, answer.0)?));
                 let line = line.unwrap_or_else(|status| {
-                    format!("{}\n", json!({"error": describe(&status)})).into()
+                    format!("{}\n", json!({"error": failure::describe(&status)})).into()
                 });
                 Ok::<_, Infallible>(Frame::data(Bytes::from(line)))
             });
@@ -126,79 +148,30 @@ impl Json {
                 Body::new(StreamBody::new(lines)),
             ));
         }
-        let answer = answers.message().await?.ok_or_else(|| Status::internal("no answer came"))?;
+        let answer = answers.message().await?;
+        let Encoded(answer) = answer.ok_or_else(|| CallError::Internal("no answer came".into()))?;
         answers.trailers().await?;
-        let line = match answer.0.len() {
-            ..=INLINE_BYTES => line(output, answer)?,
-            _ => self.workers.go_on(|_| line(output, answer)).await??,
-        };
-        Ok(respond(StatusCode::OK, "application/json", Body::new(Full::new(Bytes::from(line)))))
+        Ok(respond(StatusCode::OK, "application/json", self.text_of(output, answer).await?))
     }
-}
 
-/// A request's JSON in gRPC's framing. For a stream of requests, one value follows another.
-fn frames(method: &MethodDescriptor, text: &[u8]) -> Result<Vec<u8>, Status> {
-    let text = text.strip_prefix(b"\xef\xbb\xbf").unwrap_or(text).trim_ascii();
-    let text = if text.is_empty() && !method.is_client_streaming() { b"{}" } else { text };
-    let malformed = |error| {
-        Status::invalid_argument(format!("the JSON is no {}: {error}", method.input().name()))
-    };
-    let (mut reader, mut frames) = (serde_json::Deserializer::from_slice(text), Vec::new());
-    while let Err(more) = reader.end() {
-        if !frames.is_empty() && !method.is_client_streaming() {
-            return Err(malformed(more));
+    async fn text_of(&self, kind: MessageDescriptor, answer: Bytes) -> Result<Body, Status> {
+        let whole = |line| Body::new(Full::new(Bytes::from(line)));
+        if answer.len() <= INLINE_BYTES {
+            return Ok(whole(line(&kind, answer)?));
         }
-        let message =
-            DynamicMessage::deserialize(method.input(), &mut reader).map_err(malformed)?;
-        frames.put_u8(0);
-        frames.put_u32(message.encoded_len() as u32);
-        message.encode_raw(&mut frames);
+        let Some(item) = item_of(&kind) else {
+            return Ok(whole(self.workers.go_on(move |_| line(&kind, answer)).await??));
+        };
+        let state = (BatchText::new(item, answer, &self.load)?, self.workers.clone());
+        let pieces = stream::try_unfold(state, async |(mut text, workers)| {
+            let (piece, text) = workers.go_on(move |_| (text.next_piece(), text)).await?;
+            Ok::<_, Status>(piece?.map(|piece| (Frame::data(piece), (text, workers))))
+        });
+        Ok(Body::new(StreamBody::new(pieces)))
     }
-    Ok(frames)
 }
 
-fn line(kind: MessageDescriptor, Encoded(encoded): Encoded) -> Result<Vec<u8>, Status> {
-    let message =
-        DynamicMessage::decode(kind, encoded).map_err(|error| Status::from_error(error.into()))?;
-    let mut line =
-        serde_json::to_vec(&message).map_err(|error| Status::from_error(error.into()))?;
-    line.push(b'\n');
-    Ok(line)
-}
-
-fn describe(status: &Status) -> serde_json::Value {
-    let mut described = json!({"code": status.code() as i32, "status": code_name(status.code()), "message": status.message()});
-    if let Some(violation) =
-        status.get_details_bad_request().and_then(|mut it| it.field_violations.pop())
-    {
-        described["field"] = violation.field.into();
-    }
-    described
-}
-
-/// `NotFound` as `NOT_FOUND`.
-fn code_name(code: Code) -> String {
-    let name = format!("{code:?}");
-    let words = name.char_indices().flat_map(|(index, letter)| {
-        (index > 0 && letter.is_uppercase()).then_some('_').into_iter().chain(letter.to_uppercase())
-    });
-    words.collect()
-}
-
-pub(super) fn failure(http: StatusCode, status: &Status) -> Response<Body> {
-    let body = Body::new(format!("{}\n", describe(status)));
-    let mut response = respond(http, "application/json", body);
-    // RFC 9110 demands these.
-    let demanded = match http {
-        StatusCode::METHOD_NOT_ALLOWED => Some((ALLOW, HeaderValue::from_static("POST"))),
-        StatusCode::UNAUTHORIZED => Some((WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"))),
-        _ => None,
-    };
-    response.headers_mut().extend(demanded);
-    response
-}
-
-fn respond(http: StatusCode, kind: &'static str, body: Body) -> Response<Body> {
+pub(super) fn respond(http: StatusCode, kind: &'static str, body: Body) -> Response<Body> {
     let response = Response::builder().status(http).header(CONTENT_TYPE, kind);
     // Tells nginx to pass a stream on as it comes.
     let response =

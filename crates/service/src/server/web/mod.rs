@@ -1,7 +1,9 @@
 //! What browsers and curl speak, in front of the gRPC routes: JSON, and the page.
 
+mod failure;
 mod json;
 mod page;
+mod transcode;
 
 use std::sync::Arc;
 use std::task::{Context, Poll};
@@ -11,13 +13,15 @@ use futures::future::BoxFuture;
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Limited};
-use tonic::Status;
 use tonic::body::Body;
 use tower::{BoxError, Service};
 use tower_http::cors::{AllowHeaders, AllowOrigin, CorsLayer, ExposeHeaders};
 
+use super::access::Access;
+use super::connection::Peer;
+use super::status::CallError;
 use super::workers::INLINE_BYTES;
-pub(super) use json::Json;
+pub(super) use json::{Json, Links};
 
 /// Lets the pages of these other sites call, and read gRPC-Web's status. There are no cookies.
 pub(super) fn cross_origin(origins: Vec<HeaderValue>) -> CorsLayer {
@@ -31,6 +35,7 @@ pub(super) fn cross_origin(origins: Vec<HeaderValue>) -> CorsLayer {
 pub(super) struct Web<S> {
     pub grpc: S,
     pub json: Arc<Json>,
+    pub access: Arc<Access>,
     pub has_page: bool,
 }
 
@@ -52,11 +57,17 @@ where
         self.grpc.poll_ready(context)
     }
 
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
+    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
+        match self.access.identify(&request) {
+            Ok(caller) => drop(request.extensions_mut().insert(caller)),
+            Err(error) => return answer_early(request, failure::of(error)),
+        }
         let kind = request.headers().get(CONTENT_TYPE).map_or(&[][..], |kind| kind.as_bytes());
         let is =
             |name: &[u8]| kind.get(..name.len()).is_some_and(|it| it.eq_ignore_ascii_case(name));
-        let refusal = |http, message: &str| json::failure(http, &Status::invalid_argument(message));
+        let refusal = |http, message: &str| {
+            failure::with_code(http, &CallError::Malformed(message.into()).into())
+        };
         let response = match *request.method() {
             Method::POST if is(b"application/grpc") => return Box::pin(self.grpc.call(request)),
             Method::POST if is(b"application/json") => {
@@ -71,14 +82,24 @@ where
             _ if self.json.knows(request.uri().path()) => {
                 refusal(StatusCode::METHOD_NOT_ALLOWED, "a call must be a POST")
             }
-            Method::GET | Method::HEAD if self.has_page => page::file(&request),
+            Method::GET | Method::HEAD if self.has_page => {
+                let room = request.extensions().get().map_or(Ok(()), Peer::check_room);
+                room.map_or_else(failure::of, |()| page::file(&request))
+            }
             _ => page::not_found(),
         };
-        Box::pin(async move {
-            discard(request.into_body()).await;
-            Ok(response)
-        })
+        answer_early(request, response)
     }
+}
+
+fn answer_early<E>(
+    request: Request<Body>,
+    response: Response<Body>,
+) -> BoxFuture<'static, Result<Response<Body>, E>> {
+    Box::pin(async move {
+        discard(request.into_body()).await;
+        Ok(response)
+    })
 }
 
 /// Lets a small body arrive before it is refused. HTTP/2 resets a stream that is answered sooner,

@@ -3,11 +3,12 @@
 use http::header::{
     CACHE_CONTROL, CONTENT_SECURITY_POLICY, CONTENT_TYPE, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS,
 };
-use http::{Request, Response, StatusCode};
+use http::{Request, Response};
 use http_body_util::Full;
 use prost::bytes::Bytes;
-use tonic::Status;
 use tonic::body::Body;
+
+use crate::server::status::CallError;
 
 const FILES: &[(&str, &[u8])] = include!(concat!(env!("OUT_DIR"), "/page.rs"));
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; frame-ancestors 'none'";
@@ -38,5 +39,5 @@ pub(super) fn file(request: &Request<Body>) -> Response<Body> {
 }
 
 pub(super) fn not_found() -> Response<Body> {
-    super::json::failure(StatusCode::NOT_FOUND, &Status::not_found("there is no such page"))
+    super::failure::of(CallError::NoPage)
 }

@@ -1,3 +1,7 @@
+-- A replica of format 1 that is still connected would misread new events. This stops it.
+-- It comes first, since every transaction locks this table first.
+ALTER TABLE service RENAME COLUMN serial TO last_serial;
+
 -- The CreateGame that made a game, if it had a request id. Both are SHA-256.
 CREATE TABLE creations (
     request_id BYTEA PRIMARY KEY,
@@ -17,6 +21,3 @@ DROP INDEX games_by_wake;
 DROP INDEX games_by_end;
 CREATE INDEX games_by_wake ON games (wake, id);
 CREATE INDEX games_by_end ON games (ended_at, id);
-
--- A replica of format 1 that is still connected would misread new events. This stops it.
-ALTER TABLE service RENAME COLUMN serial TO last_serial;

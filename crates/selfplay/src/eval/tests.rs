@@ -102,7 +102,8 @@ fn both_backends_run_a_design_that_neither_was_written_for() {
     ];
     // What rounding costs a random net differs tenfold from seed to seed.
     let rounding = [1, 2, 3].map(|seed| {
-        let (Model { shape, terms, .. }, mut rng) = (Model::built_in(), Random::seed_from_u64(seed));
+        let (Model { shape, terms, .. }, mut rng) =
+            (Model::built_in(), Random::seed_from_u64(seed));
         let model = Model::random(&DESIGNS[0], shape, terms, false, &mut rng);
         let mistaken = Model { design: &DESIGNS[1], ..model.clone() };
         let [rounding, mistake] = [&model, &mistaken].map(|in_int8| {

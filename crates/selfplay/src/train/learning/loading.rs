@@ -14,10 +14,8 @@ use crate::train::Stage;
 
 /// The net does not grow once this share of a call has passed: too little is left for it to pay.
 const LAST_GROWTH: f64 = 0.7;
-/// Self-play pauses when the learner is behind by so many steps, and by half the window. A young net
-/// changes fast, and learns less from games that have waited. A device's games end in large bursts.
-const MOST_STEPS_OWED: f64 = 40.0;
-const MOST_STEPS_OWED_ON_DEVICE: f64 = 200.0;
+/// Self-play pauses when the learner is behind by so many steps, and by half the window.
+const MOST_STEPS_OWED: f64 = 200.0;
 
 pub struct Loading<'a> {
     session: &'a Session<'a>,
@@ -52,9 +50,7 @@ impl<'a> Loading<'a> {
             }
             let batch = self.loader.load(&self.replay.draw(self.stage.batch, &mut self.rng));
             let rate = config.learner.rate_at(self.progress, passed);
-            let is_on_device = self.session.backend.device.is_queued();
-            let steps = if is_on_device { MOST_STEPS_OWED_ON_DEVICE } else { MOST_STEPS_OWED };
-            let most_owed = self.half_window().max(steps * self.cost());
+            let most_owed = self.half_window().max(MOST_STEPS_OWED * self.cost());
             let paid = pacer.note_step_ordered(self.cost(), most_owed);
             orders.send(Order::Step(Step { batch, rate, cores: self.cores(), paid }));
             self.progress.steps += 1;

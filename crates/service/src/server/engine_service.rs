@@ -41,14 +41,18 @@ pub trait Engine: Send + Sync + 'static {
 }
 
 /// Serves `EngineService` until `stop` ends, and the calls under way have finished.
-pub async fn serve_engine(engine: impl Engine, config: Config, stop: impl Future<Output = ()>) {
+pub async fn serve_engine(
+    engine: impl Engine,
+    config: Config,
+    stop: impl Future<Output = ()> + Send,
+) {
     let workers = Workers::one_per_core(config.limits.wait.unwrap_or(Duration::from_secs(10)));
     let handler = EngineHandler { engine: Arc::new(engine), workers: workers.clone() };
     let service =
         EngineServiceServer::new(handler).max_decoding_message_size(config.limits.request_bytes);
     let services =
         Services { routes: Routes::new(service), names: vec![SERVICE_NAME], workers, links: None };
-    serve_routes(services, config, async |_| stop.await).await;
+    serve_routes(services, config, Box::new(|_| Box::pin(stop))).await;
 }
 
 struct EngineHandler {

@@ -28,7 +28,7 @@ pub async fn serve(
     games: Games,
     engine: Option<EngineConfig>,
     config: Config,
-    stop: impl Future<Output = ()>,
+    stop: impl Future<Output = ()> + Send,
 ) {
     let (bytes, workers) = (config.limits.request_bytes, games.workers.clone());
     let rules =
@@ -41,14 +41,17 @@ pub async fn serve(
     let routes = Routes::new(rules.max_decoding_message_size(bytes))
         .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes))
         .add_service(EngineServiceServer::from_arc(proxy.clone()).max_decoding_message_size(bytes));
-    let until_stopped = async |health: HealthReporter| {
-        tokio::select! {
-            () = stop => games.stop(),
-            () = report_store(&games, &health) => {}
-            () = report_engine(&proxy, has_answered, &health), if has_engine => {}
-        }
-    };
     let linked = games.clone();
+    let until_stopped = Box::new(move |health: HealthReporter| {
+        async move {
+            tokio::select! {
+                () = stop => games.stop(),
+                () = report_store(&games, &health) => {}
+                () = report_engine(&proxy, has_answered, &health), if has_engine => {}
+            }
+        }
+        .boxed()
+    });
     let links: Links = Box::new(move |id| {
         let games = linked.clone();
         async move { games.has(&id).await }.boxed()

@@ -40,6 +40,7 @@ pub use {
 use std::sync::Arc;
 use std::time::Duration;
 
+use futures::future::BoxFuture;
 use tokio::sync::watch;
 use tonic::service::Routes;
 use tonic_health::ServingStatus;
@@ -76,11 +77,23 @@ struct Services {
     links: Option<Links>,
 }
 
+type UntilStopped<'a> = Box<dyn FnOnce(HealthReporter) -> BoxFuture<'a, ()> + Send + 'a>;
+
 /// Serves until it is stopped. Then health turns to not serving, and the calls under way finish.
-async fn serve_routes(
+/// The future is boxed so that it is compiled here, and not again in each binary that awaits it.
+#[inline(never)]
+fn serve_routes(
+    services: Services,
+    config: Config,
+    until_stopped: UntilStopped<'_>,
+) -> BoxFuture<'_, ()> {
+    Box::pin(serve_and_drain(services, config, until_stopped))
+}
+
+async fn serve_and_drain(
     Services { routes, names, workers, links }: Services,
     Config { listener, limits, tls, access, allowed_origins, traces }: Config,
-    until_stopped: impl AsyncFnOnce(HealthReporter),
+    until_stopped: UntilStopped<'_>,
 ) {
     questions::describe_metrics();
     let (mut health, health_service) = tonic_health::server::health_reporter();

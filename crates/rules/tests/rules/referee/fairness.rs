@@ -78,11 +78,11 @@ impl Ledger {
             Act::End { ending: Ending::Abandoned, .. } if before.running_clock().is_none() => {
                 assert!(!self.is_stopped_by_referee);
             }
-            Act::End { ending: Ending::CountingTime, outcome } if *outcome != Outcome::Void => {
-                if !self.may_carry_over {
-                    self.check_silence(before, *outcome);
-                    *seen.entry("count by silence").or_default() += 1;
-                }
+            Act::End { ending: Ending::CountingTime, outcome }
+                if *outcome != Outcome::Void && !self.may_carry_over =>
+            {
+                self.check_silence(before, *outcome);
+                *seen.entry("count by silence").or_default() += 1;
             }
             _ => {}
         }

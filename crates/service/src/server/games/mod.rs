@@ -27,6 +27,7 @@ mod writer;
 use std::path::Path;
 use std::time::Duration;
 
+use futures::future::{BoxFuture, LocalBoxFuture};
 use tokio::sync::{mpsc, watch as shared};
 use tonic::Status;
 
@@ -61,11 +62,12 @@ pub struct Games {
 
 impl Games {
     /// Also says whether the store could be opened. If not, it is tried again until it can.
-    pub async fn open(
+    #[inline(never)]
+    pub fn open(
         config: GameConfig,
         server: &super::Config,
-    ) -> (Games, Result<(), StoreError>) {
-        Games::start(config, super::main_service::workers(server)).await
+    ) -> BoxFuture<'static, (Games, Result<(), StoreError>)> {
+        Box::pin(Games::start(config, super::main_service::workers(server)))
     }
 
     async fn start(config: GameConfig, workers: Workers) -> (Games, Result<(), StoreError>) {
@@ -115,19 +117,21 @@ fn verify(row: GameRow, events: &[Vec<u8>]) -> Result<(), String> {
 }
 
 /// Copies a database, even one that is being served, to a new SQLite file.
-pub async fn back_up(
-    database: &Database,
-    file: &Path,
+#[inline(never)]
+pub fn back_up<'a>(
+    database: &'a Database,
+    file: &'a Path,
     skips_damaged: bool,
-) -> anyhow::Result<Copied> {
-    store::back_up(database, file, verify, skips_damaged).await
+) -> LocalBoxFuture<'a, anyhow::Result<Copied>> {
+    Box::pin(store::back_up(database, file, verify, skips_damaged))
 }
 
 /// Puts a backup's games in the place of a database's.
-pub async fn restore(
-    file: &Path,
-    database: &Database,
+#[inline(never)]
+pub fn restore<'a>(
+    file: &'a Path,
+    database: &'a Database,
     skips_damaged: bool,
-) -> anyhow::Result<Copied> {
-    store::restore(file, database, verify, skips_damaged).await
+) -> LocalBoxFuture<'a, anyhow::Result<Copied>> {
+    Box::pin(store::restore(file, database, verify, skips_damaged))
 }

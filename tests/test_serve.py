@@ -103,7 +103,7 @@ def test_json_logs(start_server):
 
 def test_plain_logs_give_the_addresses_without_colour_codes(tmp_path):
     command = [binary("tianyuan"), "serve", "--listen", FREE_PORT, "--metrics", FREE_PORT]
-    with Background(command, tmp_path / "log") as server:
+    with Background([*command, "--db", tmp_path / "games.db"], tmp_path / "log") as server:
         server.wait_for_output(
             re.compile(r"grpc=127\.0\.0\.1:\d+ page=\S+ metrics=http://\S+/metrics")
         )

@@ -190,10 +190,10 @@ def most_mebibytes(server):
 
 
 def ask_in_json(server, method, body):
-    web = http.client.HTTPConnection(server.address, timeout=PATIENCE)
     headers = {"Content-Type": "application/json"}
-    web.request("POST", f"/tianyuan.v1.RulesService/{method}", json.dumps(body), headers)
-    return web.getresponse().read()
+    with contextlib.closing(http.client.HTTPConnection(server.address, timeout=PATIENCE)) as web:
+        web.request("POST", f"/tianyuan.v1.RulesService/{method}", json.dumps(body), headers)
+        return web.getresponse().read()
 
 
 def test_large_answers_in_json_stay_near_the_buffer_limit(start_server):

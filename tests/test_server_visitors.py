@@ -2,6 +2,7 @@
 
 import http.client
 import json
+from contextlib import closing
 
 import grpc
 import pytest
@@ -13,11 +14,15 @@ KEY = "the-operators-0123456789"
 
 
 def status(server, method, request=None, **headers):
-    web = http.client.HTTPConnection(server.address, timeout=PATIENCE)
     headers = {name.replace("_", "-"): value for name, value in headers.items()}
     headers["Content-Type"] = headers.get("Content-Type", "application/json")
-    web.request("POST", f"/tianyuan.v1.{method}", json.dumps(request or {}), headers)
-    return web.getresponse().status
+    return status_of(server, "POST", f"/tianyuan.v1.{method}", json.dumps(request or {}), headers)
+
+
+def status_of(server, *request):
+    with closing(http.client.HTTPConnection(server.address, timeout=PATIENCE)) as web:
+        web.request(*request)
+        return web.getresponse().status
 
 
 def test_only_named_hosts_are_answered(start_server):
@@ -34,9 +39,7 @@ def test_only_named_hosts_are_answered(start_server):
     for host in answered + refused:
         expected = 200 if host in answered else 403
         assert status(server, "GameService/CreateGame", Host=host) == expected, host
-        page = http.client.HTTPConnection(server.address, timeout=PATIENCE)
-        page.request("GET", "/", headers={"Host": host})
-        assert page.getresponse().status == expected, host
+        assert status_of(server, "GET", "/", None, {"Host": host}) == expected, host
     for kind in ("application/grpc", "application/grpc-web"):
         assert status(server, "GameService/CreateGame", Host=refused[0], Content_Type=kind) == 403
     assert len(call(server, "ListGames").games) == len(answered)

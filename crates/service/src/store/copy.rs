@@ -112,6 +112,15 @@ impl Source {
     }
 
     async fn copy_to(mut self, mut target: Connection) -> anyhow::Result<Copied> {
+        let copied = self.fill(&mut target).await;
+        // Before any file is renamed or removed. Closing also takes away a failed copy's journal.
+        let closed = target.close().await.and(self.connection.close().await);
+        let copied = copied?;
+        closed?;
+        Ok(copied)
+    }
+
+    async fn fill(&mut self, target: &mut Connection) -> anyhow::Result<Copied> {
         target.migrate(self.format).await?;
         // Taking the row keeps out a replica that is connected.
         target.run("BEGIN; DELETE FROM service").await?;
@@ -129,7 +138,7 @@ impl Source {
         };
         let mut copied = Copied::default();
         for id in self.connection.numbers(ids, &[]).await? {
-            match self.copy_game(id, serial, &mut target).await? {
+            match self.copy_game(id, serial, target).await? {
                 Ok(()) => copied.games += 1,
                 Err(cause) if self.skips_damaged => {
                     copied.skipped.push(format!("{id:016x}: {cause}"))
@@ -141,9 +150,6 @@ impl Source {
             "INSERT INTO service SELECT $1, $2, $3, count(*) FROM games WHERE ended_at IS NULL";
         target.execute(sql, &[clock, wall, serial].map(Int)).await?;
         target.run("COMMIT").await?;
-        // Before any file is renamed.
-        target.close().await?;
-        self.connection.close().await?;
         Ok(copied)
     }
 

@@ -18,6 +18,8 @@ TRIPLE_KO = (
     "AB[ba][ab][bc][bd][ae][ce][bf][bg][ah][bi]AW[ca][bb][db][cc][cd][de][cf][cg][bh][dh][ci]"
 )
 CYCLE = ";B[cb];W[be];B[ch];W[bb];B[ce];W[bh]"
+NGF = "Game\n19\na\nb\nplace\n0\n0\n6\n20200102\n5\nresult\n1\nPMABBREER\n"
+UGF = "[Header]\n[Data]\nQP,B1,1,0\n[ReviewNode]\nNODE,1,0,0,0\n"
 
 # Each makes a file whose length grows with n. Games are repeated to outweigh the program's start.
 SHAPES: dict[str, Callable[[int], str]] = {
@@ -28,6 +30,11 @@ SHAPES: dict[str, Callable[[int], str]] = {
     "comment": lambda n: "(;SZ[9]C[" + "\\]圍棋 " * 500 * n + "])",
     "games": lambda n: "(;SZ[9]KM[7]RU[cn];B[ee])\n" * 5 * n,
     "broken games": lambda n: "(;SZ[99])\n" * 5 * n,
+    "games cut short": lambda n: "(;SZ[9];B[ee]\n" * 5 * n,
+    "brackets": lambda n: "(;SZ[9]C[" + "a [b] " * 200 * n + "])",
+    "GIB header": lambda n: "\\HS\n" + "\\[GAMENAME=a\\]\n" * 50 * n + "\\GS\n\\GE",
+    "NGF comments": lambda n: NGF + "IDB[1] a[EndTxt]\n" * 50 * n,
+    "UGF variations": lambda n: UGF + "VARIATION,\nNODE,2,1,1,1\n" * 20 * n,
 }
 
 

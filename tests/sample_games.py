@@ -39,3 +39,8 @@ def finished(root=""):
 def points(width, height):
     """Every point in reading order, so that a point's index is its packed move."""
     return [f"{COLUMNS[column]}{row}" for row in range(height, 0, -1) for column in range(width)]
+
+
+# White must connect at G1 once the dame at E1 is filled. The file names no rules.
+BEFORE_DAME = "(;SZ[9:4]KM[6.5]RE[B+9]AB[ba][da][ab:db][dc:fc][bd][dd]"
+BEFORE_DAME += "AW[ea:fa][ha][eb:ib][gc][ic][fd][hd:id])"

@@ -7,7 +7,7 @@ import pytest
 from programs import binary, need, run
 
 COMMANDS = {
-    "tianyuan": "serve health backup restore check score perft bench completions",
+    "tianyuan": "serve health backup restore check score convert perft bench completions",
     "tianyuan-selfplay": "train learner worker gtp match report export serve bench completions",
 }
 pytestmark = pytest.mark.parametrize("name", COMMANDS)

@@ -28,7 +28,17 @@ def has_both_opponents(address):
 def test_make_run_serves_and_trains_and_goes_on_after_ctrl_c(tmp_path):
     names = ("LISTEN", "ENGINE", "SERVICE_METRICS", "TRAIN_METRICS")
     ports = [f"DB={tmp_path / 'games.db'}", *(f"{name}=127.0.0.1:0" for name in names)]
-    make = ["make", "-C", ROOT, "run", f"RUN={tmp_path / 'run'}", f"TRAIN=--set {TINY}", *ports]
+    # It is built already, and another test may hold cargo's lock.
+    make = [
+        "make",
+        "-C",
+        ROOT,
+        "--old-file=build",
+        "run",
+        f"RUN={tmp_path / 'run'}",
+        f"TRAIN=--set {TINY}",
+        *ports,
+    ]
     for first_words in ("training", r"resuming games=[1-9]"):
         with Background(make, tmp_path / "log") as both:
             both.wait_for_output(re.compile(first_words))

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from browsing import DESKTOP, PHONE, Visitor, call
 from programs import Background, binary, need
+from sample_games import BEFORE_DAME
 from serving import FLAGS, FREE_PORT
 
 # Black has the three columns on the left, and White the two on the right, less a stone on A3.
@@ -469,6 +470,22 @@ def test_play_goes_on_after_the_server_restarts(visit, start_server, tmp_path):
     # Only the stream brings the events that are announced.
     expect(both.part("announcer")).to_contain_text("White plays C3.")
     assert both.game()["moves"] == ["B E5", "W C3"]
+
+
+def test_a_collection_is_leafed_through_and_its_games_are_finished(visit, service):
+    reader = visit(service)
+    reader.drop("three.sgf", f"(;SZ[9];B[ee])(;SZ[9];B ee){BEFORE_DAME}".encode())
+    expect(reader.part("terms")).to_contain_text("Game 1 of 3")
+    reader.button("Count").click()
+    expect(reader.part("count").locator("> *").first).to_contain_text("This game is unfinished")
+    expect(reader.part("count").locator(".result")).to_have_count(1)
+
+    reader.button("Next game").click()
+    expect(reader.part("terms")).to_contain_text("Game 3 of 3")
+    expect(reader.part("warnings")).to_contain_text("Skipped game 2 of 3")
+    reader.button("Count").click()
+    expect(reader.part("count")).to_contain_text("B E1, W G1")
+    expect(reader.part("board").locator(".number")).to_have_text(["1", "2"])
 
 
 def test_a_dropped_file_is_stepped_through_checked_and_counted(visit, service):

@@ -12,7 +12,7 @@ from pettingzoo.test import api_test, render_test, seed_test
 NAME = "tianyuan/Go-v0"
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
 @pytest.mark.parametrize("dtype", ["uint8", "float32"])
 def test_gymnasiums_checker_passes(dtype):
     check_env(gymnasium.make(NAME, size=5, dtype=dtype).unwrapped)

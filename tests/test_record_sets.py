@@ -44,6 +44,32 @@ def test_faults_reported_of_other_programs(row):
     assert (found if isinstance(found, str) else json.dumps(found)) == row["expected"], row["about"]
 
 
+@each_row("reports", "file", "field")
+def test_faults_that_users_have_reported(row):
+    test_faults_reported_of_other_programs(row)
+
+
+def test_professional_records_get_their_official_results():
+    table = rows("professional")
+    counts = verdicts("score", *(row["path"] for row in table), timeout=600)
+    pairs = [(row["result"], count) for row, count in zip(table, counts, strict=True)]
+    settled = [result == count["result"] for result, count in pairs if count["settled"]]
+    assert sum(result == count["result"] for result, count in pairs) >= 320
+    assert sum(result[0] == count["result"][0] for result, count in pairs) >= 380
+    assert len(settled) >= 180
+    assert sum(settled) >= 0.93 * len(settled)
+
+
+@each_row("sgf-odd")
+def test_a_converted_file_is_the_same_game(row, tmp_path):
+    def judged(path):
+        games = verdicts("check", path, status=None)
+        return [game | {"file": None, "warnings": None} for game in games if "error" not in game]
+
+    tianyuan("convert", row["path"], "--out", tmp_path, status=None)
+    assert [game for path in tmp_path.iterdir() for game in judged(path)] == judged(row["path"])
+
+
 @each_row("sgf-odd")
 def test_files_as_servers_save_them(row):
     if row["moves"] == "error":

@@ -2,7 +2,7 @@
 
 use numpy::PyArray2;
 use pyo3::prelude::*;
-use tianyuan_rules::{self as rules, Color, PointSet, Position};
+use tianyuan_rules::{self as rules, Color, Outcome, PointSet, Position};
 
 use crate::convert::{color_name, signs};
 
@@ -17,6 +17,7 @@ use crate::convert::{color_name, signs};
 pub struct Count {
     pub count: rules::Count,
     pub position: Position,
+    pub stated: Option<Outcome>,
 }
 
 fn names(points: PointSet) -> Vec<String> {
@@ -77,7 +78,26 @@ impl Count {
         names(self.count.unsettled)
     }
 
-    /// Where the dead stones that were given go against the rules.
+    /// The moves that were played before the count, such as `"W F5"`. The sums include them.
+    #[getter]
+    fn finishing_moves(&self) -> Vec<String> {
+        let moves = self.count.finishing_moves.iter();
+        moves.map(|(color, point)| format!("{} {point}", color.letter())).collect()
+    }
+
+    /// The result that the game's file states, if any.
+    #[getter]
+    fn stated_result(&self) -> Option<String> {
+        self.stated.map(|result| result.to_string())
+    }
+
+    /// Whether the game is far from its end, so that the result says little.
+    #[getter]
+    fn unfinished(&self) -> bool {
+        self.count.is_unfinished
+    }
+
+    /// Where the given dead stones go against the rules, or the file states another result.
     #[getter]
     fn warnings(&self) -> Vec<String> {
         self.count.warnings.clone()

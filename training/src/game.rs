@@ -4,7 +4,9 @@ use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
-use tianyuan_rules::{self as rules, Dead, Points, Position, Record, Replay, Rules, Size, sgf};
+use tianyuan_rules::{
+    self as rules, Dead, Finish, Points, Position, Record, Replay, Rules, Size, sgf,
+};
 
 use crate::convert::{self, BoardSize, color_name, illegal, invalid, parse, signs, to_move};
 use crate::count::Count;
@@ -236,8 +238,25 @@ impl Game {
 
     /// Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
     /// are those that the SGF marks, or else those that the engine judges dead.
-    #[pyo3(signature = (*, dead = None))]
-    fn count(&self, py: Python<'_>, dead: Option<&Bound<'_, PyAny>>) -> PyResult<Count> {
+    ///
+    /// `finish` is whether the dame and the protective moves come first: `"always"`, `"never"`,
+    /// or `"auto"`, which does so under territory rules unless the game ends in two passes, or its
+    /// dead stones are marked or given.
+    #[pyo3(signature = (*, dead = None, finish = "auto"))]
+    fn count(
+        &self,
+        py: Python<'_>,
+        dead: Option<&Bound<'_, PyAny>>,
+        finish: &str,
+    ) -> PyResult<Count> {
+        let finish = match finish {
+            "auto" => Finish::Auto,
+            "always" => Finish::Always,
+            "never" => Finish::Never,
+            other => {
+                return Err(invalid(format!("finish must be auto, always or never, not {other:?}")));
+            }
+        };
         let points = dead.map(|dead| {
             let wrong =
                 |_| PyTypeError::new_err(r#"dead must be a list of points, such as ["D4"]"#);
@@ -245,11 +264,14 @@ impl Game {
             names.iter().map(|it| parse(it)).collect::<PyResult<_>>()
         });
         let dead = points.transpose()?.map_or_else(|| self.marked.clone(), Dead::Chains);
-        let count = py.detach(|| self.game.count(self.komi, self.record.handicap, &dead));
-        Ok(Count { count: count.map_err(invalid)?, position: self.game.position() })
+        let count =
+            py.detach(|| self.game.count_with(self.komi, self.record.handicap, &dead, finish));
+        let mut count = count.map_err(invalid)?;
+        count.warnings.extend(self.record.disagreement_with(count.outcome));
+        Ok(Count { count, position: self.game.position(), stated: self.record.result })
     }
 
-    /// The game as SGF, which `from_sgf` reads back.
+    /// The game as SGF, which `from_sgf` reads back. It keeps variations and comments.
     fn to_sgf(&self) -> String {
         sgf::write(&self.record)
     }

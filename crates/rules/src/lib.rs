@@ -45,10 +45,10 @@ mod text;
 
 pub use batch::{Batch, BatchConfig, BatchError, Buffers, Reset, Snapshot};
 pub use color::{ByColor, Color};
-pub use count::{Count, Dead, NoStoneError};
+pub use count::{Count, Dead, Finish, NoStoneError};
 pub use game::{Effect, Game, IllegalMove, MAX_MOVES, perft};
 pub use handicap::HandicapError;
-pub use life::{ChainStatus, Ladder, Status};
+pub use life::{ChainStatus, Fate, Ladder, Reading, Status};
 pub use outcome::{Outcome, Victory};
 pub use picture::{svg, svg_with_ownership};
 pub use planes::Planes;

@@ -100,7 +100,12 @@ impl Preset {
                 placement: Placement::Fixed,
                 ..situational
             },
-            Preset::NewZealand => Rules { suicide: true, komi: Points::whole(7), ..situational },
+            Preset::NewZealand => Rules {
+                suicide: true,
+                komi: Points::whole(7),
+                handicap_komi: Points::ZERO,
+                ..situational
+            },
             Preset::TrompTaylor => Rules { suicide: true, remove_dead: false, ..area },
             Preset::Ing => Rules {
                 suicide: true,
@@ -131,9 +136,10 @@ impl FromStr for Rules {
         let named = |text: &str| {
             let letters = text.chars().filter(|c| c.is_alphanumeric() || *c == '-');
             let letters: String = letters.map(|c| c.to_ascii_lowercase()).collect();
-            preset_named(&letters.replace('-', ""))
-                .map(Preset::rules)
-                .or_else(|| katago_form(&letters))
+            match letters.replace('-', "").as_str() {
+                "ancientterritory" => katago_form("kosimplescoreterritorytaxallsui0"),
+                name => preset_named(name).map(Preset::rules).or_else(|| katago_form(&letters)),
+            }
         };
         // A remark may follow the name: "AGA (area)".
         let before_remark = || named(text.split_once('(')?.0);

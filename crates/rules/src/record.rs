@@ -1,8 +1,11 @@
 //! A game as it was written down, before anyone has judged it.
 
+use std::sync::Arc;
+
 use crate::board::Wide;
 use crate::{
-    ByColor, Color, HandicapError, Move, Outcome, Placement, Point, Points, Position, Rules, Size,
+    ByColor, Color, HandicapError, Move, Outcome, Placement, Point, Points, Position, Preset,
+    Rules, Size,
 };
 
 /// One line of play, and what its source says about it. Nothing in it has been checked against the
@@ -35,7 +38,7 @@ pub struct Record {
     /// Play went on after so many moves, so no pass among them counts towards ending it. That is so
     /// after a dispute about the count, and after a turn lost to a foul. SGF has no place for it.
     pub resumed_after: Option<usize>,
-    /// The rules, if the source gives them.
+    /// The rules, if the source names them, or says something else that points to them.
     pub rules: Option<Rules>,
     /// The komi, if the source gives it.
     pub komi: Option<Points>,
@@ -50,6 +53,22 @@ pub struct Record {
     /// What had to be guessed in reading it.
     pub warnings: Vec<String>,
     pub(crate) set_ups: Vec<SetUp>,
+    pub(crate) source: Source,
+}
+
+/// What is kept of the file that a record was read from. It makes no two records unequal.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Source {
+    /// The game as SGF, with all that the record has no field for.
+    pub text: Option<Arc<str>>,
+    /// The rules that were taken for a file that names none, and why.
+    pub inference: Option<(Preset, String)>,
+}
+
+impl PartialEq for Source {
+    fn eq(&self, _: &Source) -> bool {
+        true
+    }
 }
 
 /// Stones added or cleared in the middle of a record.
@@ -99,6 +118,7 @@ impl Record {
             players: ByColor::default(),
             warnings: Vec::new(),
             set_ups: Vec::new(),
+            source: Source::default(),
         }
     }
 

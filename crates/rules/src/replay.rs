@@ -1,7 +1,8 @@
 //! Judging a record by playing it out.
 
 use crate::{
-    Color, Dead, Game, IllegalMove, MAX_MOVES, Move, Outcome, Points, Record, Rules, Turns, Victory,
+    Color, Count, Dead, Finish, Game, IllegalMove, MAX_MOVES, Move, NoStoneError, Outcome, Points,
+    Record, Rules, Turns, Victory,
 };
 
 /// A record, played out as far as it is legal.
@@ -42,6 +43,21 @@ impl Offense {
     }
 }
 
+impl Replay {
+    /// Counts the game with its own komi. Without `dead`, the dead stones are those that the record
+    /// marks, or else the estimate. A record that has marks is never finished by [`Finish::Auto`].
+    pub fn count(
+        &self,
+        handicap: usize,
+        dead: Option<&Dead>,
+        finish: Finish,
+    ) -> Result<Count, NoStoneError> {
+        let finish =
+            if finish == Finish::Auto && self.dead != Dead::Auto { Finish::Never } else { finish };
+        self.game.count_with(self.komi, handicap, dead.unwrap_or(&self.dead), finish)
+    }
+}
+
 impl Record {
     /// Plays the moves until one is illegal.
     pub fn replay(&self) -> Replay {
@@ -50,6 +66,11 @@ impl Record {
             warnings.push(format!("no rules given: using {}", Rules::default().name()));
             Rules::default()
         });
+        if let Some((preset, reason)) =
+            self.source.inference.as_ref().filter(|it| it.0 == rules.origin)
+        {
+            warnings.push(format!("no rules given: using {}, as {reason}", preset.name()));
+        }
         let komi = self.komi.unwrap_or_else(|| {
             let komi = rules.default_komi(self.handicap);
             warnings.push(format!("no komi given: using {komi}"));
@@ -78,12 +99,13 @@ impl Record {
         Replay { dead: self.marked_dead(&game), game, illegal, komi, warnings }
     }
 
-    /// A warning if the record states another counted result than this one.
+    /// A warning if the record states another count than this one, or another winner.
     pub fn disagreement_with(&self, counted: Outcome) -> Option<String> {
-        let stated = self.result.filter(|stated| {
-            matches!(stated, Outcome::Win(_, Victory::Count(_)) | Outcome::Draw)
-        })?;
-        (stated != counted).then(|| format!("the record says {stated}"))
+        let stated = self.result?;
+        let is_count = matches!(stated, Outcome::Win(_, Victory::Count(_)) | Outcome::Draw);
+        let differs =
+            if is_count { stated != counted } else { stated.winner() != counted.winner() };
+        differs.then(|| format!("the record says {stated}"))
     }
 
     fn play_into(&self, game: &mut Game, twice: &mut Vec<usize>) -> Result<(), Offense> {

@@ -9,7 +9,7 @@ import { colorAt, LETTERS, nameOf, placeOf, places, sizeOf, starPoints } from ".
  * @typedef {object} Scene
  * @property {string[]} rows
  * @property {string} [lastMove]
- * @property {object} [count] a `ScoreResponse`, for its territory and dead stones
+ * @property {object} [count] a `ScoreResponse`, for its territory, dead stones and finishing moves
  * @property {object} [illegal] an `IllegalMove`
  * @property {"black" | "white"} [ghost] the colour that a click would play
  * @property {boolean} [marking] whether a click on a stone does something
@@ -33,6 +33,16 @@ const circle = ([column, row], r, attributes) =>
 function square([column, row], side, attributes) {
   const [x, y] = [column * CELL - side / 2, row * CELL - side / 2];
   return shape("rect", { x, y, width: side, height: side, ...attributes });
+}
+
+/** A move such as "W F5" that the count played, as a smaller stone with its number. */
+function drawFinishing(size, move, index) {
+  const [color, place] = [move[0] === "B" ? "black" : "white", placeOf(size, move.slice(2))];
+  const at = { x: place[0] * CELL, y: place[1] * CELL };
+  return [
+    circle(place, STONE - 8, { class: `finishing ${color}` }),
+    shape("text", { ...at, class: `number of-${color}` }, index + 1),
+  ];
 }
 
 function gradient(id, attributes, stops) {
@@ -128,6 +138,7 @@ export function drawScene({ rows, lastMove, count, illegal }) {
       marks.push(circle(place, 23, { class: `last on-${color}` }));
     }
   }
+  marks.push(...(count?.finishingMoves ?? []).flatMap((move, at) => drawFinishing(size, move, at)));
   return [...shadows, ...stones, ...marks, ...(illegal ? drawRefusal(size, illegal) : [])];
 }
 

@@ -26,6 +26,8 @@ const STRIDES = {
   End: Infinity,
 };
 
+const MOST_SKIPPED = 20;
+
 /** @param {Uint8Array} bytes */
 const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
 
@@ -33,17 +35,43 @@ const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(b
  * Shows a file until `signal` aborts. It fails if the file cannot be read as a game.
  * @param {SgfFile} file
  * @param {AbortSignal} signal
+ * @param {number} [number] the game of a collection
+ * @param {number} [stride] which way to look on if that one is broken
  */
-export async function openViewer(file, signal) {
+export async function openViewer(file, signal, number = 1, stride = 1) {
   // The bytes go as they are, since the service knows the encodings that SGF files come in.
-  const game = { sgfBytes: base64(file.bytes) };
-  const whole = await rules("CheckGame", { game }, signal).catch((error) => {
-    throw new Error(`${file.name} cannot be opened: ${error.message.replace(/^game\.\w+: /, "")}`);
-  });
+  const game = { sgfBytes: base64(file.bytes), sgfGame: number };
+  const skipped = [];
+  let whole;
+  while (!whole) {
+    try {
+      whole = await rules("CheckGame", { game }, signal);
+    } catch (error) {
+      // A broken game of a collection hides no other.
+      const cause = error.message.replace(/^game\.\w+: /, "");
+      const games = Number(cause.match(/^game \d+ of (\d+):/)?.[1]);
+      game.sgfGame += stride;
+      skipped.push(cause);
+      if (!(game.sgfGame >= 1 && game.sgfGame <= games && skipped.length < MOST_SKIPPED)) {
+        throw new Error(`${file.name} cannot be opened: ${skipped[0]}`);
+      }
+    }
+  }
   signal.throwIfAborted();
   showScreen("viewer-screen");
   document.title = `${file.name} · Tianyuan`;
-  new Viewer(file, game, { moves: 0, ...whole }, signal).begin();
+  const warnings = [...skipped.map((cause) => `skipped ${cause}`), ...(whole.warnings ?? [])];
+  const left = new AbortController();
+  const turn = async (by) => {
+    try {
+      await openViewer(file, signal, game.sgfGame + by, by);
+      left.abort();
+    } catch (error) {
+      if (!signal.aborted) setText(part("notice"), sentence(error.message));
+    }
+  };
+  const either = AbortSignal.any([signal, left.signal]);
+  new Viewer(file, game, { moves: 0, ...whole, warnings }, either).begin(turn);
 }
 
 class Viewer {
@@ -56,7 +84,7 @@ class Viewer {
   #last;
   /**
    * What the user has asked for. Without `dead`, a count is the service's own.
-   * @type {{move: number, isCounting?: boolean, dead?: string[]}}
+   * @type {{move: number, isCounting?: boolean, dead?: string[], finish?: string}}
    */
   #wanted;
   /** The same for what is on the screen, with the service's answers. */
@@ -75,12 +103,21 @@ class Viewer {
     this.#shown = { ...this.#wanted, checked: whole };
   }
 
-  begin() {
-    const { terms, illegal, statedResult } = this.#whole;
+  /** @param {(by: number) => void} turn opens a neighbouring game of a collection */
+  begin(turn) {
+    const { terms, illegal, statedResult, sgfGames } = this.#whole;
+    const { sgfGame } = this.#game;
+    if (sgfGames > 1) {
+      setButtons(part("games"), [
+        { label: "Previous game", disabled: sgfGame === 1, run: () => turn(-1) },
+        { label: "Next game", disabled: sgfGame === sgfGames, run: () => turn(1) },
+      ]);
+    }
     setText(part("verdict"), illegal ? sentence(illegal.message) : "Every move is legal.");
     part("verdict").className = illegal ? "fault" : "quiet";
     const about = [
       this.#file.name,
+      sgfGames > 1 && `Game ${sgfGame} of ${sgfGames}`,
       describeTerms({ komi: 0, ...terms, rules: terms.rules.name }),
       statedResult && `The file says: ${describeResult(statedResult)}`,
     ];
@@ -115,6 +152,8 @@ class Viewer {
     this.#want({
       move,
       isCounting: true,
+      // Correcting one chain does not take the finishing moves back.
+      finish: this.#wanted.finish ?? (count.finishingMoves && "FINISH_ALWAYS"),
       dead: dead.includes(point) ? others : [...dead, ...stones],
     });
   }
@@ -138,7 +177,7 @@ class Viewer {
     this.#isLoading = false;
   }
 
-  async #load({ move, isCounting, dead }) {
+  async #load({ move, isCounting, dead, finish }) {
     const isWhole = move === this.#whole.moves;
     const game = isWhole ? this.#game : { ...this.#game, firstMoves: move };
     const ask = (method, fields) => rules(method, { game, ...fields }, this.#signal);
@@ -146,7 +185,8 @@ class Viewer {
     if (!isCounting) return { move, checked };
     // The file's own territory marks are for its last position only.
     const unmarked = isWhole ? "DEAD_STONES_UNSPECIFIED" : "DEAD_STONES_AUTO";
-    const count = await ask("Score", { dead, deadStones: dead ? "DEAD_STONES_GIVEN" : unmarked });
+    const deadStones = dead ? "DEAD_STONES_GIVEN" : unmarked;
+    const count = await ask("Score", { dead, deadStones, finish });
     return { move, checked, count };
   }
 
@@ -211,7 +251,11 @@ class Viewer {
         disabled: move === this.#last && !count,
         run: () => this.#goTo(this.#last),
       },
-      { label: "Download SGF", key: "d", run: () => download(this.#file.name, this.#file.bytes) },
+      {
+        label: /\.(gib|ngf|ug[fi])$/i.test(this.#file.name) ? "Download the file" : "Download SGF",
+        key: "d",
+        run: () => download(this.#file.name, this.#file.bytes),
+      },
     ]);
   }
 }

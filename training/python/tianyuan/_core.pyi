@@ -105,11 +105,15 @@ class Game:
         """Plays for the side to move, and returns the stones taken off."""
     def undo(self) -> None:
         """Takes back the last move."""
-    def count(self, *, dead: Sequence[str] | None = None) -> Count:
+    def count(self, *, dead: Sequence[str] | None = None, finish: str = "auto") -> Count:
         """Counts by the game's rules. `dead` names a stone of each dead chain; without it, they
-        are those that the SGF marks, or else those that the engine judges dead."""
+        are those that the SGF marks, or else those that the engine judges dead.
+
+        `finish` is whether the dame and the protective moves come first: `"always"`, `"never"`,
+        or `"auto"`, which does so under territory rules unless the game ends in two passes, or its
+        dead stones are marked or given."""
     def to_sgf(self) -> str:
-        """The game as SGF, which `from_sgf` reads back."""
+        """The game as SGF, which `from_sgf` reads back. It keeps variations and comments."""
     def copy(self) -> Game:
         """The same game, with its history, to play on apart from this one."""
     def __copy__(self) -> Game: ...
@@ -152,8 +156,17 @@ class Count:
     def unsettled(self) -> list[str]:
         """The points that further play could change. Trust the result only if there are none."""
     @property
+    def finishing_moves(self) -> list[str]:
+        """The moves that were played before the count, such as `"W F5"`. The sums include them."""
+    @property
+    def stated_result(self) -> str | None:
+        """The result that the game's file states, if any."""
+    @property
+    def unfinished(self) -> bool:
+        """Whether the game is far from its end, so that the result says little."""
+    @property
     def warnings(self) -> list[str]:
-        """Where the dead stones that were given go against the rules."""
+        """Where the given dead stones go against the rules, or the file states another result."""
     @property
     def ownership(self) -> NDArray[np.int8]:
         """`[row, column]`: 1 for Black's living stones and territory, and −1 for White's."""

@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use super::{Bits, Near, WIDEST, Wide};
-use crate::Size;
+use crate::{ByColor, Color, Size};
 
 /// A power of two, so that a mask can stand in for a check of the index.
 const TABLE: usize = (WIDEST * 64).next_power_of_two();
@@ -160,6 +160,26 @@ impl Grid {
                 return seeds;
             }
             seeds = grown;
+        }
+    }
+
+    /// The points of a room that each side's stones reach in fewer steps than the opponent's.
+    pub fn nearer<const W: usize>(
+        &self,
+        mut reach: ByColor<Bits<W>>,
+        room: Bits<W>,
+    ) -> ByColor<Bits<W>> {
+        let mut left = room;
+        loop {
+            let next = ByColor::from_fn(|color| self.touching(reach[color]) & left);
+            let taken = next[Color::Black] | next[Color::White];
+            if taken.is_empty() {
+                return ByColor::from_fn(|color: Color| {
+                    (reach[color] - reach[color.opponent()]) & room
+                });
+            }
+            left -= taken;
+            reach = ByColor::from_fn(|color| reach[color] | next[color]);
         }
     }
 

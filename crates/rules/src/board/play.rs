@@ -30,7 +30,7 @@ impl<const W: usize> Board<W> {
     #[inline(always)]
     pub fn play_heard(&mut self, color: Color, point: usize, listener: &mut impl Listener) {
         let enemy = color.opponent();
-        self.clear_ko();
+        self.lift_ko();
         let labels = self.put(color, point);
         // A neighbour in atari had its last liberty here, so it is now joined or captured.
         self.atari.remove_near(self.grid.cross(point));
@@ -73,8 +73,9 @@ impl<const W: usize> Board<W> {
         self.ko[color.opponent()] = self.grid.spare() as u16;
     }
 
+    /// Lets either side retake a ko.
     #[inline(always)]
-    fn clear_ko(&mut self) {
+    pub fn lift_ko(&mut self) {
         let spare = self.grid.spare() as u16;
         self.ko = ByColor::new(spare, spare);
     }

@@ -1,11 +1,17 @@
 //! Who owns what at the end, and who won.
 
+mod finish;
 mod sum;
 pub(crate) mod territory;
 
+pub use finish::Finish;
+
 use crate::board::{Bits, Grid, Wide};
 use crate::life::{ChainStatus, Verdict};
-use crate::{ByColor, Color, Counting, Game, Outcome, Point, PointSet, Points, Position, Rules};
+use crate::{
+    ByColor, Color, Counting, Game, Move, Outcome, Point, PointSet, Points, Position, Rules,
+};
+use finish::Finished;
 
 /// Which stones are dead.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,6 +73,11 @@ pub struct Count {
     pub chains: Vec<ChainStatus>,
     /// The living stones and the territory, as a position of their owner's colour.
     pub owners: Position,
+    /// Whether the game is far from its end. Its result then says little.
+    pub is_unfinished: bool,
+    /// The moves that were played before the count: the last ko, the dame and the protective moves.
+    /// All the other fields but `dead` and `chains` describe the board after them.
+    pub finishing_moves: Vec<(Color, Point)>,
     /// Where the caller's wishes went against the rules.
     pub warnings: Vec<String>,
 }
@@ -79,22 +90,64 @@ impl Count {
 }
 
 impl Game {
-    /// Counts the present position. An unfinished game gets a result too, which is not
-    /// [settled](Count::is_settled).
+    /// Counts the game, after finishing it where [`Finish::Auto`] does. An unfinished game gets a result
+    /// too, which is not [settled](Count::is_settled).
     pub fn count(&self, komi: Points, handicap: usize, dead: &Dead) -> Result<Count, NoStoneError> {
-        let (rules, position) = (*self.rules(), self.position());
-        let (size, grid) = (position.size(), Grid::of(position.size()));
-        let life = match dead {
-            Dead::Auto if rules.remove_dead => Verdict::estimated(&position, rules.suicide),
-            Dead::Auto => Verdict::given(&position, Wide::EMPTY),
-            Dead::Chains(stones) => Verdict::given(&position, chains_through(&position, stones)?),
-        };
+        self.count_with(komi, handicap, dead, Finish::Auto)
+    }
 
-        let living = ByColor::from_fn(|color| position.stones[color] - life.dead);
+    /// The same, with a choice of whether the game is finished first.
+    ///
+    /// ```
+    /// use tianyuan_rules::{Color, Dead, Finish, Game, Preset};
+    ///
+    /// // Once Black has filled the dame at E1, White must connect at G1.
+    /// let rows = ". . . X O O . . . / . X . X O O O . . / . . . X X X O . . / . . . X . O . . .";
+    /// let game = Game::from_position(&rows.parse()?, Color::Black, Preset::Japanese.rules());
+    /// let count = |finish| game.count_with(Default::default(), 0, &Dead::Chains(vec![]), finish);
+    /// assert!(count(Finish::Never)?.finishing_moves.is_empty());
+    /// assert_eq!(count(Finish::Always)?.finishing_moves.last(), Some(&(Color::White, "G1".parse()?)));
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    pub fn count_with(
+        &self,
+        komi: Points,
+        handicap: usize,
+        dead: &Dead,
+        finish: Finish,
+    ) -> Result<Count, NoStoneError> {
+        let (rules, recorded) = (*self.rules(), self.position());
+        let (size, grid) = (recorded.size(), Grid::of(recorded.size()));
+        let mut life = match dead {
+            Dead::Auto if rules.remove_dead => Verdict::estimated(&recorded, &rules),
+            Dead::Auto => Verdict::given(&recorded, Wide::EMPTY),
+            Dead::Chains(stones) => Verdict::given(&recorded, chains_through(&recorded, stones)?),
+        };
+        let is_finished_first = match finish {
+            Finish::Auto => {
+                let is_left_open =
+                    *dead == Dead::Auto && !self.has_closing_passes() && !life.is_unfinished;
+                is_left_open
+                    && rules.counting == Counting::Territory
+                    && rules.remove_dead
+                    && !rules.uses_pass_stones()
+                    && !self.is_in_long_cycle()
+            }
+            Finish::Always => true,
+            Finish::Never => false,
+        };
+        let end = if is_finished_first {
+            Finished::played_out(self, &mut life)
+        } else {
+            Finished::as_it_stands(recorded, &life)
+        };
+        let position = end.position;
+
+        let living = ByColor::from_fn(|color| position.stones[color] - end.dead);
         let area = area(grid, living);
         let by_territory = rules.counting == Counting::Territory;
         let territory = if by_territory && !rules.territory_in_seki {
-            territory::outside_seki(&position, life.dead)
+            territory::outside_seki(&position, end.dead)
         } else {
             ByColor::from_fn(|color| area[color] - living[color])
         };
@@ -102,8 +155,11 @@ impl Game {
         let pass_stones =
             if rules.uses_pass_stones() { self.pass_stones() } else { ByColor::default() };
         let prisoners = ByColor::from_fn(|color| {
-            let dead = position.stones[color.opponent()] & life.dead;
-            self.captured_by()[color] + dead.len() + pass_stones[color.opponent()]
+            let dead = position.stones[color.opponent()] & end.dead;
+            self.captured_by()[color]
+                + end.captured_by[color]
+                + dead.len()
+                + pass_stones[color.opponent()]
         });
         let group_tax = ByColor::from_fn(|color| {
             Points::whole(if rules.group_tax { 2 * grid.parts(area[color]).count() } else { 0 })
@@ -126,6 +182,8 @@ impl Game {
             "these rules count the board as it stands, but the dead stones given were taken off";
         Ok(Count {
             warnings: is_overruled.then(|| warning.into()).into_iter().collect(),
+            finishing_moves: end.moves,
+            is_unfinished: life.is_unfinished && (rules.remove_dead || !self.has_closing_passes()),
             outcome: self.outcome_without_count().unwrap_or(counted),
             rules,
             dead: PointSet::of(size, life.dead),
@@ -136,10 +194,16 @@ impl Game {
             komi,
             compensation,
             totals,
-            unsettled: PointSet::of(size, life.unsettled),
+            unsettled: PointSet::of(size, end.unsettled),
             chains: life.chains,
             owners: Position::of(size, ByColor::from_fn(|color| living[color] | territory[color])),
         })
+    }
+
+    /// Whether the last two moves were passes, even if play may go on.
+    fn has_closing_passes(&self) -> bool {
+        self.is_over()
+            || self.moves().rev().take_while(|&(_, mv)| mv == Move::Pass).nth(1).is_some()
     }
 
     /// The stones that each side hands over for passing, with White made to move last.

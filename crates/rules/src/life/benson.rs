@@ -11,11 +11,23 @@ use crate::board::{Bits, Board};
 /// border, and so on until nothing changes.
 #[inline(always)]
 pub(crate) fn pass_alive<const W: usize>(board: &Board<W>, color: Color, suicide: bool) -> Bits<W> {
+    pass_alive_within(board, color, suicide, board.grid.all())
+}
+
+/// The same, counting only the regions that lie wholly within a zone.
+#[inline(always)]
+pub(super) fn pass_alive_within<const W: usize>(
+    board: &Board<W>,
+    color: Color,
+    suicide: bool,
+    zone: Bits<W>,
+) -> Bits<W> {
     let (grid, own) = (board.grid, board.stones[color]);
-    let others = grid.all() - own;
+    let (others, beyond) = (zone - own, grid.all() - own - zone);
     // Where suicide is allowed, the opponent can clear the points that its stones stand on.
     let playable = if suicide { others } else { board.empty() };
-    let mut regions = others - grid.flood(playable - grid.touching(own), others);
+    let mut regions = others
+        - grid.flood(((playable - grid.touching(own)) | grid.touching(beyond)) & others, others);
     let mut alive = own;
     while !regions.is_empty() {
         let (mut once, mut twice) = (Bits::EMPTY, Bits::EMPTY);

@@ -1,13 +1,14 @@
 //! Judges the chains that are not provably alive or dead.
 //!
-//! Playouts of the whole board settle most. Each part that they leave in doubt is then read out
-//! twice, once with each side moving first.
+//! Playouts of the whole board settle most, and enclosed groups are read exactly. Each part that is
+//! still in doubt is then searched twice, once with each side moving first.
 
 use std::ops::Range;
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
 
+use super::enclosed::read_enclosed;
 use super::trial::{Field, Ownership, Trial};
 use super::{fight, pass_alive};
 use crate::board::{Bits, Board, Grid, Wide, with_words};
@@ -32,6 +33,8 @@ pub(super) struct Prospects {
     pub color: Color,
     pub stones: Wide,
     pub is_proven: bool,
+    /// It is dead only as long as its owner has no ko threat, as bent four in the corner is.
+    pub is_ko: bool,
     /// In the playouts of the whole board.
     pub at_large: f32,
     pub moving_first: f32,
@@ -84,12 +87,15 @@ fn judge<const W: usize>(board: &Board<W>, suicide: bool) -> Vec<Prospects> {
                 color,
                 stones,
                 is_proven,
+                is_ko: false,
                 at_large: share,
                 moving_first: share,
                 moving_second: share,
             });
         }
     }
+
+    doubtful -= read_enclosed(board, &mut chains, open);
 
     let share_of = |color, point| ownership.share(color, Bits::single(point));
     let ground = ByColor::from_fn(|color| open.filter(|point| share_of(color, point) > 0.0));

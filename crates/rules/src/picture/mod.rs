@@ -19,7 +19,11 @@ pub(crate) fn text(
     let stars = size.star_points();
     let symbol = |point: Point| {
         let dead = count.is_some_and(|count| count.dead.contains(point));
+        let finisher =
+            count.and_then(|count| count.finishing_moves.iter().rfind(|mv| mv.1 == point));
         match (position.get(point), count.and_then(|count| count.owners.get(point))) {
+            _ if finisher.is_some_and(|mv| mv.0 == Color::Black) => '#',
+            _ if finisher.is_some() => '@',
             (Some(Color::Black), _) if dead => 'x',
             (Some(Color::White), _) if dead => 'o',
             (Some(Color::Black), _) => 'X',
@@ -41,8 +45,8 @@ pub(crate) fn text(
 }
 
 impl Count {
-    /// The counted position as text: `X` and `O` for living stones, `x` and `o` for dead ones, and
-    /// `b` and `w` for empty territory.
+    /// The counted position as text: `X` and `O` for living stones, `x` and `o` for dead ones,
+    /// `#` and `@` for Black's and White's finishing moves, and `b` and `w` for empty territory.
     pub fn diagram(&self, position: &Position) -> String {
         struct Diagram<'a>(&'a Position, &'a Count);
         impl fmt::Display for Diagram<'_> {

@@ -8,7 +8,8 @@ const MARGIN: usize = 42;
 const CAPTION: usize = 26;
 
 /// Draws a position, and a count of it if one is given: dead stones are faded, territory has a small
-/// square of its owner's colour, unsettled points have a red ring, and the result stands below.
+/// square of its owner's colour, finishing moves are numbered stones, unsettled points have a red ring,
+/// and the result stands below.
 ///
 /// ```
 /// let picture = tianyuan_rules::svg(&"X . / . O".parse()?, None);
@@ -72,6 +73,13 @@ fn draw(position: &Position, count: Option<&Count>, ownership: &[f32]) -> String
             ));
         }
         let Some(count) = count else { continue };
+        if let Some(at) = count.finishing_moves.iter().rposition(|mv| mv.1 == point) {
+            let color = count.finishing_moves[at].0;
+            let (fill, ink, below, number) = (paint(color), paint(color.opponent()), y + 4, at + 1);
+            parts.push(format!(
+                r##"<circle class="finishing" cx="{x}" cy="{y}" r="12" fill="{fill}" stroke="#111"/><text x="{x}" y="{below}" fill="{ink}">{number}</text>"##
+            ));
+        }
         if let Some(owner) =
             Color::BOTH.into_iter().find(|&color| count.territory[color].contains(point))
         {
@@ -97,9 +105,10 @@ fn draw(position: &Position, count: Option<&Count>, ownership: &[f32]) -> String
     }
     if let Some(count) = count {
         let caveat = if count.is_settled() { "" } else { " (not settled)" };
+        let notice = if count.is_unfinished { "Unfinished: " } else { "" };
         let (x, y) = (width / 2, height - 12);
         parts.push(format!(
-            r#"<text x="{x}" y="{y}" font-size="15">{}{caveat}</text>"#,
+            r#"<text x="{x}" y="{y}" font-size="15">{notice}{}{caveat}</text>"#,
             count.outcome
         ));
     }

@@ -6,7 +6,7 @@ use super::marking::{Marking, with};
 use super::{Act, Ending, Estimate, Phase, Referee, Refusal, Role, Seat};
 use crate::board::Wide;
 use crate::count::chains_through;
-use crate::{Color, Count, Counting, Dead, MAX_MOVES, Move, Point, PointSet};
+use crate::{Color, Count, Counting, Dead, Finish, MAX_MOVES, Move, Point, PointSet};
 
 /// For each player. The clocks stand during a count, so each one can keep the opponent waiting.
 const MAX_RESUMPTIONS: usize = 5;
@@ -189,7 +189,8 @@ impl Referee {
     }
 
     pub(super) fn count_as(&self, dead: &Dead) -> Count {
-        let count = self.game.count(self.settings.komi, self.settings.handicap, dead);
+        let count =
+            self.game.count_with(self.settings.komi, self.settings.handicap, dead, Finish::Never);
         count.expect("only stones are marked")
     }
 

@@ -3,20 +3,30 @@
 use super::Fault;
 use super::komi::{self, Writer};
 use super::property::Info;
+use super::rule_set::{self, Evidence};
 use super::value::{self, Located};
 use crate::text::quote;
-use crate::{ByColor, Preset, Record, Rules, Size};
+use crate::{ByColor, Record, Rules, Size};
 
-/// Servers that write no `RU` because all their games are under Japanese rules, as they sign `US`.
-const JAPANESE_SERVERS: [&str; 2] = ["pandanet", "no name go server"];
+/// A file has a handful. The limit keeps the search for its rules short.
+const MOST_ORIGINS: usize = 16;
 
 #[derive(Default)]
-pub(super) struct GameInfo<'a>([Option<Located<'a>>; Info::COUNT]);
+pub(super) struct GameInfo<'a> {
+    facts: [Option<Located<'a>>; Info::COUNT],
+    origins: Vec<&'a str>,
+}
 
 impl<'a> GameInfo<'a> {
+    pub fn take_origin(&mut self, raw: &'a str) {
+        if self.origins.len() < MOST_ORIGINS {
+            self.origins.push(raw);
+        }
+    }
+
     /// Keeps a fact's first value, and returns a warning if this one contradicts it.
     pub fn take(&mut self, info: Info, value: Located<'a>) -> Result<Option<&'static str>, String> {
-        let (known, new) = (&mut self.0[info as usize], (value.0.trim(), value.1));
+        let (known, new) = (&mut self.facts[info as usize], (value.0.trim(), value.1));
         let Some((first, _)) = *known else {
             // A name keeps its spacing.
             let is_name = matches!(info, Info::BlackName | Info::WhiteName);
@@ -41,7 +51,7 @@ impl<'a> GameInfo<'a> {
     }
 
     pub fn word(&self, info: Info) -> Option<(String, usize)> {
-        self.0[info as usize].map(|(raw, offset)| (value::word(raw), offset))
+        self.facts[info as usize].map(|(raw, offset)| (value::word(raw), offset))
     }
 
     pub fn check_is_go(&self) -> Result<(), Fault> {
@@ -60,7 +70,7 @@ impl<'a> GameInfo<'a> {
 
     pub fn describe(&self, record: &mut Record) -> Result<(), Fault> {
         record.rules = self.rules(&mut record.warnings);
-        let writer = self.0[Info::Application as usize]
+        let writer = self.facts[Info::Application as usize]
             .map_or(Writer::Other, |(name, _)| Writer::named(name));
         let komi = match (self.word(Info::Komi), self.word(Info::TygemKomi)) {
             (Some((word, offset)), _) => {
@@ -71,37 +81,32 @@ impl<'a> GameInfo<'a> {
         };
         record.komi = komi.points;
         record.warnings.extend(komi.warning);
+        if record.rules.is_none() {
+            let inferred = rule_set::infer(&Evidence {
+                origins: &self.origins,
+                result: &self.word(Info::Result).unwrap_or_default().0,
+                komi: komi.points,
+                is_komi_in_stones: komi.is_in_stones,
+                has_korean_komi_property: self.facts[Info::TygemKomi as usize].is_some(),
+            });
+            record.rules = inferred.as_ref().map(|(preset, _)| preset.rules());
+            record.source.inference = inferred;
+        }
 
         record.result = self.word(Info::Result).and_then(|(result, _)| value::result(&result));
-        let name =
-            |info: Info| self.0[info as usize].map(|(raw, _)| value::text(raw)).unwrap_or_default();
+        let name = |info: Info| {
+            self.facts[info as usize].map(|(raw, _)| value::text(raw)).unwrap_or_default()
+        };
         record.players = ByColor::new(name(Info::BlackName), name(Info::WhiteName));
         Ok(())
     }
 
     fn rules(&self, warnings: &mut Vec<String>) -> Option<Rules> {
-        let Some((name, _)) = self.word(Info::Rules) else {
-            let source = self.word(Info::User)?.0.to_lowercase();
-            JAPANESE_SERVERS.iter().find(|server| source.contains(*server))?;
-            warnings.push("no rules given: using japanese, as this server does".into());
-            return Some(Preset::Japanese.rules());
-        };
-        name.parse().ok().or_else(|| {
-            // Two of KataGo's options have no counterpart, and neither changes which moves are legal.
-            let nearest = name
-                .to_lowercase()
-                .replace("button1", "")
-                .replace("areataxseki", "areataxnone")
-                .parse()
-                .ok();
-            warnings.push(match nearest {
-                Some(_) => format!(
-                    "RU {}: the button and a seki tax on area are not counted",
-                    quote(&name)
-                ),
-                None => format!("RU {} names no known rules, and was ignored", quote(&name)),
-            });
-            nearest
-        })
+        let (rules, warning) = rule_set::read(&self.word(Info::Rules)?.0);
+        warnings.extend(warning);
+        // An editor that changes `RU` leaves our own property as it was.
+        let own = self.word(Info::OwnRules).and_then(|(name, _)| name.parse::<Rules>().ok());
+        own.filter(|own| rules.is_some_and(|rules| rule_set::name(own) == rule_set::name(&rules)))
+            .or(rules)
     }
 }

@@ -33,6 +33,7 @@ impl Writer {
 #[derive(Default)]
 pub(super) struct Komi {
     pub points: Option<Points>,
+    pub is_in_stones: bool,
     pub warning: Option<String>,
 }
 
@@ -67,6 +68,7 @@ pub(super) fn read(word: &str, rules: Option<Rules>, writer: Writer) -> Result<K
         "" | "points" | "point" | "pts" | "moku" | "目" | "点" | "點" | "집" => (number, None),
         _ => return Err(error()),
     };
+    let is_in_stones = unit.is_some_and(|unit| unit.contains("stone"));
     let warning = match unit {
         Some(unit) => Some(format!("komi {number} was read as {unit}: {points} points")),
         None if points.abs() >= UNUSUAL && writer != Writer::Tianyuan => {
@@ -74,7 +76,7 @@ pub(super) fn read(word: &str, rules: Option<Rules>, writer: Writer) -> Result<K
         }
         None => None,
     };
-    Ok(Komi { points: Some(points.try_into().map_err(|_| error())?), warning })
+    Ok(Komi { points: Some(points.try_into().map_err(|_| error())?), is_in_stones, warning })
 }
 
 /// Tygem's `KO`, which starts with who gives the komi. In standard SGF, `KO` is something else.

@@ -4,6 +4,7 @@
 
 use super::game_info::GameInfo;
 use super::property::{Info, Property};
+use super::scan::Visitor;
 use super::value::{self, Coordinates, Located};
 use super::{Fault, handicap};
 use crate::board::Wide;
@@ -26,26 +27,33 @@ pub(super) struct MainLine<'a> {
     /// The number of moves up to the end of the last node that marks territory.
     marked_after: usize,
     node_has_marks: bool,
+    has_ended: bool,
     warnings: Vec<String>,
     fault: Option<Fault>,
 }
 
-impl<'a> MainLine<'a> {
-    pub fn start_node(&mut self) {
-        self.moves_before_node = self.moves.len();
-        self.node_has_marks = false;
+impl<'a> Visitor<'a> for MainLine<'a> {
+    /// The main line takes the first branch everywhere, so it ends at the first `)`.
+    fn close(&mut self) {
+        self.has_ended = true;
     }
 
-    pub fn warn(&mut self, warning: &str) {
+    fn node(&mut self) {
+        if !self.has_ended {
+            self.start_node();
+        }
+    }
+
+    fn warn(&mut self, warning: &str) {
         if !self.warnings.iter().any(|known| known == warning) {
             self.warnings.push(warning.into());
         }
     }
 
-    /// Takes one value. After a fault the rest of the game is only skipped.
+    /// After a fault the rest of the game is only skipped.
     #[inline]
-    pub fn take(&mut self, property: Property, raw: &'a str, offset: usize) {
-        if self.fault.is_some() {
+    fn value(&mut self, _: &[u8], property: Property, raw: &'a str, offset: usize) {
+        if self.has_ended || self.fault.is_some() {
             return;
         }
         let taken = match property {
@@ -54,9 +62,20 @@ impl<'a> MainLine<'a> {
             Property::Territory(color) => self.take_territory(color, raw),
             Property::ToMove => self.take_turn(raw),
             Property::Info(info) => self.take_info(info, (raw, offset)),
-            Property::Comment | Property::Other => Ok(()),
+            Property::Origin => {
+                self.info.take_origin(raw);
+                Ok(())
+            }
+            Property::Header | Property::Other => Ok(()),
         };
         self.fault = taken.err().map(|cause| Fault::at(offset, cause));
+    }
+}
+
+impl<'a> MainLine<'a> {
+    fn start_node(&mut self) {
+        self.moves_before_node = self.moves.len();
+        self.node_has_marks = false;
     }
 
     #[inline]
@@ -106,13 +125,11 @@ impl<'a> MainLine<'a> {
     }
 
     fn take_turn(&mut self, raw: &str) -> Result<(), String> {
-        let color = match raw.trim() {
-            "" => return Ok(()),
-            "1" => Color::Black,
-            "2" => Color::White,
-            name => name.parse().map_err(|error| format!("PL: {error}"))?,
-        };
-        self.turn = Some((self.moves_before_node, color));
+        match value::color(raw) {
+            Some(color) => self.turn = Some((self.moves_before_node, color)),
+            None if raw.trim().is_empty() => {}
+            None => self.warn("a PL that names no colour was ignored"),
+        }
         Ok(())
     }
 

@@ -1,23 +1,26 @@
-//! Reads SGF as servers and programs really save it, and writes plain FF\[4\].
+//! Reads SGF as servers and programs really save it, and writes plain FF\[4\]. Tygem's GIB,
+//! WBaduk's NGF and Pandanet's UGF are known by their content, and read wherever SGF is.
 //!
-//! Only each game's main line is read. What had to be guessed is in [`Record::warnings`]; what is
+//! A [`Record`] has a game's main line, and keeps the rest of its tree for [`write()`]. What had to be guessed is in [`Record::warnings`]; what is
 //! ambiguous or broken is an [`SgfError`] with its line.
 
 mod encoding;
 mod game_info;
 mod handicap;
+mod import;
 mod komi;
 mod main_line;
 mod property;
+mod rule_set;
 mod scan;
+mod tree;
 mod value;
 mod write;
 
 pub use write::write;
 
-use std::borrow::Cow;
-
 use crate::Record;
+use encoding::Text;
 use main_line::MainLine;
 use scan::Scanner;
 
@@ -48,16 +51,20 @@ impl Fault {
     }
 }
 
-/// Reads the games of a file one by one. There is always at least one item, and one bad game does
-/// not hide those after it unless the file's structure is broken.
+/// Reads the games of a file one by one. There is always at least one item, and a broken game hides
+/// no other.
 ///
 /// ```
 /// let games: Vec<_> = tianyuan_rules::sgf::read(b"(;SZ[9];B[ee]) (;SZ[99])").collect();
 /// assert!(games[0].is_ok() && games[1].is_err());
 /// ```
 pub fn read(bytes: &[u8]) -> impl Iterator<Item = Result<Record, SgfError>> {
-    let (text, guess) = encoding::decode(bytes);
-    Games::new(text, guess)
+    Games::new(encoding::decode(bytes))
+}
+
+/// The same for text, which is decoded already, whatever its `CA` property says.
+pub fn read_all_text(text: &str) -> impl Iterator<Item = Result<Record, SgfError>> {
+    Games::new(Text { text: text.into(), encoding: None, warning: None })
 }
 
 /// Reads a file that holds exactly one game.
@@ -65,9 +72,9 @@ pub fn read_one(bytes: &[u8]) -> Result<Record, SgfError> {
     only_game(read(bytes))
 }
 
-/// Reads exactly one game from text, which is decoded already, whatever its `CA` property says.
+/// Reads exactly one game from text.
 pub fn read_text(text: &str) -> Result<Record, SgfError> {
-    only_game(Games::new(text.into(), None))
+    only_game(read_all_text(text))
 }
 
 fn only_game(
@@ -84,42 +91,75 @@ fn only_game(
 }
 
 struct Games<'a> {
-    text: Cow<'a, str>,
-    /// A warning about the encoding.
-    guess: Option<String>,
+    file: Text<'a>,
+    /// What each game is to say of how the file was read.
+    warnings: Vec<String>,
+    /// Why a file in another format could not be translated.
+    refusal: Option<SgfError>,
     /// Where to look for the next game.
     next: Option<usize>,
+    /// A game has run on to the end of the file, so one of them lacks its `)`.
+    is_unbalanced: bool,
     /// An offset and its line, so that many errors do not each count from the top.
     counted: (usize, usize),
 }
 
 impl<'a> Games<'a> {
-    fn new(text: Cow<'a, str>, guess: Option<String>) -> Games<'a> {
-        Games { text, guess, next: Some(0), counted: (0, 1) }
+    fn new(mut file: Text<'a>) -> Games<'a> {
+        let (mut warnings, mut refusal) = (Vec::from_iter(file.warning.take()), None);
+        match import::translate(&file.text) {
+            Some(Ok(game)) => {
+                (file.text, file.encoding) = (game.tree.to_string().into(), None);
+                warnings.extend(game.warnings);
+            }
+            Some(Err(error)) => refusal = Some(error),
+            None => {}
+        }
+        let next = refusal.is_none().then_some(0);
+        Games { file, warnings, refusal, next, is_unbalanced: false, counted: (0, 1) }
     }
 
     fn read_next(&mut self) -> Option<Result<Record, Fault>> {
-        let from = self.next.take()?;
-        let mut scanner = Scanner::new(&self.text, from);
+        let (from, text) = (self.next.take()?, &*self.file.text);
+        let mut scanner = Scanner::new(text, from);
+        (scanner.is_transcoded, scanner.ends_at_root) =
+            (self.file.encoding.is_some(), self.is_unbalanced);
+        // A fault in the syntax may be one of the encoding, which a fault in a value is not.
+        let in_syntax = |fault: Fault| match self.file.encoding {
+            Some(name) => Fault::at(
+                fault.offset,
+                format!(
+                    "{}; the file was read as {name}, and if its encoding is another, save it as UTF-8",
+                    fault.cause
+                ),
+            ),
+            None => fault,
+        };
         if !scanner.find_game() {
-            return (from == 0)
-                .then(|| Err(Fault::at(0, "no SGF game here: one starts with \"(;\"")));
+            let cause = "no SGF game here: one starts with \"(;\". Nor is this GIB, NGF or UGF";
+            return (from == 0).then(|| Err(in_syntax(Fault::at(0, cause))));
         }
-        let mut line = MainLine::default();
-        if let Err(fault) = scanner.read_game(&mut line) {
-            return Some(Err(fault));
+        let (start, mut line) = (scanner.offset(), MainLine::default());
+        let scanned = scanner.read_game(&mut line);
+        let end = scanner.offset();
+        if scanned.is_err() && end == text.len() && !self.is_unbalanced {
+            (self.is_unbalanced, self.next) = (true, Some(start));
+            return self.read_next();
         }
         let stray = scanner.stray_move();
         self.next = Some(scanner.offset());
-        Some(stray.and_then(|()| line.finish()).map(|mut record| {
-            record.warnings.extend(self.guess.clone());
-            record
-        }))
+        Some(scanned.and(stray).map_err(in_syntax).and_then(|()| line.finish()).map(
+            |mut record| {
+                record.warnings.extend_from_slice(&self.warnings);
+                record.source.text = Some(text[start..end].into());
+                record
+            },
+        ))
     }
 
     fn line_of(&mut self, offset: usize) -> usize {
         let (from, line) = if offset < self.counted.0 { (0, 1) } else { self.counted };
-        let bytes = self.text.as_bytes();
+        let bytes = self.file.text.as_bytes();
         let ends_line = |&at: &usize| {
             bytes[at] == b'\n' || bytes[at] == b'\r' && bytes.get(at + 1) != Some(&b'\n')
         };
@@ -132,6 +172,9 @@ impl Iterator for Games<'_> {
     type Item = Result<Record, SgfError>;
 
     fn next(&mut self) -> Option<Self::Item> {
+        if let Some(refusal) = self.refusal.take() {
+            return Some(Err(refusal));
+        }
         let game = self.read_next()?;
         Some(
             game.map_err(|fault| SgfError { line: self.line_of(fault.offset), cause: fault.cause }),

@@ -1,21 +1,34 @@
 //! SGF's syntax. Nesting is a counter, so no depth can overflow the stack.
 
 use super::Fault;
-use super::main_line::MainLine;
 use super::property::Property;
 use crate::text::quote;
 
 /// What padding, DOS's end of file, joined files and web pages leave between the tokens.
 const INVISIBLE: [char; 4] = ['\0', '\u{1a}', '\u{feff}', '\u{200b}'];
+const UNCLOSED: &str = "a value's \"[\" is never closed";
+
+/// Hears a game's tokens in order.
+pub(super) trait Visitor<'a> {
+    fn open(&mut self) {}
+    fn close(&mut self);
+    fn node(&mut self);
+    fn value(&mut self, name: &[u8], property: Property, raw: &'a str, offset: usize);
+    fn warn(&mut self, _warning: &str) {}
+}
 
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    /// The text was decoded from bytes that are not UTF-8, so a character may have swallowed a `]`.
+    pub is_transcoded: bool,
+    /// The file is known to be broken, so what looks like a root starts a new game even inside another.
+    pub ends_at_root: bool,
 }
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
-        Scanner { text, at }
+        Scanner { text, at, is_transcoded: false, ends_at_root: false }
     }
 
     pub fn offset(&self) -> usize {
@@ -32,8 +45,7 @@ impl<'a> Scanner<'a> {
     }
 
     fn starts_game(mut self) -> bool {
-        let has_node = self.peek() == Some(b';');
-        self.at += usize::from(has_node);
+        let has_node = self.take(b';');
         if has_node && matches!(self.peek(), Some(b';' | b'(' | b')')) {
             return true;
         }
@@ -43,34 +55,51 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    /// Reads from a game's `(` to its `)`, handing the main line to `line`.
-    pub fn read_game(&mut self, line: &mut MainLine<'a>) -> Result<(), Fault> {
-        // The main line takes the first branch everywhere, so it ends at the first `)`.
-        let (mut depth, mut on_main_line) = (0usize, true);
+    /// Whether a `(` here is followed by a fact about a whole game.
+    fn is_at_root(&self) -> bool {
+        let mut ahead = Scanner::new(self.text, self.at + 1);
+        ahead.take(b';');
+        ahead.name_before_value().is_some_and(|name| Property::named(name).is_game_info())
+    }
+
+    /// Reads from a game's `(` to its `)`. After a fault it goes on to the end of that game, so that
+    /// the next can be read.
+    pub fn read_game(&mut self, visitor: &mut impl Visitor<'a>) -> Result<(), Fault> {
+        let (mut depth, mut first_fault) = (0usize, None);
         loop {
-            let Some(byte) = self.peek() else {
-                let end = self.text.trim_end().len();
-                return Err(Fault::at(end, "the file ends inside a game: a \")\" is missing"));
-            };
+            let byte = self.peek();
+            let is_broken = self.ends_at_root || first_fault.is_some();
+            if byte.is_none() || byte == Some(b'(') && depth > 0 && is_broken && self.is_at_root() {
+                let (end, what) = (
+                    self.text[..self.at].trim_end().len(),
+                    if byte.is_none() { "the file ends" } else { "the next game starts" },
+                );
+                return Err(first_fault.unwrap_or(Fault::at(
+                    end,
+                    format!("{what} inside a game: a \")\" is missing"),
+                )));
+            }
             match byte {
-                b'(' => depth += 1,
-                b')' => (depth, on_main_line) = (depth - 1, false),
-                b';' if on_main_line => line.start_node(),
-                b';' => {}
+                Some(b'(') => (depth, ()) = (depth + 1, visitor.open()),
+                Some(b')') => (depth, ()) = (depth - 1, visitor.close()),
+                Some(b';') => visitor.node(),
                 _ => {
-                    self.read_property(line, on_main_line)?;
+                    if let Err(fault) = self.read_property(visitor, first_fault.is_none()) {
+                        first_fault.get_or_insert(fault);
+                    }
                     continue;
                 }
             }
             self.at += 1;
             if depth == 0 {
-                return Ok(());
+                return first_fault.map_or(Ok(()), Err);
             }
         }
     }
 
-    /// Refuses a move between this game and the next, which an extra `)` would otherwise cut off.
-    pub fn stray_move(&self) -> Result<(), Fault> {
+    /// Refuses a move between this game and the next, which an extra `)` would otherwise cut off. The
+    /// variations that follow such a move are no games either, and are skipped.
+    pub fn stray_move(&mut self) -> Result<(), Fault> {
         let mut next = Scanner::new(self.text, self.at);
         next.find_game();
         let between = &self.text.as_bytes()[self.at..next.at];
@@ -78,57 +107,125 @@ impl<'a> Scanner<'a> {
             let name = Scanner::new(self.text, node + 1).name_before_value();
             name.is_some_and(|name| matches!(Property::named(name), Property::Move(_)))
         };
-        match memchr::memchr_iter(b';', between).map(|node| self.at + node).find(is_move) {
-            Some(node) => Err(Fault::at(node, "a move follows the game's end: a \")\" too many?")),
-            None => Ok(()),
+        let Some(node) =
+            memchr::memchr_iter(b';', between).map(|node| self.at + node).find(is_move)
+        else {
+            return Ok(());
+        };
+        while self.find_game() && !self.is_at_root() {
+            self.at += 1;
         }
+        Err(Fault::at(node, "a move follows the game's end: a \")\" too many?"))
     }
 
-    fn read_property(&mut self, line: &mut MainLine<'a>, on_main_line: bool) -> Result<(), Fault> {
+    /// It always moves on, even past a fault. Only the first of those needs words.
+    fn read_property(
+        &mut self,
+        visitor: &mut impl Visitor<'a>,
+        explains: bool,
+    ) -> Result<(), Fault> {
         let start = self.at;
         let Some(name) = self.name_before_value() else {
-            let found = self.text[start..].lines().next().unwrap_or_default();
-            return Err(Fault::at(
-                start,
-                format!("expected a property such as B[dd], not {}", quote(found)),
-            ));
+            self.at = self.text.ceil_char_boundary(self.at.max(start + 1));
+            let cause = explains.then(|| {
+                let found = &self.text[start..self.text.ceil_char_boundary(start + 200)];
+                format!(
+                    "expected a property such as B[dd], not {}",
+                    quote(found.lines().next().unwrap_or_default())
+                )
+            });
+            return Err(Fault::at(start, cause.unwrap_or_default()));
         };
         let property = Property::named(name);
         while self.peek() == Some(b'[') {
             let open = self.at;
-            self.skip_to_close(open)?;
-            if property.is_free_text() && self.mend_unescaped_brackets(open)? {
-                line.warn("a \"]\" in a name or comment was not escaped, and was read as text");
+            if let [b'[', b'a'..=b'z', b'a'..=b'z', b']', ..] = self.rest()
+                && property.holds_points()
+            {
+                self.at += 4;
+            } else {
+                self.read_text(open, !property.holds_points(), visitor)?;
             }
-            if on_main_line {
-                line.take(property, &self.text[open + 1..self.at - 1], open);
-            }
+            visitor.value(name, property, &self.text[open + 1..self.at - 1], open);
         }
         Ok(())
     }
 
-    /// Goes on past a `]` that closes a `[` in the text and is not followed by more SGF, as in
-    /// `C[name [3d]: hello]`.
-    fn mend_unescaped_brackets(&mut self, open: usize) -> Result<bool, Fault> {
-        let mut from = open + 1;
+    #[inline(never)]
+    fn read_text(
+        &mut self,
+        open: usize,
+        is_typed: bool,
+        visitor: &mut impl Visitor<'a>,
+    ) -> Result<(), Fault> {
+        let (mut from, mut unmatched) = (open + 1, 0);
         loop {
-            let mut ahead = Scanner::new(self.text, self.at);
-            let sgf_follows = matches!(ahead.peek(), None | Some(b'[' | b';' | b'(' | b')'))
-                || ahead.name_before_value().is_some();
-            if sgf_follows || !self.text[from..self.at].contains('[') {
-                return Ok(from != open + 1);
-            }
-            from = self.at;
             self.skip_to_close(open)?;
+            let part = &self.text[from..self.at - 1];
+            unmatched += memchr::memchr_iter(b'[', part.as_bytes()).count();
+            if !is_typed || !self.is_inside_text(unmatched > 0) {
+                return self.check_close(open, from, part);
+            }
+            visitor.warn("a \"]\" in a name or comment was not escaped, and was read as text");
+            (from, unmatched) = (self.at, unmatched.saturating_sub(1));
         }
     }
 
-    #[inline]
-    fn skip_to_close(&mut self, open: usize) -> Result<(), Fault> {
-        if let [b'[', b'a'..=b'z', b'a'..=b'z', b']', ..] = self.rest() {
-            self.at += 4;
-            return Ok(());
+    /// Whether the `]` just read belongs to the text, as in `C[name [3d]: hello]`.
+    fn is_inside_text(&self, closes_bracket: bool) -> bool {
+        let mut ahead = Scanner::new(self.text, self.at);
+        let mut may_end_game = false;
+        while let Some(byte @ (b';' | b'(' | b')')) = ahead.peek() {
+            (may_end_game, ahead.at) = (may_end_game || byte == b')', ahead.at + 1);
         }
+        match ahead.peek() {
+            None => return false,
+            // Another value may follow at once, but not after a `;` or a parenthesis.
+            Some(b'[') => return closes_bracket && !self.text[self.at..ahead.at].trim().is_empty(),
+            Some(_) => {}
+        }
+        let next = memchr::memchr2(b'[', b']', ahead.rest()).map(|at| ahead.rest()[at]);
+        match ahead.name_before_value() {
+            Some(name) => {
+                closes_bracket
+                    && Property::named(name) == Property::Other
+                    && !name.iter().any(u8::is_ascii_uppercase)
+            }
+            // Outside a value there is no `]`, unless in prose after the game.
+            None if next == Some(b']') => closes_bracket || !may_end_game,
+            None => closes_bracket && next.is_some() && !may_end_game,
+        }
+    }
+
+    /// A value that lost its own `]` ends with another property's, which would be lost in it. If that
+    /// is the root of the next game, reading goes on from there.
+    fn check_close(&mut self, open: usize, from: usize, part: &str) -> Result<(), Fault> {
+        let Some((before, _)) = part.rsplit_once('[').filter(|(_, after)| !after.contains(']'))
+        else {
+            return Ok(());
+        };
+        let named = before.trim_end_matches(|c: char| c.is_ascii_uppercase());
+        let (property, rest) =
+            (Property::named(&before.as_bytes()[named.len()..]), named.trim_end());
+        let node = rest.strip_suffix(';').map(str::trim_end);
+        if let Some(root) =
+            node.and_then(|it| it.strip_suffix('(')).filter(|_| property.is_game_info())
+        {
+            self.at = from + root.len();
+            return Err(Fault::at(open, UNCLOSED));
+        }
+        let follows_close =
+            rest.ends_with("\\]") || self.is_transcoded && !rest.ends_with(|c: char| c.is_ascii());
+        match property {
+            Property::Move(_) if node.is_some() => Err(Fault::at(open, UNCLOSED)),
+            Property::Info(_) | Property::Add(_) if follows_close && !rest.is_empty() => {
+                Err(Fault::at(open, UNCLOSED))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn skip_to_close(&mut self, open: usize) -> Result<(), Fault> {
         while let Some(found) = memchr::memchr2(b']', b'\\', self.rest()) {
             let escape = self.rest()[found] == b'\\';
             self.at = (self.at + found + 1 + usize::from(escape)).min(self.text.len());
@@ -136,7 +233,8 @@ impl<'a> Scanner<'a> {
                 return Ok(());
             }
         }
-        Err(Fault::at(open, "a value's \"[\" is never closed"))
+        self.at = self.text.len();
+        Err(Fault::at(open, UNCLOSED))
     }
 
     /// Reads a property's name, if a value follows it.
@@ -148,6 +246,12 @@ impl<'a> Scanner<'a> {
         let name = &rest[..rest.iter().take_while(in_name).count()];
         self.at += name.len();
         (self.peek() == Some(b'[')).then_some(name)
+    }
+
+    fn take(&mut self, byte: u8) -> bool {
+        let is_next = self.peek() == Some(byte);
+        self.at += usize::from(is_next);
+        is_next
     }
 
     /// The next byte that is not spacing.

@@ -24,6 +24,15 @@ pub(super) fn rectangle(raw: &str) -> Option<[Coordinates; 2]> {
     Some([(from.0.min(to.0), from.1.min(to.1)), (from.0.max(to.0), from.1.max(to.1))])
 }
 
+/// A colour by its name, its letter or its number.
+pub(super) fn color(raw: &str) -> Option<Color> {
+    match raw.trim() {
+        "1" => Some(Color::Black),
+        "2" => Some(Color::White),
+        name => name.parse().ok(),
+    }
+}
+
 /// SGF's SimpleText: escapes undone, and every kind of spacing a space.
 pub(super) fn text(raw: &str) -> String {
     let mut text = String::with_capacity(raw.len());
@@ -97,8 +106,8 @@ pub(super) fn result(word: &str) -> Option<Outcome> {
         let (number, unit) =
             amount(&lower[at + lower[at..].find(|c: char| c.is_ascii_digit())?..])?;
         let half = if unit.starts_with("目半") || unit.starts_with("집반") { 0.5 } else { 0.0 };
-        let is_points =
-            unit.is_empty() || ["point", "目", "집"].iter().any(|u| unit.starts_with(u));
+        let is_points = unit.trim_end_matches('!').is_empty()
+            || ["point", "目", "집"].iter().any(|u| unit.starts_with(u));
         let points = if unit.starts_with('子') {
             number * 2.0
         } else {

@@ -10,6 +10,8 @@ mod capture;
 mod count;
 mod ending;
 mod estimate;
+mod fate;
+mod finish;
 mod game;
 mod handicap;
 mod ladder;

@@ -18,7 +18,7 @@ fn each_preset_has_its_repetition_suicide_count_and_komi() {
         (Japanese, Simple, false, Territory, 6.5, 0.5),
         (Korean, Simple, false, Territory, 6.5, 0.5),
         (Aga, Situational, false, Area, 7.5, 0.5),
-        (NewZealand, Situational, true, Area, 7.0, 0.5),
+        (NewZealand, Situational, true, Area, 7.0, 0.0),
         (TrompTaylor, Positional, true, Area, 7.5, 0.5),
         (Ing, Situational, true, Area, 8.0, 0.5),
         (Stone, Simple, false, Area, 0.0, 0.5),

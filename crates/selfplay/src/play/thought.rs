@@ -1,6 +1,6 @@
 //! From a search to what a polite player does: move, pass because the game is over, or resign.
 
-use tianyuan_rules::{Color, Counting, Dead, Game, Move, Points};
+use tianyuan_rules::{Color, Counting, Dead, Finish, Game, Move, Points};
 
 use crate::search::{Line, Search, Value, stones_on_board};
 
@@ -55,7 +55,7 @@ fn is_over(game: &Game, komi: Points, best: Move, value: Value, ownership: &[f32
     if !(has_passed || by_territory && is_idle) {
         return false;
     }
-    let Ok(count) = game.count(komi, 0, &Dead::Auto) else { return false };
+    let Ok(count) = game.count_with(komi, 0, &Dead::Auto, Finish::Never) else { return false };
     let sign = |color: Color| if color == mover { 1.0 } else { -1.0 };
     let agrees =
         |color: Color| count.area[color].indices().all(|at| sign(color) * ownership[at] > 0.0);

@@ -2,7 +2,7 @@
 
 use tianyuan_rules::{ChainStatus, Color, Count, Outcome, Points, Status, Victory};
 
-use super::names;
+use super::{move_names, names};
 use crate::proto;
 
 impl From<&Count> for proto::ScoreResponse {
@@ -22,6 +22,8 @@ impl From<&Count> for proto::ScoreResponse {
             settled: Some(count.is_settled()),
             unsettled: names(count.unsettled.iter()),
             chains: count.chains.iter().map(chain_status).collect(),
+            finishing_moves: move_names(&count.finishing_moves),
+            unfinished: count.is_unfinished,
             ..Default::default()
         }
     }

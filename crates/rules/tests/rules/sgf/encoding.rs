@@ -1,6 +1,6 @@
 //! Files that are not plain UTF-8.
 
-use encoding_rs::{BIG5, EUC_KR, Encoding, GB18030, GBK, SHIFT_JIS, WINDOWS_1252};
+use encoding_rs::{BIG5, EUC_KR, Encoding, GB18030, SHIFT_JIS, WINDOWS_1252};
 use tianyuan_rules::Color::Black;
 use tianyuan_rules::Record;
 
@@ -53,9 +53,9 @@ fn a_declared_encoding_needs_no_guess() {
 }
 
 #[test]
-fn a_missing_or_wrong_declaration_is_made_up_for_with_a_warning() {
+fn a_missing_or_unknown_declaration_is_made_up_for_with_a_warning() {
     for (encoding, _, player, comment) in languages() {
-        for root in ["", "CA[UTF-8]", "CA[no such thing]"] {
+        for root in ["", "CA[no such thing]"] {
             let record = read(encode(encoding, &game(root, player, comment)));
             assert_whole(&record, player);
             assert!(mentions(&record.warnings, "guessed"), "{root} {:?}", record.warnings);
@@ -88,10 +88,19 @@ fn the_second_byte_of_a_character_may_be_a_backslash_or_a_bracket() {
 }
 
 #[test]
-fn a_declared_encoding_holds_where_a_short_name_happens_to_be_valid_utf8() {
-    let bytes = encode(GBK, &game("CA[GBK]", "时越", ""));
-    assert!(std::str::from_utf8(&bytes).is_ok());
-    assert_whole(&read(bytes), "时越");
+fn valid_utf8_is_never_read_as_anything_else() {
+    assert_whole(&read(game("CA[GBK]", "José", "")), "José");
+}
+
+#[test]
+fn a_file_that_its_encoding_breaks_is_refused_by_that_name() {
+    // In Shift-JIS this comment ends with the byte of a backslash, which would swallow a move.
+    let mislabelled = encode(SHIFT_JIS, &game("CA[UTF-8]", "", "可能"));
+    let unmarked = game("", "", "").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for bytes in [mislabelled, unmarked] {
+        let error = tianyuan_rules::sgf::read_one(&bytes).unwrap_err().to_string();
+        assert!(error.contains("read as UTF-8") && error.contains("encoding"), "{error}");
+    }
 }
 
 #[test]
@@ -108,13 +117,10 @@ fn a_byte_order_mark_outranks_the_declaration() {
 }
 
 #[test]
-fn utf16_is_read_in_either_byte_order_with_or_without_a_mark() {
-    for mark in ["\u{feff}", ""] {
-        let text = format!("{mark}{}", game("", "王小明", "𠮷"));
-        let little: Vec<u8> = text.encode_utf16().flat_map(u16::to_le_bytes).collect();
-        let big: Vec<u8> = text.encode_utf16().flat_map(u16::to_be_bytes).collect();
-        assert_whole(&read(little), "王小明");
-        assert_whole(&read(big), "王小明");
+fn utf16_is_read_in_either_byte_order() {
+    let text = format!("\u{feff}{}", game("", "王小明", "𠮷"));
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        assert_whole(&read(Vec::from_iter(text.encode_utf16().flat_map(bytes))), "王小明");
     }
 }
 

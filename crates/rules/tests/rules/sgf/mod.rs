@@ -2,11 +2,14 @@
 
 mod encoding;
 mod handicap;
+mod import;
 mod mutation;
 mod refusal;
 mod round_trip;
+mod rule_set;
 mod set_up;
 mod syntax;
+mod tree;
 mod value;
 
 use tianyuan_rules::{Color, Record, sgf};

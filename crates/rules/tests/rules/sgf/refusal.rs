@@ -36,7 +36,6 @@ fn a_value_that_cannot_be_meant_is_refused_with_its_line() {
         ("KM[6.3]", "komi"),
         ("KM[lots]", "komi"),
         ("SZ[13]", "two board sizes"),
-        ("PL[red]", "PL"),
         ("GM[3]", "not a game of Go"),
         ("HA[10]", "10 handicap stones"),
     ] {
@@ -70,6 +69,24 @@ fn one_bad_game_does_not_hide_the_others() {
     let widths = sgf::read(text.as_bytes())
         .map(|game| game.map(|record| record.start.size().width()).map_err(|error| error.line()));
     assert_eq!(Vec::from_iter(widths), [Ok(9), Err(2), Ok(5), Err(4)]);
+}
+
+#[test]
+fn a_game_with_broken_structure_hides_no_other() {
+    for broken in [
+        "(;SZ[9];B[aa]",
+        "(;SZ[9];B[aa](;W[bb])(;W[cc]",
+        "(;SZ[9];B[aa]C[cut off",
+        "(;SZ[9];B[a",
+        "(;SZ[9];B aa;W[bb](;B[cc])(;B[dd]))",
+        "(;SZ[9];B[aa]);W[bb](;B[cc])(;B[dd]))",
+        "(;SZ[9]C[ends in \\];B[aa])",
+    ] {
+        let text =
+            ["(;SZ[5];B[aa])", broken, "(;SZ[7];B[aa])", broken, "(;GM[1]SZ[13])"].join("\n");
+        let widths = sgf::read(text.as_bytes()).map(|game| Some(game.ok()?.start.size().width()));
+        assert_eq!(Vec::from_iter(widths), [Some(5), None, Some(7), None, Some(13)], "{broken}");
+    }
 }
 
 #[test]

@@ -55,7 +55,7 @@ fn a_default_that_stands_in_is_said_aloud() {
         ("RU[nz]KM[]", "new-zealand", 7.0, 1),
         ("RU[cn]HA[2]AB[dp][pd]", "chinese", 0.0, 1),
         ("RU[us]HA[2]AB[dp][pd]", "aga", 0.5, 1),
-        ("KM[5.5]", "chinese", 5.5, 1),
+        ("KM[2.5]", "chinese", 2.5, 1),
         ("", "chinese", 7.5, 2),
     ] {
         let replay = read(format!("(;{root})")).replay();

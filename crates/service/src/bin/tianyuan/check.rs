@@ -51,6 +51,7 @@ struct Json<'a> {
     stones: Sides<usize>,
     captured_by: Sides<usize>,
     illegal: Option<Illegal>,
+    stated_result: Option<String>,
     warnings: &'a [String],
 }
 
@@ -68,6 +69,7 @@ impl Verdict for Checked<'_> {
             stones: Sides::of(|color| position.stones(color).len()),
             captured_by: game.captured_by().into(),
             illegal: self.replay.illegal.as_ref().map(Into::into),
+            stated_result: self.record.result.map(|result| result.to_string()),
             warnings: self.warnings(),
         }
     }

@@ -1,19 +1,18 @@
-//! Finds and reads the games that `check` and `score` are given.
+//! Hands `check` and `score` each game of the files that they are given.
 
 use std::io;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use tianyuan_rules::{Record, sgf};
-use tianyuan_service::file;
-use walkdir::WalkDir;
 
 use crate::Exit;
+use crate::files::{self, has_extension};
 use crate::output::{Format, Output, Source};
 use crate::rule_flags::RuleFlags;
 
 #[derive(clap::Args)]
 pub struct Games {
-    /// SGF files, folders to search for them, or - for standard input
+    /// SGF, GIB, NGF or UGF files, folders to search for them, or - for standard input
     #[arg(value_name = "PATH", required_unless_present = "svg")]
     paths: Vec<PathBuf>,
     /// Print one line of JSON for each game
@@ -46,9 +45,9 @@ impl Games {
         };
 
         let (mut output, mut worst) = (Output::new(format, pictures), Exit::Success);
-        for (path, found) in self.paths.iter().flat_map(|path| files(path)) {
+        for (path, found) in self.paths.iter().flat_map(|path| files::find(path)) {
             let file = &path.to_string_lossy();
-            let bytes = match found.and_then(|()| read(&path)) {
+            let bytes = match found.and_then(|()| files::read(&path)) {
                 Ok(bytes) => bytes,
                 Err(error) => {
                     worst = output.unreadable(file, None, &error)?;
@@ -70,38 +69,4 @@ impl Games {
         output.finish()?;
         Ok(worst)
     }
-}
-
-fn has_extension(path: &Path, wanted: &str) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
-}
-
-/// The path itself, or the SGF files under it in order of name.
-fn files(path: &Path) -> Vec<(PathBuf, io::Result<()>)> {
-    if path == Path::new("-") || !path.is_dir() {
-        return vec![(path.into(), Ok(()))];
-    }
-    let mut files: Vec<_> = WalkDir::new(path)
-        .follow_links(true)
-        .into_iter()
-        .filter_map(|entry| match entry {
-            // macOS leaves a "._" file of metadata beside each file in an archive.
-            Ok(entry) if entry.file_name().as_encoded_bytes().starts_with(b"._") => None,
-            Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), "sgf") => {
-                Some((entry.into_path(), Ok(())))
-            }
-            Ok(_) => None,
-            Err(error) if error.loop_ancestor().is_some() => None,
-            Err(error) => Some((error.path().unwrap_or(path).into(), Err(error.into()))),
-        })
-        .collect();
-    files.sort_unstable_by(|a, b| a.0.as_os_str().cmp(b.0.as_os_str()));
-    if files.is_empty() {
-        files.push((path.into(), Err(io::Error::other("this folder holds no .sgf file"))));
-    }
-    files
-}
-
-fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if path == Path::new("-") { file::read_stdin() } else { file::read(path) }
 }

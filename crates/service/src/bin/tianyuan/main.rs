@@ -2,7 +2,9 @@
 
 mod bench;
 mod check;
+mod convert;
 mod database;
+mod files;
 mod games;
 mod health;
 mod output;
@@ -43,16 +45,21 @@ enum Command {
     /// Check a backup and put it in the database's place, once every server has stopped
     #[command(after_help = "Example:\n  tianyuan restore games.bak --db tianyuan.db")]
     Restore(database::Backup),
-    /// Replay SGF games and report the first illegal move of each
+    /// Replay games and report the first illegal move of each
     #[command(
         after_help = "Exit status: 0 all legal, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan check --json games/"
     )]
     Check(check::Check),
-    /// Count the last position of SGF games
+    /// Count games, after finishing those that stop before the dame
     #[command(
         after_help = "Exit status: 0 all counted, 1 an illegal move, 2 something unreadable.\n\nExample:\n  tianyuan score --rules japanese --dead \"D4 Q16\" game.sgf"
     )]
     Score(score::Score),
+    /// Write SGF, GIB, NGF and UGF records as clean SGF in UTF-8, with their variations and comments
+    #[command(
+        after_help = "Exit status: 0 all written, 2 something unreadable or not written.\n\nExample:\n  tianyuan convert downloads/ --out games"
+    )]
+    Convert(convert::Convert),
     /// Count the legal move sequences from the empty board
     #[command(after_help = "Example:\n  tianyuan perft --size 3x2 --depth 9 --ko situational")]
     Perft(Perft),
@@ -112,6 +119,7 @@ fn main() -> ExitCode {
         Command::Restore(command) => command.restore(),
         Command::Check(command) => command.run(),
         Command::Score(command) => command.run(),
+        Command::Convert(command) => command.run(),
         Command::Perft(command) => command.run(),
         Command::Bench(command) => command.run(),
         Command::Completions { shell } => {

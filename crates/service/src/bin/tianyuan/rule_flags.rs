@@ -3,7 +3,7 @@
 use clap::builder::{BoolishValueParser, PossibleValuesParser, TypedValueParser};
 use tianyuan_rules::{Compensation, Counting, LongCycle, Record, Repetition, Rules};
 
-fn choice<T: Copy + Send + Sync + 'static>(
+pub fn choice<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
     PossibleValuesParser::new(choices.iter().map(|&(name, _)| name)).map(|chosen| {

@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 use tianyuan_rules::{
-    Color, Count, Dead, ParseError, PointSet, Points, Record, Replay, Status, svg,
+    Color, Count, Dead, Finish, ParseError, PointSet, Points, Record, Replay, Status, svg,
 };
 
 use crate::games::Games;
 use crate::output::{Number, Sides, Source, Verdict};
+use crate::rule_flags::choice;
 use crate::{Exit, check};
 
 #[derive(clap::Args)]
@@ -20,9 +21,16 @@ pub struct Score {
     /// The dead stones; one stone marks its chain. By default those marked in the file, else auto
     #[arg(long, value_name = "auto|none|POINTS", value_parser = dead)]
     dead: Option<Dead>,
+    /// Whether the dame and the protective moves are played before the count. auto does so under
+    /// territory rules, unless the game ends in two passes, or its dead stones are marked or given
+    #[arg(long, default_value = "auto", value_parser = choice(&FINISHES))]
+    finish: Finish,
     #[command(flatten)]
     games: Games,
 }
+
+const FINISHES: [(&str, Finish); 3] =
+    [("auto", Finish::Auto), ("always", Finish::Always), ("never", Finish::Never)];
 
 fn dead(text: &str) -> Result<Dead, ParseError> {
     match text.trim().to_ascii_lowercase().as_str() {
@@ -46,11 +54,7 @@ impl Score {
             if replay.illegal.is_some() {
                 return check::report(output, source, &record, &replay);
             }
-            match replay.game.count(
-                replay.komi,
-                record.handicap,
-                self.dead.as_ref().unwrap_or(&replay.dead),
-            ) {
+            match replay.count(record.handicap, self.dead.as_ref(), self.finish) {
                 Ok(count) => {
                     replay.warnings.extend_from_slice(&count.warnings);
                     replay.warnings.extend(record.disagreement_with(count.outcome));
@@ -78,6 +82,9 @@ struct Json<'a> {
     #[serde(flatten)]
     source: Source<'a>,
     result: String,
+    stated_result: Option<String>,
+    finishing_moves: Vec<String>,
+    unfinished: bool,
     dead: Vec<String>,
     territory: Sides<usize>,
     area: Sides<usize>,
@@ -107,6 +114,14 @@ fn names(points: PointSet) -> Vec<String> {
     points.iter().map(|point| point.to_string()).collect()
 }
 
+fn finishing_moves(count: &Count) -> Vec<String> {
+    count
+        .finishing_moves
+        .iter()
+        .map(|(color, point)| format!("{} {point}", color.letter()))
+        .collect()
+}
+
 impl Verdict for Counted<'_> {
     fn json(&self) -> impl Serialize {
         let count = &self.count;
@@ -123,6 +138,9 @@ impl Verdict for Counted<'_> {
         Json {
             source: self.source,
             result: count.outcome.to_string(),
+            stated_result: self.record.result.map(|result| result.to_string()),
+            finishing_moves: finishing_moves(count),
+            unfinished: count.is_unfinished,
             dead: names(count.dead),
             territory: Sides::of(|color| count.territory[color].len()),
             area: Sides::of(|color| count.area[color].len()),
@@ -143,16 +161,25 @@ impl Verdict for Counted<'_> {
 
     fn text(&self) -> String {
         let count = &self.count;
-        let mut lines = vec![
-            check::heading(self.source, &self.record, &self.replay),
-            count.diagram(&self.replay.game.position()),
-        ];
+        let mut lines = Vec::new();
+        lines.extend(count.is_unfinished.then(|| {
+            format!("{}: this game is unfinished, so its count says little", self.source)
+        }));
+        lines.push(check::heading(self.source, &self.record, &self.replay));
+        lines.push(count.diagram(&self.replay.game.position()));
+        if !count.finishing_moves.is_empty() {
+            lines.push(format!(
+                "Finishing moves (# for Black, @ for White): {}",
+                finishing_moves(count).join(", ")
+            ));
+        }
         lines.extend((!count.dead.is_empty()).then(|| format!("Dead: {}", count.dead)));
         lines.extend(Color::BOTH.map(|color| format!("{color}: {}", count.sum(color))));
         lines.extend(count.sum_in_stones().map(|sum| format!("In stones: {sum}")));
         let in_cycle = self.replay.game.outcome_without_count().is_some();
         lines.push(format!(
-            "Result: {}{}",
+            "{}: {}{}",
+            if count.is_unfinished && !in_cycle { "As it stands" } else { "Result" },
             count.outcome,
             if in_cycle { " (the game stops in a long cycle)" } else { "" }
         ));
@@ -160,6 +187,7 @@ impl Verdict for Counted<'_> {
             ..=30 => format!("Not settled: {}", count.unsettled),
             many => format!("Not settled: {many} points are still open"),
         }));
+        lines.extend(self.record.result.map(|stated| format!("The file says: {stated}")));
         lines.join("\n")
     }
 

@@ -13,35 +13,44 @@ impl TryFrom<&proto::Game> for Record {
     type Error = InvalidField;
 
     fn try_from(game: &proto::Game) -> Result<Record, InvalidField> {
-        let from_file = read_sgf(game)?;
-        let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
-        let mut record = match from_file {
-            Some(record) => record,
-            None => read_fields(game, rules.unwrap_or_default())?,
-        };
-        record.rules = rules;
-        record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
-        if let Some(komi) = game.komi {
-            record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
-        }
-        record.resumed_after = game.resumed_after.map(|moves| moves as usize);
-        if record.resumed_after > Some(record.moves.len()) {
-            return Err(InvalidField::new("resumed_after", "is past the last move"));
-        }
-        if let Some(moves) = game.first_moves {
-            record.truncate(moves as usize);
-        }
-        Ok(record)
+        read(game).map(|(record, _)| record)
     }
 }
 
-fn read_sgf(game: &proto::Game) -> Result<Option<Record>, InvalidField> {
-    let (field, record) = match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
-        (true, true) => return Ok(None),
-        (false, true) => ("sgf", sgf::read_text(&game.sgf)),
-        (true, false) => ("sgf_bytes", sgf::read_one(&game.sgf_bytes)),
-        _ => return Err(InvalidField::new("sgf_bytes", "cannot be given with sgf")),
+/// The record, and the number of games in the file that it is from.
+pub(crate) fn read(game: &proto::Game) -> Result<(Record, usize), InvalidField> {
+    let (from_file, games) = read_sgf(game)?.unzip();
+    let rules = rules(game, from_file.as_ref().and_then(|record| record.rules))?;
+    let mut record = match from_file {
+        Some(record) => record,
+        None => read_fields(game, rules.unwrap_or_default())?,
     };
+    record.rules = rules;
+    record.handicap = handicap(game, record.start.size())?.unwrap_or(record.handicap);
+    if let Some(komi) = game.komi {
+        record.komi = Some(komi.try_into().map_err(|error| InvalidField::new("komi", error))?);
+    }
+    record.resumed_after = game.resumed_after.map(|moves| moves as usize);
+    if record.resumed_after > Some(record.moves.len()) {
+        return Err(InvalidField::new("resumed_after", "is past the last move"));
+    }
+    if let Some(moves) = game.first_moves {
+        record.truncate(moves as usize);
+    }
+    Ok((record, games.unwrap_or(0)))
+}
+
+fn read_sgf(game: &proto::Game) -> Result<Option<(Record, usize)>, InvalidField> {
+    let (field, games): (_, &mut dyn Iterator<Item = _>) =
+        match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
+            (true, true) if game.sgf_game.is_some() => {
+                return Err(InvalidField::new("sgf_game", "needs sgf or sgf_bytes"));
+            }
+            (true, true) => return Ok(None),
+            (false, true) => ("sgf", &mut sgf::read_all_text(&game.sgf)),
+            (true, false) => ("sgf_bytes", &mut sgf::read(&game.sgf_bytes)),
+            _ => return Err(InvalidField::new("sgf_bytes", "cannot be given with sgf")),
+        };
     let others = [
         ("size", game.size.is_some()),
         ("width", game.width.is_some()),
@@ -53,7 +62,25 @@ fn read_sgf(game: &proto::Game) -> Result<Option<Record>, InvalidField> {
     if let Some((other, _)) = others.into_iter().find(|&(_, given)| given) {
         return Err(InvalidField::new(other, format!("cannot be given with {field}")));
     }
-    record.map(Some).map_err(|error| InvalidField::new(field, error))
+    let (wanted, mut chosen, mut count) = (game.sgf_game.unwrap_or(1) as usize, None, 0);
+    for read in games {
+        count += 1;
+        chosen = chosen.or((count == wanted).then_some(read));
+    }
+    let missing = || {
+        InvalidField::new(
+            "sgf_game",
+            format!("{wanted} is not from 1 to {count}, the games in the file"),
+        )
+    };
+    let mut record = chosen.ok_or_else(missing)?.map_err(|error| match count {
+        1 => InvalidField::new(field, error),
+        _ => InvalidField::new(field, format!("game {wanted} of {count}: {error}")),
+    })?;
+    if count > 1 && game.sgf_game.is_none() {
+        record.warnings.push(format!("the file holds {count} games: this is the first"));
+    }
+    Ok(Some((record, count)))
 }
 
 fn rules(game: &proto::Game, from_file: Option<Rules>) -> Result<Option<Rules>, InvalidField> {

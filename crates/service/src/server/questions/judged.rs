@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use metrics::Counter;
 use tianyuan_rules::{Record, Replay};
 
-use crate::{InvalidField, proto};
+use crate::{InvalidField, convert, proto};
 
 pub(crate) fn describe_metrics() {
     metrics::describe_counter!(
@@ -26,6 +26,8 @@ static COUNTERS: LazyLock<(Counter, Counter)> = LazyLock::new(|| {
 /// A request's game, played out.
 pub(crate) struct Judged {
     pub record: Record,
+    /// The games in the file that it is from.
+    pub sgf_games: usize,
     pub replay: Replay,
     /// Whether two passes ended it, even if free turns let play go on.
     pub is_over: bool,
@@ -38,7 +40,8 @@ impl Judged {
         let (questions, moves) = &*COUNTERS;
         questions.increment(1);
         let given = given.ok_or_else(|| InvalidField::new("game", "is missing"))?;
-        let record = Record::try_from(given).map_err(|error| error.within("game"))?;
+        let (record, sgf_games) =
+            convert::game::read(given).map_err(|error| error.within("game"))?;
         let mut replay = record.replay();
         moves.increment(replay.game.move_count() as u64);
         let is_over = replay.game.is_over();
@@ -56,6 +59,7 @@ impl Judged {
             illegal: replay.illegal.as_ref().map(Into::into),
             is_over,
             record,
+            sgf_games,
             replay,
         })
     }

@@ -62,8 +62,14 @@ impl Question for proto::CheckGameRequest {
     type Answer = proto::CheckGameResponse;
 
     fn answer(&self) -> Result<Self::Answer, InvalidField> {
-        let Judged { record, replay: Replay { game, warnings, .. }, is_over, terms, illegal } =
-            Judged::new(self.game.as_ref())?;
+        let Judged {
+            record,
+            replay: Replay { game, warnings, .. },
+            is_over,
+            terms,
+            illegal,
+            sgf_games,
+        } = Judged::new(self.game.as_ref())?;
         let (position, last) = (game.position(), record.moves[..game.move_count()].last());
         Ok(Self::Answer {
             legal: Some(illegal.is_none()),
@@ -71,6 +77,7 @@ impl Question for proto::CheckGameRequest {
             position: Some((&game).into()),
             stones: Some(ByColor::from_fn(|color| position.stones(color).len()).into()),
             over: is_over,
+            sgf_games: sgf_games as u32,
             svg: if self.svg { svg(&position, None) } else { String::new() },
             last_move: last.map(|(_, mv)| mv.to_string()).unwrap_or_default(),
             black_name: record.players[Color::Black].clone(),

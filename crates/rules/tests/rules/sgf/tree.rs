@@ -1,0 +1,71 @@
+//! What a record has no field for is written back whole.
+
+use tianyuan_rules::Color::{Black, White};
+use tianyuan_rules::sgf;
+
+use super::{mentions, moves, read};
+use crate::diagram::at;
+
+const ROOT: &str =
+    concat!("(;FF[4]GM[1]CA[UTF-8]AP[Tianyuan:", env!("CARGO_PKG_VERSION"), "]SZ[9]");
+const ANNOTATED: &str = r"(;SZ[9]EV[Cup]XY[own];B[ee]C[a \] b\\]LB[aa:x\:y][bb:z]
+    (;W[cc]TR[cc];B[gg](;W[gc])(;W[cg]N[Or]))(;W[dd]BM[2]))";
+
+fn rewritten(text: &str) -> String {
+    sgf::write(&read(text)).replace('\n', "").strip_prefix(ROOT).unwrap().into()
+}
+
+#[test]
+fn variations_comments_marks_and_game_information_are_kept() {
+    let expected = r"EV[Cup]XY[own];B[ee]C[a \] b\\]LB[aa:x\:y][bb:z](;W[cc]TR[cc];B[gg](;W[gc])(;W[cg]N[Or]))(;W[dd]BM[2]))";
+    assert_eq!(rewritten(ANNOTATED), expected);
+    let once = sgf::write(&read(ANNOTATED));
+    assert_eq!(sgf::write(&read(&once)), once);
+}
+
+#[test]
+fn old_and_careless_forms_come_out_as_standard_ones() {
+    assert_eq!(
+        rewritten("(SiZe[9]KO[6.5]RE[白3目半勝ち]PL[X];Black[EE]W[tt]Comment[me [3d]: hi])"),
+        r"RU[Korean]KM[6.5]RE[W+3.5];B[ee];W[]C[me [3d\]: hi])"
+    );
+    assert_eq!(rewritten("(;SZ[9]HA[2];W[ee])"), "HA[2]AB[gc][cg]PL[W];W[ee])");
+}
+
+#[test]
+fn moves_that_go_another_way_leave_the_old_ones_as_a_variation() {
+    let mut record = read(ANNOTATED);
+    record.truncate(2);
+    let cut = sgf::write(&record);
+    record.moves.extend([(Black, at("A1")), (White, at("A2"))]);
+    for (written, line) in [(cut, "B E5, W C7"), (sgf::write(&record), "B E5, W C7, B A1, W A2")] {
+        assert_eq!(moves(&read(&written)), line);
+        assert!(written.contains("(;B[gg]") && written.contains("N[Or]"), "{written}");
+    }
+}
+
+#[test]
+fn a_hundred_thousand_nested_variations_are_written_without_recursion() {
+    let text = format!("(;SZ[9]{}{})", "(;)(;".repeat(100_000), ")".repeat(100_000));
+    assert_eq!(sgf::write(&read(text)).matches('(').count(), 200_001);
+}
+
+#[test]
+fn a_bracket_in_any_text_refuses_nothing() {
+    for property in ["US", "PC", "SO", "AN", "BT", "RO", "N", "OWN", "RE", "DT"] {
+        for text in ["a[2k]", "[a] (b)", "x (a [b])", "a]b", "[a]; [b] c", "a [b] see[1]"] {
+            let record = read(format!("(;SZ[9]{property}[{text}]KM[3];B[aa]{property}[{text}])"));
+            assert_eq!(
+                (moves(&record), record.komi.unwrap().to_string()),
+                ("B A9".into(), "3".into()),
+                "{text}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_player_to_move_who_is_no_colour_is_ignored() {
+    let record = read("(;SZ[9]PL[red];B[aa])");
+    assert!(mentions(&record.warnings, "PL") && moves(&record) == "B A9");
+}

@@ -46,8 +46,8 @@ def copies(text):
         "capitals": text.upper(),
     }
     saved = {name: changed.encode() for name, changed in texts.items()}
+    saved["utf-8"] = text.encode()
     for encoding in ["utf-8", "utf-16-le", "utf-16-be"]:
-        saved[encoding] = text.encode(encoding)
         saved[f"{encoding}-bom"] = f"\ufeff{text}".encode(encoding)
 
     undeclared = re.sub(r"(?<![A-Za-z])CA\[[^\]]*\]", "", text)

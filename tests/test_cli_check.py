@@ -37,6 +37,7 @@ def test_json_of_a_legal_game(tmp_path):
         "stones": {"black": 5, "white": 3},
         "captured_by": {"black": 1, "white": 0},
         "illegal": None,
+        "stated_result": None,
         "warnings": [],
     }
 

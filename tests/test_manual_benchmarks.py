@@ -22,7 +22,7 @@ def printed(tmp_path_factory):
     """What each prints. Most watch the clock, so they end sooner side by side."""
     folder = tmp_path_factory.mktemp("records")
     (folder / "a.sgf").write_text(FINISHED)
-    (folder / "expected.tsv").write_text("file\tdead\na.sgf\tB7\n")
+    (folder / "expected.tsv").write_text("file\tdead\tresult\na.sgf\tB7\tW+0.5\n")
     beside_open_spiel, simulator, _ = commands(block("docs/performance.md", "tianyuan bench"))
     (net,) = commands(block("docs/performance.md", "tianyuan-selfplay bench"))
     check_speed = inline("docs/performance.md", "check_speed.py DIR")
@@ -32,6 +32,7 @@ def printed(tmp_path_factory):
         "environment": changed(beside_open_spiel, {".tools/venv/bin/python": "python"}) + " 1",
         "simulator": f"{simulator} --seconds 0",
         "check_speed": changed(check_speed, {"DIR": folder}) + " --scale 6",
+        "results": changed(inline("docs/performance.md", "results.py"), {"DIR": folder}),
         "dead_stones": changed(dead_stones, {"DIR": folder}),
     }
     folders = [binary("tianyuan").parent, Path(sys.executable).parent, Path(need("gnugo")).parent]
@@ -62,12 +63,17 @@ def test_the_environment_beside_open_spiel(printed):
 
 def test_reading_files_beside_sgfmill(printed):
     assert re.match(r"Tianyuan [\d.]+ ms, sgfmill \d+ ms", printed("check_speed"))
-    assert printed("check_speed").count("ten times the") == 7
+    assert printed("check_speed").count("ten times the") == 12
 
 
 def test_dead_stones_beside_gnu_go(printed):
     for name in ("Tianyuan", "GNU Go"):
         assert f"{name}: 1 of 1 exact" in printed("dead_stones")
+
+
+def test_results_beside_gnu_go(printed):
+    assert "Tianyuan: 1 of 1 exact" in printed("results")
+    assert re.search(r"GNU Go: [01] of 1 exact.*\n[\d.]+× GNU Go's speed", printed("results"))
 
 
 def test_the_net(printed):

@@ -32,8 +32,8 @@ def test_cargo_fuzz_names_every_target_and_a_dictionary_that_is_there():
     folder = ROOT / enter.removeprefix("cd ")
     named = {re.match(r"cargo fuzz run -s none (\w+) -- ", command)[1] for command in runs}
     assert [named] == list(targets(folder / "fuzz", "bin").values())
-    (dictionary,) = re.findall(r"-dict=(\S+)", " ".join(runs))
-    assert (folder / dictionary).is_file()
+    dictionaries = {folder / name for name in re.findall(r"-dict=(\S+)", " ".join(runs))}
+    assert dictionaries == set(folder.glob("fuzz/*.dict"))
 
 
 def test_cargo_doc_names_a_library():

@@ -40,9 +40,9 @@ def test_every_option_of_gtp():
 @pytest.mark.release
 def test_training_against_gnu_go_and_going_on(monkeypatch):
     monkeypatch.setenv("PATH", str(Path(need("gnugo")).parent), prepend=":")
-    shorter = {"--minutes 10": MOMENT, "--games 100": "--games 1"}
+    shorter = {"--minutes 5": MOMENT, "--games 20": "--games 1"}
     printed = shell(changed(block("docs/training.md", "GNUGO="), shorter), env=ON_A_SMALL_BOARD)
-    assert re.match(r"runs/ten won \d of 1 ", printed)
+    assert re.match(r"runs/five won \d of 1 ", printed)
     go_on = changed(inline("docs/training.md", "--minutes 30"), {"--minutes 30": MOMENT})
     assert "resuming" in shell(f"{go_on} 2>&1", env=SHORT)
 
@@ -50,10 +50,10 @@ def test_training_against_gnu_go_and_going_on(monkeypatch):
 @pytest.mark.release
 def test_drawing_the_learning_curve():
     need("gnugo")
-    train_serially(Path("runs/ten"), "--games", 60)
+    train_serially(Path("runs/five"), "--games", 60)
     own = {".tools/venv/bin/python ": f"{sys.executable} {ROOT}/", "docs/": ""}
     command = changed(inline("docs/training.md", "learning_curve.py"), own)
-    printed = shell(f"PATH=$PATH:/usr/games {command} --models 2 --games 1", env=ON_A_SMALL_BOARD)
+    printed = shell(f"PATH=$PATH:/usr/games {command} --games 1", env=ON_A_SMALL_BOARD)
     assert re.match(r"[\d.]+ minutes: [01] of 1\n", printed)
     assert Path("learning-curve.png").read_bytes().startswith(b"\x89PNG")
 

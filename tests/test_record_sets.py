@@ -10,6 +10,9 @@ from record_sets import each_row, rows
 from resaving import copies
 from sample_games import points
 
+# Damaged UTF-8 that names no encoding, which the detector takes for GBK.
+MANGLED = ["fox-km325.sgf"]
+
 
 def sides(row, black, white):
     return {"black": int(row[black]), "white": int(row[white])}
@@ -74,6 +77,9 @@ def test_a_converted_file_is_the_same_game(row, tmp_path):
 def test_files_as_servers_save_them(row):
     if row["moves"] == "error":
         assert verdict("check", row["path"], status=2)["error"].startswith("line ")
+        return
+    if row["file"] in MANGLED:
+        assert "encoding" in verdict("check", row["path"], status=2)["error"]
         return
     games = verdicts("check", row["path"])
     assert [game["game"] for game in games] == list(range(1, int(row["games"]) + 1))
@@ -152,6 +158,11 @@ def test_odd_file_saved_again_gives_the_same_answer(row, tmp_path):
     encodings = ["EUC-KR", "Shift_JIS", "GBK", "Latin-1", "UTF-16"]
     encoding = next((name for name in encodings if name in row["quirk"]), "utf-8-sig")
     text = row["path"].read_bytes().decode(encoding, errors="replace")
+    if row["file"] in MANGLED:
+        (mended := tmp_path / "mended").mkdir()
+        (mended / "a.sgf").write_text(text, encoding="utf-8")
+        assert_replayed(verdict("check", mended), row)
+        return
     assert_copies_agree(["check"], row["path"], text, tmp_path)
 
 

@@ -70,6 +70,7 @@ impl Game {
             let mut left = BUDGET;
             let read = |(index, &stone): (usize, &Point)| {
                 let stone = size.index(stone).filter(|&stone| !board.is_empty(stone))?;
+                let liberties = Some(board.liberties(board.chain(stone))).filter(|it| !it.is_empty())?;
                 if safe.contains(stone) {
                     let alive = Fate::Alive;
                     return Some(Reading { defender_first: alive, attacker_first: alive, defence: None, attack: None });
@@ -77,7 +78,7 @@ impl Game {
                 // No one chain may use up what the others need.
                 let share = if index + 1 == stones.len() { left } else { left / 2 };
                 let mut problem = Problem::new(&board, Enclosure::around(&board, stone, safe, ROOM)?, share);
-                let reading = problem.read(is_local).ok();
+                let reading = problem.read(is_local).and_then(|it| problem.beside_rival(it, liberties, safe, is_local)).ok();
                 left -= share - problem.budget;
                 reading
             };
@@ -114,6 +115,37 @@ impl<'a, const W: usize> Problem<'a, W> {
         } else if is_local && defender_first == Fate::Ko && self.dies_without_threats()? {
             (reading.defender_first, reading.attacker_first) = (Fate::Dead, Fate::Dead);
         }
+        Ok(reading)
+    }
+
+    /// Stones that kill a group from inside can neither be captured nor make eyes, and yet are in no seki.
+    fn beside_rival(
+        &mut self,
+        mut reading: Reading,
+        liberties: Bits<W>,
+        safe: Bits<W>,
+        is_local: bool,
+    ) -> Result<Reading, TooLarge> {
+        let (board, Enclosure { defender, zone, .. }) = (self.board, self.enclosure);
+        if (reading.defender_first, reading.attacker_first) != (Fate::Seki, Fate::Seki) {
+            return Ok(reading);
+        }
+        let rivals =
+            board.chains(board.grid.touching(liberties) & board.stones[defender.opponent()] & zone);
+        let stone = rivals.max_by_key(|chain| chain.len()).and_then(|chain| chain.first());
+        let Some(enclosure) = stone.and_then(|stone| Enclosure::around(board, stone, safe, ROOM))
+        else {
+            return Ok(reading);
+        };
+        let mut rival = Problem::new(board, enclosure, self.budget);
+        let found = rival.read(is_local);
+        self.budget = rival.budget;
+        let fate = match found?.defender_first {
+            Fate::Dead => Fate::Alive,
+            Fate::Ko => Fate::Ko,
+            _ => Fate::Seki,
+        };
+        (reading.defender_first, reading.attacker_first) = (fate, fate);
         Ok(reading)
     }
 

@@ -66,7 +66,7 @@ impl<'a> Visitor<'a> for MainLine<'a> {
                 self.info.take_origin(raw);
                 Ok(())
             }
-            Property::Header | Property::Other => Ok(()),
+            Property::Comment | Property::Header | Property::Other => Ok(()),
         };
         self.fault = taken.err().map(|cause| Fault::at(offset, cause));
     }

@@ -124,7 +124,6 @@ impl<'a> Games<'a> {
         let mut scanner = Scanner::new(text, from);
         (scanner.is_transcoded, scanner.ends_at_root) =
             (self.file.encoding.is_some(), self.is_unbalanced);
-        // A fault in the syntax may be one of the encoding, which a fault in a value is not.
         let in_syntax = |fault: Fault| match self.file.encoding {
             Some(name) => Fault::at(
                 fault.offset,
@@ -148,13 +147,19 @@ impl<'a> Games<'a> {
         }
         let stray = scanner.stray_move();
         self.next = Some(scanner.offset());
-        Some(scanned.and(stray).map_err(in_syntax).and_then(|()| line.finish()).map(
-            |mut record| {
-                record.warnings.extend_from_slice(&self.warnings);
-                record.source.text = Some(text[start..end].into());
-                record
-            },
-        ))
+        // A fault in the syntax may be one of the encoding, and so may one in a value that is not ASCII.
+        let in_value = |fault: Fault| if fault.cause.is_ascii() { fault } else { in_syntax(fault) };
+        Some(
+            scanned
+                .and(stray)
+                .map_err(in_syntax)
+                .and_then(|()| line.finish().map_err(in_value))
+                .map(|mut record| {
+                    record.warnings.extend_from_slice(&self.warnings);
+                    record.source.text = Some(text[start..end].into());
+                    record
+                }),
+        )
     }
 
     fn line_of(&mut self, offset: usize) -> usize {

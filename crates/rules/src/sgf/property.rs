@@ -9,6 +9,7 @@ pub(super) enum Property {
     Add(Option<Color>),
     Territory(Color),
     ToMove,
+    Comment,
     Info(Info),
     /// Where a game was played or comes from, which may tell its rules.
     Origin,
@@ -41,7 +42,7 @@ impl Info {
 const NAMES: [(&str, &str, Property); 37] = [
     ("B", "Black", Property::Move(Black)),
     ("W", "White", Property::Move(White)),
-    ("C", "Comment", Property::Other),
+    ("C", "Comment", Property::Comment),
     ("AB", "AddBlack", Property::Add(Some(Black))),
     ("AW", "AddWhite", Property::Add(Some(White))),
     ("AE", "AddEmpty", Property::Add(None)),

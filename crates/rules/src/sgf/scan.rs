@@ -2,10 +2,13 @@
 
 use super::Fault;
 use super::property::Property;
+use crate::Color;
 use crate::text::quote;
 
 /// What padding, DOS's end of file, joined files and web pages leave between the tokens.
 const INVISIBLE: [char; 4] = ['\0', '\u{1a}', '\u{feff}', '\u{200b}'];
+/// How far into a node the search for a fact about a whole game goes, in bytes.
+const LOOKAHEAD: usize = 1024;
 const UNCLOSED: &str = "a value's \"[\" is never closed";
 
 /// Hears a game's tokens in order.
@@ -20,6 +23,7 @@ pub(super) trait Visitor<'a> {
 pub(super) struct Scanner<'a> {
     text: &'a str,
     at: usize,
+    last_mover: Option<Color>,
     /// The text was decoded from bytes that are not UTF-8, so a character may have swallowed a `]`.
     pub is_transcoded: bool,
     /// The file is known to be broken, so what looks like a root starts a new game even inside another.
@@ -28,7 +32,7 @@ pub(super) struct Scanner<'a> {
 
 impl<'a> Scanner<'a> {
     pub fn new(text: &'a str, at: usize) -> Self {
-        Scanner { text, at, is_transcoded: false, ends_at_root: false }
+        Scanner { text, at, last_mover: None, is_transcoded: false, ends_at_root: false }
     }
 
     pub fn offset(&self) -> usize {
@@ -51,15 +55,28 @@ impl<'a> Scanner<'a> {
         }
         // Some programs leave out the root's semicolon, but prose has "(see[1])" too.
         self.name_before_value().is_some_and(|name| {
-            has_node || name.len() == 2 || Property::named(name) != Property::Other
+            has_node
+                || name.len() == 2
+                || !matches!(Property::named(name), Property::Comment | Property::Other)
         })
     }
 
-    /// Whether a `(` here is followed by a fact about a whole game.
+    /// Whether a `(` here is followed by a node with a fact about a whole game.
     fn is_at_root(&self) -> bool {
-        let mut ahead = Scanner::new(self.text, self.at + 1);
+        let mut ahead = self.ahead();
+        ahead.take(b'(');
         ahead.take(b';');
-        ahead.name_before_value().is_some_and(|name| Property::named(name).is_game_info())
+        std::iter::from_fn(|| ahead.skip_property()).any(Property::is_game_info)
+    }
+
+    fn ahead(&self) -> Scanner<'a> {
+        Scanner::new(&self.text[..self.text.ceil_char_boundary(self.at + LOOKAHEAD)], self.at)
+    }
+
+    fn skip_property(&mut self) -> Option<Property> {
+        let property = Property::named(self.name_before_value()?);
+        while self.take(b'[') && self.skip_to_close(0).is_ok() {}
+        Some(property)
     }
 
     /// Reads from a game's `(` to its `)`. After a fault it goes on to the end of that game, so that
@@ -137,6 +154,9 @@ impl<'a> Scanner<'a> {
             return Err(Fault::at(start, cause.unwrap_or_default()));
         };
         let property = Property::named(name);
+        if let Property::Move(color) = property {
+            self.last_mover = Some(color);
+        }
         while self.peek() == Some(b'[') {
             let open = self.at;
             if let [b'[', b'a'..=b'z', b'a'..=b'z', b']', ..] = self.rest()
@@ -144,7 +164,7 @@ impl<'a> Scanner<'a> {
             {
                 self.at += 4;
             } else {
-                self.read_text(open, !property.holds_points(), visitor)?;
+                self.read_text(open, property, visitor)?;
             }
             visitor.value(name, property, &self.text[open + 1..self.at - 1], open);
         }
@@ -155,7 +175,7 @@ impl<'a> Scanner<'a> {
     fn read_text(
         &mut self,
         open: usize,
-        is_typed: bool,
+        property: Property,
         visitor: &mut impl Visitor<'a>,
     ) -> Result<(), Fault> {
         let (mut from, mut unmatched) = (open + 1, 0);
@@ -163,8 +183,8 @@ impl<'a> Scanner<'a> {
             self.skip_to_close(open)?;
             let part = &self.text[from..self.at - 1];
             unmatched += memchr::memchr_iter(b'[', part.as_bytes()).count();
-            if !is_typed || !self.is_inside_text(unmatched > 0) {
-                return self.check_close(open, from, part);
+            if property.holds_points() || !self.is_inside_text(property, unmatched > 0) {
+                return self.check_close(open, from, part, visitor);
             }
             visitor.warn("a \"]\" in a name or comment was not escaped, and was read as text");
             (from, unmatched) = (self.at, unmatched.saturating_sub(1));
@@ -172,7 +192,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Whether the `]` just read belongs to the text, as in `C[name [3d]: hello]`.
-    fn is_inside_text(&self, closes_bracket: bool) -> bool {
+    fn is_inside_text(&self, property: Property, closes_bracket: bool) -> bool {
         let mut ahead = Scanner::new(self.text, self.at);
         let mut may_end_game = false;
         while let Some(byte @ (b';' | b'(' | b')')) = ahead.peek() {
@@ -180,15 +200,18 @@ impl<'a> Scanner<'a> {
         }
         match ahead.peek() {
             None => return false,
-            // Another value may follow at once, but not after a `;` or a parenthesis.
-            Some(b'[') => return closes_bracket && !self.text[self.at..ahead.at].trim().is_empty(),
+            // Another value may follow at once, but not in a comment, nor after a `;` or a parenthesis.
+            Some(b'[') => {
+                let is_next_value = self.text[self.at..ahead.at].trim().is_empty();
+                return closes_bracket && (property == Property::Comment || !is_next_value);
+            }
             Some(_) => {}
         }
         let next = memchr::memchr2(b'[', b']', ahead.rest()).map(|at| ahead.rest()[at]);
         match ahead.name_before_value() {
             Some(name) => {
                 closes_bracket
-                    && Property::named(name) == Property::Other
+                    && matches!(Property::named(name), Property::Comment | Property::Other)
                     && !name.iter().any(u8::is_ascii_uppercase)
             }
             // Outside a value there is no `]`, unless in prose after the game.
@@ -198,8 +221,14 @@ impl<'a> Scanner<'a> {
     }
 
     /// A value that lost its own `]` ends with another property's, which would be lost in it. If that
-    /// is the root of the next game, reading goes on from there.
-    fn check_close(&mut self, open: usize, from: usize, part: &str) -> Result<(), Fault> {
+    /// is the root of the next game, reading goes on from there. But text may also quote SGF.
+    fn check_close(
+        &mut self,
+        open: usize,
+        from: usize,
+        part: &str,
+        visitor: &mut impl Visitor<'a>,
+    ) -> Result<(), Fault> {
         let Some((before, _)) = part.rsplit_once('[').filter(|(_, after)| !after.contains(']'))
         else {
             return Ok(());
@@ -208,20 +237,45 @@ impl<'a> Scanner<'a> {
         let (property, rest) =
             (Property::named(&before.as_bytes()[named.len()..]), named.trim_end());
         let node = rest.strip_suffix(';').map(str::trim_end);
-        if let Some(root) =
-            node.and_then(|it| it.strip_suffix('(')).filter(|_| property.is_game_info())
-        {
-            self.at = from + root.len();
+        let root = node.and_then(|it| it.strip_suffix('(')).filter(|_| property.is_game_info());
+        let is_lost = match (property, node, root) {
+            (.., Some(prose)) => {
+                !prose.ends_with(' ')
+                    || self.ahead().skip_property().is_some_and(Property::is_game_info)
+            }
+            (Property::Move(color), Some(prose), _) => {
+                self.may_have_lost_close(prose)
+                    || self.last_mover != Some(color) && self.next_mover() == Some(color.opponent())
+            }
+            (Property::Info(_) | Property::Add(_), ..) => {
+                return if self.may_have_lost_close(rest) {
+                    Err(Fault::at(open, UNCLOSED))
+                } else {
+                    Ok(())
+                };
+            }
+            _ => return Ok(()),
+        };
+        if is_lost {
+            self.at = root.map_or(self.at, |root| from + root.len());
             return Err(Fault::at(open, UNCLOSED));
         }
-        let follows_close =
-            rest.ends_with("\\]") || self.is_transcoded && !rest.ends_with(|c: char| c.is_ascii());
-        match property {
-            Property::Move(_) if node.is_some() => Err(Fault::at(open, UNCLOSED)),
-            Property::Info(_) | Property::Add(_) if follows_close && !rest.is_empty() => {
-                Err(Fault::at(open, UNCLOSED))
+        visitor.warn("a name or comment ends in what looks like a property: is a \"]\" missing?");
+        Ok(())
+    }
+
+    /// Whether a `]` at the end of this text was escaped by mistake, or swallowed by a wrong encoding.
+    fn may_have_lost_close(&self, text: &str) -> bool {
+        text.ends_with("\\]") || self.is_transcoded && text.ends_with(|c: char| !c.is_ascii())
+    }
+
+    fn next_mover(&self) -> Option<Color> {
+        let mut ahead = self.ahead();
+        loop {
+            while ahead.take(b';') || ahead.take(b'(') {}
+            if let Property::Move(color) = ahead.skip_property()? {
+                return Some(color);
             }
-            _ => Ok(()),
         }
     }
 

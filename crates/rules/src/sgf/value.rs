@@ -82,10 +82,11 @@ pub(super) fn amount(word: &str) -> Option<(f64, String)> {
 
 /// A result in SGF's form, or in English, Chinese, Japanese or Korean words.
 pub(super) fn result(word: &str) -> Option<Outcome> {
-    if let Ok(outcome) = word.parse() {
+    let before_remark = word.split(['(', '{']).next().unwrap_or(word);
+    if let Ok(outcome) = before_remark.parse() {
         return Some(outcome);
     }
-    let lower = word.to_lowercase();
+    let lower = word.to_lowercase().replace(char::is_whitespace, " ");
     let find = |words: &[&str]| words.iter().filter_map(|word| lower.find(word)).min();
     if find(&["和棋", "持碁", "ジゴ", "무승부"]).is_some() {
         return Some(Outcome::Draw);

@@ -5,7 +5,7 @@ use super::tree::{Builder, Node, Tree};
 use super::{read_text, rule_set, value};
 use crate::board::Wide;
 use crate::record::SetUp;
-use crate::{Color, Move, Point, PointSet, Preset, Record, Size};
+use crate::{Color, Move, Outcome, Point, PointSet, Preset, Record, Size, Victory};
 
 /// The record as SGF text, which [`read`](super::read) turns back into the same record. SGF has no place
 /// for [`Record::captured_by`], nor for options of custom rules that KataGo's form cannot name.
@@ -69,10 +69,10 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
             (width, height) => format!("{width}:{height}"),
         },
     );
-    // A file's own name for its rules stays, since it may say more than ours.
-    if !tree.root().has(&["RU"])
-        || read.is_none_or(|read| read.rules != record.rules || read.source.inference.is_some())
-    {
+    // A file's own name for its rules stays, since it may say more than ours, or name rules that we lack.
+    let has_name =
+        tree.root().values.iter().any(|(name, raw)| name == "RU" && !raw.trim().is_empty());
+    if !has_name || read.is_none_or(|read| read.rules != record.rules) {
         replaced.extend(["RU", "XRU"]);
         root.set("RU", record.rules.as_ref().map(rule_set::name));
         root.set(
@@ -89,8 +89,11 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
         replaced.push(name);
         root.set(name, Some(&record.players[color]).filter(|player| !player.is_empty()));
     }
-    // Words that are no result that we know are kept as they are.
-    if record.result.is_some() || read.is_some_and(|read| read.result.is_some()) {
+    // So do its words for the result, where they say more than the standard form can.
+    let has_remark =
+        tree.root().values.iter().any(|(name, raw)| name == "RE" && raw.contains(['(', '{']));
+    let is_vague = matches!(record.result, None | Some(Outcome::Win(_, Victory::Unstated)));
+    if !(has_remark || is_vague) || read.is_none_or(|read| read.result != record.result) {
         replaced.push("RE");
         root.set("RE", record.result);
     }
@@ -121,12 +124,13 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
         node.values.retain(|(name, raw)| name != "KO" || raw.is_empty());
     }
     // The same servers give two more names their own meaning.
+    let (has_event, has_date) = (tree.root().has(&["EV"]), tree.root().has(&["DT"]));
     for (name, raw) in &mut tree.root().values {
         match name.as_str() {
-            "TE" if value::amount(raw).is_none_or(|(_, unit)| !unit.is_empty()) => {
+            "TE" if !has_event && value::amount(raw).is_none_or(|(_, unit)| !unit.is_empty()) => {
                 *name = "EV".into()
             }
-            "RD" => *name = "DT".into(),
+            "RD" if !has_date => *name = "DT".into(),
             _ => {}
         }
     }

@@ -98,6 +98,12 @@ fn bent_four_in_the_corner_is_dead_under_territory_rules_and_a_ko_under_others()
 }
 
 #[test]
+fn the_stones_inside_bent_four_are_in_no_seki() {
+    assert_eq!(read(Preset::Japanese, BENT_FOUR, "A9").unwrap().attacker_first, Alive);
+    assert_fates(BENT_FOUR, "A9", Ko, Ko);
+}
+
+#[test]
 fn bent_four_in_the_corner_is_counted_as_dead() {
     let rows = "
         X X X . O X . X O . O
@@ -120,6 +126,11 @@ fn bent_four_in_the_corner_is_counted_as_dead() {
 fn an_open_group_or_an_empty_point_has_no_reading() {
     assert_eq!(read(Preset::Chinese, ". . O X\nO O O", "A8"), None);
     assert_eq!(read(Preset::Chinese, ". . O X\nO O O", "A9"), None);
+}
+
+#[test]
+fn a_chain_that_was_set_up_without_a_liberty_has_no_reading() {
+    assert_eq!(read(Preset::Chinese, "O O X\nX X X", "A9"), None);
 }
 
 type State = (Position, Color, Option<Point>);

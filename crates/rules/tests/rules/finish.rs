@@ -63,7 +63,7 @@ fn a_connection_that_the_last_dame_forces_costs_a_point_whoever_is_to_move() {
             assert!(
                 count.area[defender].contains(last) && !count.territory[defender].contains(last)
             );
-            assert_eq!((count.finishing_moves.len(), count.territory[defender].len()), (2, 6));
+            assert_eq!((count.finishing_moves.len(), count.territory[defender].len()), (2, 5));
         }
     }
 }

@@ -138,7 +138,7 @@ fn describe<'a>(game: &mut Import, mut header: Vec<Line<'a>>) -> Result<Line<'a>
         game.set_player(color, name, rank);
     }
     if let Some(at) = layout.result {
-        let words = get(at).text.to_lowercase();
+        let words = get(at).text.to_lowercase().replace(char::is_whitespace, " ");
         let won = words.replace("white los", "black win").replace("black los", "white win");
         game.describe("RE", if won == words { get(at).text } else { &won });
     }

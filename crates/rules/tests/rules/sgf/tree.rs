@@ -69,3 +69,36 @@ fn a_player_to_move_who_is_no_colour_is_ignored() {
     let record = read("(;SZ[9]PL[red];B[aa])");
     assert!(mentions(&record.warnings, "PL") && moves(&record) == "B A9");
 }
+
+#[test]
+fn game_information_that_says_more_than_we_read_is_kept() {
+    for facts in [
+        "RU[Tibetan]",
+        "RE[B+3.5 (moves after 200 lost)]",
+        "RE[B+ by dispute]",
+        "DT[1998]RD[x]EV[Cup]TE[y]",
+    ] {
+        assert_eq!(rewritten(&format!("(;SZ[9]{facts})")), format!("{facts})"));
+    }
+    assert_eq!(read("(;RE[B+3.5 (moves after 200 lost)])").result, "B+3.5".parse().ok());
+    assert_eq!(read("(;RE[Black\u{a0}wins\u{a0}by\u{a0}2.5])").result, "B+2.5".parse().ok());
+    assert_eq!(rewritten("(;SZ[9]C[[a][b] c])"), r"C[[a\][b\] c])");
+}
+
+#[test]
+fn a_comment_may_end_in_a_quotation_of_sgf() {
+    for comment in ["see (;GM[1", "then ;W[cc", "or ;B[cc"] {
+        let record = read(format!("(;SZ[9];B[aa]C[{comment}];W[bb])"));
+        assert!(
+            moves(&record) == "B A9, W B8" && mentions(&record.warnings, "missing"),
+            "{comment}"
+        );
+    }
+    assert!(sgf::read_text("(;SZ[9];B[aa]C[good ;W[cc];B[bb])").is_err());
+}
+
+#[test]
+fn a_broken_game_hides_none_whose_root_starts_with_a_comment() {
+    let games = sgf::read(b"(;SZ[9];B[aa] (;C[hello]SZ[5];B[aa]) (;SZ[7])");
+    assert_eq!(Vec::from_iter(games.map(|game| game.is_ok())), [false, true, true]);
+}

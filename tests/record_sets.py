@@ -1,7 +1,7 @@
 """The sets of real game records. Their licences keep them out of this repository.
 
-TIANYUAN_TEST_DATA names their folder. It holds `perft.tsv`, and for each set a folder of SGF
-files with an `expected.tsv`.
+TIANYUAN_TEST_DATA names their folder. It holds `perft.tsv`, scripts under `gtp`, and for each set
+a folder of SGF files with an `expected.tsv`.
 """
 
 import csv

@@ -120,7 +120,7 @@ def test_a_damaged_chunk_is_left_out_and_a_newer_one_refused(folder, protos, tmp
         extra.write_bytes(damaged)
         with pytest.warns(UserWarning, match="9-0-0-0.pb is damaged"):
             assert len(list(run.games())) == count
-    newer = protos.GameChunk(format_version=2).SerializeToString()
+    newer = protos.GameChunk(format_version=3).SerializeToString()
     extra.write_bytes(newer + protos.GameChunk(checksum=zlib.crc32(newer)).SerializeToString())
     with pytest.raises(ValueError, match="needs a newer Tianyuan"):
         list(run.games())

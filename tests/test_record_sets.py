@@ -1,12 +1,15 @@
 """The command line against real records, whose answers come from other programs."""
 
 import json
+import re
 import shlex
+from pathlib import Path
 
 import pytest
 
-from programs import tianyuan, verdict, verdicts
-from record_sets import each_row, rows
+from gtp_client import GtpClient
+from programs import binary, tianyuan, verdict, verdicts
+from record_sets import FOLDER, each_row, rows
 from resaving import copies
 from sample_games import points
 
@@ -176,3 +179,19 @@ def test_case_saved_again_gives_the_same_answer(row, tmp_path):
 def test_ordinary_games_are_legal_under_any_rules(rules):
     table = rows("games")
     assert len(verdicts("check", "--rules", rules, table[0]["path"].parent)) == len(table)
+
+
+@pytest.mark.parametrize(
+    "script", sorted(Path(FOLDER or "", "gtp").glob("*.gtp")), ids=lambda it: it.stem
+)
+def test_what_gtp_controllers_send(script, monkeypatch):
+    """A script's first line is its command, and `#? [R]` holds the reply above it to a pattern."""
+    monkeypatch.chdir(script.parent)
+    first, *lines = script.read_text().splitlines()
+    with GtpClient(binary("tianyuan-selfplay"), *first.split()[2:]) as engine:
+        reply = None
+        for line in lines:
+            if line.startswith("#? "):
+                assert re.fullmatch(line[4:-1], reply), line
+            elif line and not line.startswith("#"):
+                reply = engine.send(line)

@@ -52,6 +52,13 @@ def test_every_required_command_is_known(engine):
         (["komi much"], "syntax error"),
         (["lz-analyze b 10 avoid b"], "syntax error"),
         (["loadsgf /nonexistent.sgf"], "cannot load file"),
+        (["kgs-rules martian"], "unknown rules"),
+        (['kata-set-rules {"hasButton": true}'], "button"),
+        (['kata-set-rules {"koo": "SIMPLE"}'], "koo"),
+        (["kata-set-rule ko SOMETIMES"], "not supported"),
+        (["kgs-time_settings byoyomi 0 -1 3"], "syntax error"),
+        (["kgs-time_settings hourglass 9"], "unknown kind of clock"),
+        (["set_position b a1 w a1"], "bad vertex list"),
     ],
 )
 def test_failures_are_worded_as_in_the_standard(engine, commands, failure):

@@ -57,7 +57,7 @@ def test_stored_games_are_protobuf_that_another_board_can_replay(protos, folder)
     train(folder, "--games", 20)
     for file in (folder / "games").iterdir():
         chunk = protos.GameChunk.FromString(file.read_bytes())
-        assert (chunk.format_version, chunk.terms.width, chunk.terms.komi) == (1, 5, 7.5)
+        assert (chunk.format_version, chunk.terms.width, chunk.terms.komi) == (2, 5, 7.5)
         assert chunk.checksum == zlib.crc32(file.read_bytes()[:-5])
     games = stored_games(protos, folder)
     assert len(games) >= 20

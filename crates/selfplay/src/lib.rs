@@ -20,12 +20,13 @@
 //! use tianyuan_selfplay::eval::{Backend, LoadedNet};
 //! use tianyuan_selfplay::model::Model;
 //! use tianyuan_selfplay::play::{Player, Style};
+//! use tianyuan_selfplay::search::Scoring;
 //!
 //! let model = Model::built_in();
 //! let (game, komi) = (Game::new(model.terms.size, model.terms.rules), model.terms.komi);
 //! let net = LoadedNet::new(&Backend::int8(), model, 1)?;
 //! let mut player = Player::new(&net, Style::default(), 0);
-//! player.look_at(&game, komi, &[]);
+//! player.look_at(&game, Scoring::of(&game, komi, 0), &[]);
 //! assert_ne!(player.think(100, None)?.choice, Move::Pass);
 //! # anyhow::Ok(())
 //! ```
@@ -40,10 +41,12 @@ pub mod search;
 pub mod train;
 
 mod format;
+mod stored_game;
 mod terms;
 
 pub use format::NewerFormat;
-pub use terms::Terms;
+pub use stored_game::StoredGame;
+pub use terms::{Mix, MixedTerms, Terms};
 
 /// The generator behind every seed. It gives the same numbers on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;

@@ -14,7 +14,12 @@ from tianyuan.runs import Run
 
 __all__ = ["Net", "Outputs", "load"]
 
-_DESIGN = {"format_version": "1", "architecture": "residual-1", "features": "tactical-24"}
+_KNOWN = {
+    "format_version": ["1"],
+    "architecture": ["residual-1", "residual-2"],
+    "features": ["tactical-24"],
+}
+_TERMS, _CAN_DRAW, _BOARD = 10, 6, 9
 _PLANES, _FEATURES, _HIDDEN, _CHAIN_CHANNELS = 24, 32, 64, 6
 _BLACK_TO_MOVE, _WHITE_TO_MOVE = _KOMI_GOT, _KOMI_GIVEN = 13, 14
 _KOMI_UNIT, _MOST_KOMI = 8, 63.5
@@ -47,26 +52,35 @@ class Net(nn.Module):
         (torch.Size([2, 82]), torch.Size([2, 9, 9]))
     """
 
-    def __init__(self, *, blocks: int, channels: int) -> None:
+    def __init__(self, *, blocks: int, channels: int, reads_terms: bool = False) -> None:
+        """`reads_terms` makes it a `residual-2`, which is told the rules and the board."""
         super().__init__()
         self.stem = nn.Conv2d(_PLANES, channels, 3, padding=1)
+        self.terms = nn.Linear(_TERMS, channels) if reads_terms else None
         self.blocks = nn.ModuleList(_Block(channels, block % 2 == 1) for block in range(blocks))
         self.points = nn.Linear(channels, 3)
         self.features = nn.Linear(channels, _FEATURES)
         self.hidden = nn.Linear(_FEATURES + 1, _HIDDEN)
         self.scalars = nn.Linear(_HIDDEN, 3)
 
-    def forward(self, planes: Tensor, komi: Tensor | float | None) -> Outputs:
+    def forward(
+        self, planes: Tensor, komi: Tensor | float | None, terms: Tensor | None = None
+    ) -> Outputs:
         """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets.
 
         The planes that `tianyuan-selfplay export` writes hold their komi: give them as they are,
-        with `komi=None`.
+        with `komi=None`. `terms` are as it writes them too, and without them the rules are Chinese.
         """
-        planes = _input(planes, komi, self.stem.weight.dtype)
+        planes, received = _input(planes, komi, self.stem.weight.dtype)
         batch, _, height, width = planes.shape
-        received = _KOMI_UNIT * (planes[:, _KOMI_GOT, 0, 0] - planes[:, _KOMI_GIVEN, 0, 0])
 
         trunk, chains = self.stem(planes), _chains(planes[:, 1] - planes[:, 2])
+        if self.terms is not None:
+            if terms is None:
+                terms = planes.new_zeros(batch, _TERMS)
+                terms[:, _CAN_DRAW] = received % 1 == 0
+                terms[:, _BOARD] = ((height * width) ** 0.5 - 9) / 10
+            trunk = trunk + self.terms(terms.to(planes.dtype))[:, :, None, None]
         for block in self.blocks:
             trunk = block(trunk, chains)
         trunk = trunk.relu().flatten(2).transpose(1, 2)
@@ -110,8 +124,10 @@ class _Block(nn.Module):
         return output
 
 
-def _input(planes: Tensor, komi: Tensor | float | None, dtype: torch.dtype) -> Tensor:
-    """In place of the side to move, the net takes the komi that it gets and that it gives."""
+def _input(
+    planes: Tensor, komi: Tensor | float | None, dtype: torch.dtype
+) -> tuple[Tensor, Tensor]:
+    """The planes with the komi in place of the side to move, and the komi that the mover gets."""
     if not isinstance(planes, Tensor):
         raise TypeError(f"planes is a {type(planes).__name__}, not a tensor: use torch.from_numpy")
     if planes.shape[1:-2] != (_PLANES,):
@@ -124,16 +140,17 @@ def _input(planes: Tensor, komi: Tensor | float | None, dtype: torch.dtype) -> T
     if komi is None:
         if not is_exported.all():
             raise ValueError("komi=None is only for planes as `export` wrote them: give the komi")
-        return planes / _EXPORTED_ONE
+        received = (planes[:, _KOMI_GOT, 0, 0] - planes[:, _KOMI_GIVEN, 0, 0]) / 2
+        return planes / _EXPORTED_ONE, received
     if is_exported.any():
         raise ValueError("these planes are from `export`, and hold their komi: give komi=None")
     komi = torch.as_tensor(komi, dtype=dtype, device=planes.device)
     if komi.shape not in [(), (1,), planes.shape[:1]]:
         raise ValueError(f"komi has the shape {list(komi.shape)}, not [] or [{len(planes)}]")
     sign = planes[:, _WHITE_TO_MOVE, 0, 0] - planes[:, _BLACK_TO_MOVE, 0, 0]
-    received = (sign * komi).clamp(-_MOST_KOMI, _MOST_KOMI)[:, None, None] / _KOMI_UNIT
-    planes[:, _KOMI_GOT], planes[:, _KOMI_GIVEN] = received.relu(), (-received).relu()
-    return planes
+    shown = (sign * komi).clamp(-_MOST_KOMI, _MOST_KOMI)[:, None, None] / _KOMI_UNIT
+    planes[:, _KOMI_GOT], planes[:, _KOMI_GIVEN] = shown.relu(), (-shown).relu()
+    return planes, sign * komi
 
 
 def _chains(stones: Tensor) -> Tensor:
@@ -172,16 +189,18 @@ def load(model: str | os.PathLike[str]) -> Net:
         raise ValueError(f"{path} is not a whole safetensors file: {error}") from error
     if facts.get("format") != "tianyuan-model":
         raise ValueError(f"{path} is not a tianyuan-model file")
-    for key, known in _DESIGN.items():
-        if facts.get(key) != known:
-            raise ValueError(f"{path}: its {key} is {facts.get(key)}, and this runs only {known}")
+    for key, known in _KNOWN.items():
+        if facts.get(key) not in known:
+            only = " and ".join(known)
+            raise ValueError(f"{path}: its {key} is {facts.get(key)}, and this runs only {only}")
     checksum = f"{zlib.crc32(b''.join(it.numpy().tobytes() for it in tensors.values())):08x}"
     if facts.get("crc32", checksum) != checksum:
         raise ValueError(f"{path} is damaged: its checksum does not match")
     try:
         with torch.device("meta"):
             blocks = min(int(facts["blocks"]), len(tensors))
-            net = Net(blocks=blocks, channels=int(facts["channels"]))
+            reads_terms = facts["architecture"] == "residual-2"
+            net = Net(blocks=blocks, channels=int(facts["channels"]), reads_terms=reads_terms)
         net.load_state_dict(tensors, assign=True)
     except (KeyError, RuntimeError, ValueError) as error:
         raise ValueError(f"{path}: its tensors do not fit its metadata: {error}") from error

@@ -17,14 +17,14 @@ from tianyuan import Game, proto
 
 __all__ = ["Run", "SelfPlayGame"]
 
-_FORMAT_VERSION = 1
+_CHUNK_VERSIONS, _HISTORY_VERSIONS = (1, 2), (1,)
 _CHECKSUM_BYTES = 5  # The field's tag and its value.
 _OWNERS = np.array([0, 1, -1], np.int8)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
 class SelfPlayGame:
-    """A game from the empty board, with what the search made of it."""
+    """A game of self-play with what the search made of it, or an imported record."""
 
     size: tuple[int, int]
     """The width and the height."""
@@ -33,11 +33,17 @@ class SelfPlayGame:
     komi: float
     """What White got in this game."""
     actions: NDArray[np.int64]
-    """Every move, Black's first."""
+    """Every move. Black's is first, unless there are handicap stones."""
+    handicap_stones: NDArray[np.int64]
+    """Their points, as actions."""
+    is_record: bool
+    """Whether it was imported. Its policies are then its moves, and its values and leads are 0."""
+    result: str | None
+    """As in SGF, for a record that states one and for a game that a long cycle ended."""
     black_lead: float
-    """Black's area less White's area and komi."""
+    """Black's lead at the end. It is NaN for a record that was not played to its end."""
     ownership: NDArray[np.int8]
-    """`[row, column]` at the end: 1 for Black and −1 for White."""
+    """`[row, column]` at the end: 1 for Black and −1 for White. It is 0 where the lead is NaN."""
     values: NDArray[np.float32]
     """At each move, the result that the search expected for the mover, from −1 to 1."""
     leads: NDArray[np.float32]
@@ -51,10 +57,19 @@ class SelfPlayGame:
 
     def game(self, *, moves: int | None = None) -> Game:
         """The game after so many moves, or all."""
-        game = Game(self.size, self.rules, komi=self.komi)
-        for action in self.actions[:moves]:
-            game.play(action)
-        return game
+        (width, height), stones = self.size, self.handicap_stones
+
+        def point(action: int) -> str:
+            row, column = divmod(action, width)
+            return "[]" if row == height else f"[{chr(97 + column)}{chr(97 + row)}]"
+
+        # A record may go on after two passes, which `Game.play` would refuse.
+        start = f"HA[{len(stones)}]AB{''.join(map(point, stones))}PL[W]" if len(stones) else ""
+        turns = enumerate(self.actions[:moves], bool(start))
+        nodes = "".join(f";{'BW'[turn % 2]}{point(action)}" for turn, action in turns)
+        return Game.from_sgf(
+            f"(;SZ[{width}:{height}]{start}{nodes})", rules=self.rules, komi=self.komi
+        )
 
     def _repr_svg_(self) -> str:
         return self.game()._repr_svg_()
@@ -102,7 +117,7 @@ class Run:
             if chunk is None:
                 warnings.warn(f"{file} is damaged, and is left out", stacklevel=2)
                 continue
-            _check_version(file, chunk)
+            _check_version(file, chunk, _CHUNK_VERSIONS)
             yield from (self._game(chunk.terms, game) for game in chunk.games)
 
     def history(self) -> Any:
@@ -112,23 +127,33 @@ class Run:
             history = proto.RunHistory.FromString(file.read_bytes())
         except DecodeError as error:
             raise ValueError(f"{file} is damaged") from error
-        _check_version(file, history)
+        _check_version(file, history, _HISTORY_VERSIONS)
         return history
 
     def _game(self, terms: Any, game: Any) -> SelfPlayGame:
-        policies = np.zeros((len(game.targets), terms.width * terms.height + 1), np.float32)
-        for policy, target in zip(policies, game.targets, strict=True):
+        width, height = game.width or terms.width, game.height or terms.height
+        actions = np.array(game.packed_moves, np.int64)
+        searched = np.array([target.move_index for target in game.targets], np.int64)
+        searched = np.arange(len(actions)) if game.is_record else searched
+        policies = np.zeros((len(searched), width * height + 1), np.float32)
+        if game.is_record:
+            policies[searched, actions] = 1
+        for policy, target in zip(policies, game.targets, strict=not game.is_record):
             policy[list(target.packed_moves)] = target.probabilities
+        owners = np.frombuffer(game.owners or bytes(width * height), np.uint8)
         return SelfPlayGame(
-            size=(terms.width, terms.height),
-            rules=self.config["game"]["rules"],
+            size=(width, height),
+            rules=game.rules or terms.rules.name,
             komi=game.komi,
-            actions=np.array(game.packed_moves, np.int64),
-            black_lead=game.black_lead,
-            ownership=_OWNERS[np.frombuffer(game.owners, np.uint8)].reshape(terms.height, -1),
-            values=np.array(game.values, np.float32),
-            leads=np.array(game.leads, np.float32),
-            searched=np.array([target.move_index for target in game.targets], np.int64),
+            actions=actions,
+            handicap_stones=np.array(game.handicap_stones, np.int64),
+            is_record=game.is_record,
+            result=game.result or None,
+            black_lead=game.black_lead if game.owners else np.nan,
+            ownership=_OWNERS[owners].reshape(height, width),
+            values=np.array(game.values or np.zeros(len(actions)), np.float32),
+            leads=np.array(game.leads or np.zeros(len(actions)), np.float32),
+            searched=searched,
             policies=policies,
             model_steps=game.model_steps,
         )
@@ -144,8 +169,8 @@ def _chunk(content: bytes) -> Any:
     return chunk if chunk.HasField("checksum") and chunk.checksum == checksum else None
 
 
-def _check_version(file: Path, message: Any) -> None:
-    if message.format_version != _FORMAT_VERSION:
+def _check_version(file: Path, message: Any, known: tuple[int, ...]) -> None:
+    if message.format_version not in known:
         raise ValueError(
             f"{file} has format version {message.format_version}, which needs a newer Tianyuan"
         )

@@ -17,6 +17,7 @@ mod tree;
 mod value;
 mod write;
 
+pub use rule_set::name as rules_name;
 pub use write::write;
 
 use crate::Record;

@@ -100,8 +100,9 @@ pub(super) fn read(name: &str) -> (Option<Rules>, Option<String>) {
     (nearest, Some(warning))
 }
 
-/// A name for `RU` that KataGo reads too.
-pub(super) fn name(rules: &Rules) -> String {
+/// The name that `RU` is given for these rules, which KataGo reads too. Rules that match no preset are
+/// named in KataGo's form.
+pub fn name(rules: &Rules) -> String {
     match rules.name() {
         "aga" => "AGA".into(),
         "new-zealand" => "NZ".into(),

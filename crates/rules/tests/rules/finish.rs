@@ -33,7 +33,7 @@ fn costs(game: &Game) -> [usize; 2] {
 fn images(rows: &str) -> impl Iterator<Item = (Position, bool)> {
     let original = position(rows);
     let size = original.size();
-    Symmetry::of(size).into_iter().flat_map(move |symmetry| {
+    Symmetry::of(size).iter().flat_map(move |symmetry| {
         [false, true].map(|swaps| {
             let mut image = Position::new(size);
             for (index, at) in size.iter().enumerate() {

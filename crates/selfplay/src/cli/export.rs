@@ -4,11 +4,12 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use tianyuan_rules::{ByColor, sgf};
+use tianyuan_selfplay::StoredGame;
 use tianyuan_selfplay::eval::Backend;
 use tianyuan_selfplay::features::Symmetries;
 use tianyuan_selfplay::learn::{TrainingBatch, samples};
 use tianyuan_selfplay::model::DESIGNS;
-use tianyuan_selfplay::run::{self, Chunk, to_record};
+use tianyuan_selfplay::run;
 use tianyuan_selfplay::train::open_run;
 use tianyuan_service::telemetry;
 
@@ -44,7 +45,9 @@ impl Export {
             folder.iter().try_for_each(|folder| output::make_folder(folder, extension))?;
         }
         let (encoder, horizon) = (DESIGNS[0].encoder, config.learner.horizon as f32);
-        let (mut shard, mut shards, mut count) = (TrainingBatch::new(config.game.size), 0, 0);
+        // A file of samples has one board, so each board fills its own.
+        let (mut filling, mut shards, mut count) =
+            (Vec::<(Symmetries, TrainingBatch)>::new(), 0, 0);
         let mut write_shard = |shard: TrainingBatch| {
             let Some(folder) = self.samples.as_ref().filter(|_| !shard.win.is_empty()) else {
                 return Ok(());
@@ -53,27 +56,37 @@ impl Export {
             write_npz(&shard, &folder.join(format!("{shards:05}.npz")))
         };
         for chunk in run.last_games(self.last.unwrap_or(u64::MAX))? {
-            let Chunk { terms, games, .. } = chunk?;
-            let symmetries = Symmetries::of(terms.size);
-            for game in games {
+            for game in chunk?.games {
                 count += 1;
                 if let Some(folder) = &self.sgf {
-                    let mut record = to_record(&game, terms)?;
-                    record.players =
-                        ByColor::from_fn(|_| format!("Tianyuan, step {}", game.model_steps));
+                    let mut record = game.to_record()?;
+                    if !game.is_record {
+                        record.players =
+                            ByColor::from_fn(|_| format!("Tianyuan, step {}", game.model_steps));
+                    }
                     output::write(&folder.join(format!("{count:08}.sgf")), sgf::write(&record))?;
                 }
-                if shard.inputs.planes.len() > SHARD_BYTES || shard.inputs.size != terms.size {
-                    write_shard(std::mem::replace(&mut shard, TrainingBatch::new(terms.size)))?;
+                if self.samples.is_none() {
+                    continue;
                 }
-                if self.samples.is_some() {
-                    for sample in samples(&game, terms, encoder, horizon)? {
-                        shard.push(&sample, encoder, symmetries.pick(0));
-                    }
+                let size = game.terms()?.size;
+                let place = filling
+                    .iter()
+                    .position(|(_, shard)| shard.inputs.size == size)
+                    .unwrap_or_else(|| {
+                        filling.push((Symmetries::of(size), TrainingBatch::new(size)));
+                        filling.len() - 1
+                    });
+                let (symmetries, shard) = &mut filling[place];
+                for sample in samples(&game, encoder, horizon)? {
+                    shard.push(&sample, encoder, symmetries.pick(0));
+                }
+                if shard.inputs.planes.len() > SHARD_BYTES {
+                    write_shard(std::mem::replace(shard, TrainingBatch::new(size)))?;
                 }
             }
         }
-        write_shard(shard)?;
+        filling.into_iter().try_for_each(|(_, shard)| write_shard(shard))?;
         Ok(writeln!(io::stdout(), "exported {count} games")?)
     }
 }
@@ -93,6 +106,10 @@ fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
         ("ownership", Tensor::from_slice(&batch.ownership).view([count, height, width])),
         ("win", Tensor::from_slice(&batch.win)),
         ("lead", Tensor::from_slice(&batch.lead) * lead_unit),
+        ("komi", Tensor::from_slice(&batch.inputs.komi)),
+        ("terms", Tensor::from_slice(&batch.inputs.terms).view([count, -1])),
+        ("has_result", Tensor::from_slice(&batch.has_result)),
+        ("has_count", Tensor::from_slice(&batch.has_count)),
     ];
     Tensor::write_npz(&arrays, path).with_context(|| output::cannot_write(path))
 }

@@ -5,6 +5,7 @@ mod contest;
 mod export;
 mod flags;
 mod gtp;
+mod import;
 mod output;
 mod report;
 mod serve;
@@ -32,12 +33,15 @@ enum Command {
     #[command(
         after_help = "Example:\n  tianyuan-selfplay learner --run s3://bucket/first --config 19x19-gpu"
     )]
-    Learner(train::Train),
+    Learner(train::Learn),
     /// Play games for a run's learner. Of the settings, only those of self-play can be changed here
     #[command(
         after_help = "Example:\n  tianyuan-selfplay worker --run s3://bucket/first --threads 8"
     )]
     Worker(train::Train),
+    /// Add game records, or another run's games, to a run as training data
+    #[command(after_help = "Example:\n  tianyuan-selfplay import professional/ --run runs/first")]
+    Import(import::Import),
     /// Play as a GTP engine on standard input and output
     #[command(after_help = "Example:\n  tianyuan-selfplay gtp --model runs/first --visits 800")]
     Gtp(gtp::Gtp),
@@ -73,8 +77,9 @@ enum Command {
 pub fn run() -> anyhow::Result<()> {
     match Cli::parse().command {
         Command::Train(command) => command.train(),
-        Command::Learner(command) => command.learn(),
+        Command::Learner(command) => command.run(),
         Command::Worker(command) => command.work(),
+        Command::Import(command) => command.run(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Report(command) => command.run(),

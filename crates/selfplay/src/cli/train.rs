@@ -22,7 +22,7 @@ pub struct Train {
     /// The run: a folder, or s3://BUCKET/PREFIX. If it holds a run, training goes on from there
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
-    /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu. What it leaves out comes from the run, or else from 9x9. A new run on a GPU takes the -gpu one for its board unless this is given
+    /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu, or mixed. What it leaves out comes from the run, or else from 9x9. A new run on a GPU takes the -gpu one for its board unless this is given
     #[arg(long, env = "TIANYUAN_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
     /// Change a setting, such as net.blocks=4. Repeat it, or separate several by commas
@@ -53,6 +53,22 @@ pub struct Train {
     log_json: bool,
 }
 
+#[derive(clap::Args)]
+pub struct Learn {
+    #[command(flatten)]
+    train: Train,
+    /// Take in no games, and train on all that the run holds already, such as imported ones
+    #[arg(long, env = "TIANYUAN_STORED", value_parser = BoolishValueParser::new())]
+    stored: bool,
+}
+
+impl Learn {
+    pub fn run(self) -> anyhow::Result<()> {
+        let learn = if self.stored { train::learn_from_stored } else { train::learn };
+        learn(self.train.start(true)?, report::page)
+    }
+}
+
 /// Reads a number of units, each of so many seconds.
 pub fn duration(text: &str, unit: f64) -> anyhow::Result<Duration> {
     let time = Duration::try_from_secs_f64(unit * text.parse::<f64>()?).ok();
@@ -62,10 +78,6 @@ pub fn duration(text: &str, unit: f64) -> anyhow::Result<Duration> {
 impl Train {
     pub fn train(self) -> anyhow::Result<()> {
         train::train(self.start(false)?, report::page)
-    }
-
-    pub fn learn(self) -> anyhow::Result<()> {
-        train::learn(self.start(true)?, report::page)
     }
 
     pub fn work(self) -> anyhow::Result<()> {

@@ -42,17 +42,22 @@ struct Ticket {
     key: u64,
 }
 
-/// One thread's way to a net, for one board at a time.
+/// The positions of one board.
+struct Board {
+    symmetries: Symmetries,
+    filling: (Batch, Vec<Ticket>),
+    spare: Vec<(Batch, Vec<Ticket>)>,
+}
+
+/// One thread's way to a net. Each board has batches of its own.
 pub struct Batcher {
     evaluator: Box<dyn Evaluator>,
     encoder: &'static dyn Encoder,
-    symmetries: Symmetries,
     cache: Cache,
     model_steps: u64,
-    filling: (Batch, Vec<Ticket>),
-    /// Oldest first. An empty one was never sent.
-    out: VecDeque<Vec<Ticket>>,
-    spare: Vec<(Batch, Vec<Ticket>)>,
+    boards: Vec<Board>,
+    /// The batches of each submission, oldest first, with the place of their board.
+    out: VecDeque<Vec<(usize, Vec<Ticket>)>>,
     packed: Vec<u64>,
     evaluation: Evaluation,
     work: Work,
@@ -61,16 +66,13 @@ pub struct Batcher {
 impl Batcher {
     /// It remembers up to `cache` evaluations.
     pub fn new(evaluator: Box<dyn Evaluator>, encoder: &'static dyn Encoder, cache: usize) -> Self {
-        let size = Size::square(Size::MIN).expect("it is a size");
         Batcher {
             model_steps: evaluator.model_steps(),
             evaluator,
             encoder,
-            symmetries: Symmetries::of(size),
             cache: Cache::new(cache),
-            filling: (Batch::new(size), Vec::new()),
+            boards: Vec::new(),
             out: VecDeque::new(),
-            spare: Vec::new(),
             packed: Vec::new(),
             evaluation: Evaluation::default(),
             work: Work::default(),
@@ -82,11 +84,8 @@ impl Batcher {
     ///
     /// The net sees each position under a symmetry that the position and `seed` decide. So a search
     /// does not depend on what the cache holds, nor on which other searches share the batch.
-    ///
-    /// # Panics
-    /// If leaves of another board are out.
     pub fn gather(&mut self, search: &mut Search, owner: usize, seed: u64, most: usize) -> bool {
-        self.turn_to(search.root().size());
+        let board = self.board_of(search.root().size());
         if self.gathered() == 0 {
             self.model_steps = self.evaluator.model_steps();
         }
@@ -96,13 +95,14 @@ impl Batcher {
                 Step::Wait => break,
                 Step::Done => return true,
             };
-            let (start, (batch, tickets)) = (Instant::now(), &mut self.filling);
-            self.encoder.pack(leaf.game, leaf.komi, &mut self.packed);
+            let (start, Board { symmetries, filling: (batch, tickets), .. }) =
+                (Instant::now(), &mut self.boards[board]);
+            self.encoder.pack(leaf.game, leaf.scoring, &mut self.packed);
             let seen = (self.model_steps, batch.inputs.size, &self.packed);
             let (key, leaf) = (FixedState::with_seed(seed).hash_one(seen), leaf.id);
             let known = self.cache.get(key);
             if known.is_none() {
-                self.encoder.unpack(&self.packed, self.symmetries.pick(key), &mut batch.inputs);
+                self.encoder.unpack(&self.packed, symmetries.pick(key), &mut batch.inputs);
                 tickets.push(Ticket { owner, leaf, key });
             }
             self.work.encoding += start.elapsed();
@@ -116,7 +116,7 @@ impl Batcher {
 
     /// The positions gathered since the last [`Batcher::submit`].
     pub fn gathered(&self) -> usize {
-        self.filling.1.len()
+        self.boards.iter().map(|board| board.filling.1.len()).sum()
     }
 
     /// The submissions that are not yet collected.
@@ -126,16 +126,18 @@ impl Batcher {
 
     /// Sends what it has gathered, even if that is nothing.
     pub fn submit(&mut self) {
-        if self.gathered() == 0 {
-            return self.out.push_back(Vec::new());
+        let (start, mut sent) = (Instant::now(), Vec::new());
+        for (place, Board { filling, spare, .. }) in self.boards.iter_mut().enumerate() {
+            if !filling.1.is_empty() {
+                let next =
+                    spare.pop().unwrap_or_else(|| (Batch::new(filling.0.inputs.size), Vec::new()));
+                let (batch, tickets) = std::mem::replace(filling, next);
+                self.evaluator.submit(batch);
+                sent.push((place, tickets));
+            }
         }
-        let size = self.filling.0.inputs.size;
-        let next = self.spare.pop().unwrap_or_else(|| (Batch::new(size), Vec::new()));
-        let ((batch, tickets), start) =
-            (std::mem::replace(&mut self.filling, next), Instant::now());
-        self.evaluator.submit(batch);
         self.work.evaluating += start.elapsed();
-        self.out.push_back(tickets);
+        self.out.push_back(sent);
     }
 
     /// Waits for the oldest submission, and hands each answer over with its owner and its leaf.
@@ -143,20 +145,19 @@ impl Batcher {
         &mut self,
         mut deliver: impl FnMut(usize, LeafId, &Evaluation),
     ) -> anyhow::Result<()> {
-        let Some(mut tickets) = self.out.pop_front().filter(|tickets| !tickets.is_empty()) else {
-            return Ok(());
-        };
-        let start = Instant::now();
-        let mut batch = self.evaluator.collect()?;
-        self.work.evaluating += start.elapsed();
-        self.work.evaluations += tickets.len() as u64;
-        for (index, Ticket { owner, leaf, key }) in tickets.drain(..).enumerate() {
-            batch.read(index, self.symmetries.pick(key), &mut self.evaluation);
-            deliver(owner, leaf, &self.evaluation);
-            self.cache.keep(key, &mut self.evaluation);
+        for (place, mut tickets) in self.out.pop_front().unwrap_or_default() {
+            let (start, board) = (Instant::now(), &mut self.boards[place]);
+            let mut batch = self.evaluator.collect()?;
+            self.work.evaluating += start.elapsed();
+            self.work.evaluations += tickets.len() as u64;
+            for (index, Ticket { owner, leaf, key }) in tickets.drain(..).enumerate() {
+                batch.read(index, board.symmetries.pick(key), &mut self.evaluation);
+                deliver(owner, leaf, &self.evaluation);
+                self.cache.keep(key, &mut self.evaluation);
+            }
+            batch.inputs.clear();
+            board.spare.push((batch, tickets));
         }
-        batch.inputs.clear();
-        self.spare.push((batch, tickets));
         Ok(())
     }
 
@@ -170,12 +171,13 @@ impl Batcher {
         std::mem::take(&mut self.work)
     }
 
-    fn turn_to(&mut self, size: Size) {
-        if size != self.filling.0.inputs.size {
-            let is_idle = self.gathered() == 0 && self.out.iter().all(Vec::is_empty);
-            assert!(is_idle, "leaves of another board are out");
-            (self.symmetries, self.filling.0) = (Symmetries::of(size), Batch::new(size));
-            self.spare.clear();
-        }
+    fn board_of(&mut self, size: Size) -> usize {
+        self.boards.iter().position(|board| board.filling.0.inputs.size == size).unwrap_or_else(
+            || {
+                let (symmetries, filling) = (Symmetries::of(size), (Batch::new(size), Vec::new()));
+                self.boards.push(Board { symmetries, filling, spare: Vec::new() });
+                self.boards.len() - 1
+            },
+        )
     }
 }

@@ -26,19 +26,28 @@ struct State {
 }
 
 impl State {
-    /// How many of the waiting batches to run now. A device that has work can wait for a full batch,
-    /// and an idle one takes what there is.
+    /// How many of the waiting batches of the oldest one's board to run now. A device that has work can
+    /// wait for a full batch, and an idle one takes what there is.
     fn ready(&self, capacity: usize) -> usize {
         let Some((first, _)) = self.waiting.front() else { return 0 };
-        let (size, mut positions) = (first.inputs.size, 0);
-        for (count, (batch, _)) in self.waiting.iter().enumerate() {
-            positions += batch.inputs.len();
-            if count > 0 && (positions > capacity || batch.inputs.size != size) {
+        let all = self.waiting.iter().map(|(batch, _)| &batch.inputs);
+        let (mut count, mut joined) = (0, 0);
+        for inputs in all.clone().filter(|inputs| inputs.size == first.inputs.size) {
+            joined += inputs.len();
+            if count > 0 && joined > capacity {
                 return count;
             }
+            count += 1;
         }
+        let positions: usize = all.map(|inputs| inputs.len()).sum();
         let is_full = positions + positions / self.waiting.len() > capacity;
-        if is_full || self.running == 0 { self.waiting.len() } else { 0 }
+        if is_full || self.running == 0 { count } else { 0 }
+    }
+
+    fn take(&mut self, count: usize) -> (Vec<Batch>, Vec<SyncSender<Answer>>) {
+        let size = self.waiting.front().map(|(first, _)| first.inputs.size);
+        self.waiting.make_contiguous().sort_by_key(|(batch, _)| Some(batch.inputs.size) != size);
+        self.waiting.drain(..count).unzip()
     }
 }
 
@@ -60,7 +69,7 @@ impl Queue {
         let count = state.ready(self.capacity);
         state.running += 1;
         self.changed.notify_all();
-        (!state.is_closed).then(|| state.waiting.drain(..count).unzip())
+        (!state.is_closed).then(|| state.take(count))
     }
 
     fn serve(&self, mut network: Box<dyn Network>, weights: &Current, meter: &Meter) {
@@ -144,7 +153,7 @@ mod tests {
 
     #[test]
     fn a_batch_has_one_board_and_a_large_one_is_not_split() {
-        assert_eq!(ready(&[(9, 10), (9, 10), (13, 10), (9, 10)], 1), 2);
+        assert_eq!(ready(&[(9, 30), (9, 30), (13, 30), (9, 10)], 1), 3);
         assert_eq!(ready(&[(9, 500), (9, 1)], 1), 1);
     }
 }

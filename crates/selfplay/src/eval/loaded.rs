@@ -82,7 +82,7 @@ impl LoadedNet {
         Ok(LoadedNet { backend: backend.clone(), executor: executor.transpose()?, weights })
     }
 
-    /// Every later batch is run with this model, which must be of the same design. A device copies
+    /// Every later batch is run with this model, which must have the same encoder. A device copies
     /// the weights into the memory that it has.
     pub fn update(&self, model: impl Into<Arc<Model>>) {
         let weights = Weights::new(model.into(), &self.backend);

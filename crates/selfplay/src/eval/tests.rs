@@ -1,11 +1,11 @@
 use rand::SeedableRng;
-use tianyuan_rules::{Game, Points};
+use tianyuan_rules::Game;
 
 use super::*;
 use crate::Random;
 use crate::features::{Symmetries, random_positions};
 use crate::model::{Model, Shape};
-use crate::search::{Budget, Evaluation, Search, SearchConfig};
+use crate::search::{Budget, Evaluation, Scoring, Search, SearchConfig};
 
 /// Positions of random games on the model's board, under one symmetry.
 pub fn batch(model: &Model, count: usize, symmetry: u64) -> Batch {
@@ -128,6 +128,25 @@ fn a_grown_net_gives_the_same_outputs() {
     assert!(gaps(before, after).iter().all(|&gap| gap < most));
 }
 
+#[test]
+fn a_net_in_the_newest_design_gives_the_same_outputs_until_it_learns_to_read_the_terms() {
+    let mut model = Model::built_in();
+    model.terms.size = "13".parse().unwrap();
+    let mut newer = model.in_design(&crate::model::DESIGNS[0]).unwrap();
+    assert_eq!(outputs(&exact(), &newer, 0), outputs(&exact(), &model, 0));
+    assert_eq!(newer.in_design(model.design), None);
+
+    let weights = newer.arrays.len() - 2;
+    newer.arrays[weights]
+        .values
+        .iter_mut()
+        .enumerate()
+        .for_each(|(at, it)| *it = (at % 7) as f32 / 3.0 - 1.0);
+    assert!(gaps(outputs(&exact(), &model, 0), outputs(&exact(), &newer, 0))[0] > 0.1);
+    #[cfg(feature = "torch")]
+    assert_int8_agrees_with_tch(&newer);
+}
+
 /// The most exact backend of this build.
 fn exact() -> Backend {
     #[cfg(feature = "torch")]
@@ -150,7 +169,7 @@ fn the_cache_changes_no_search_and_holds_nothing_of_older_weights() {
     let model = Model::for_test("5", 1, 8, false);
     let game = Game::new(model.terms.size, model.terms.rules);
     let search_with = |batcher: &mut Batcher| {
-        let mut search = Search::new(SearchConfig::default(), &game, Points::ZERO, 0);
+        let mut search = Search::new(SearchConfig::default(), &game, Scoring::default(), 0);
         search.set_budget(Budget::Puct { visits: 30 });
         while !batcher.gather(&mut search, 0, 7, 1) {
             batcher.submit();

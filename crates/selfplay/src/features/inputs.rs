@@ -18,6 +18,8 @@ pub struct Inputs {
     pub chain_scales: Vec<f32>,
     /// `[position]`: the points of komi that the side to move gets.
     pub komi: Vec<f32>,
+    /// `[position][term]`: the board and the rules, as [`TERMS`](super::TERMS) numbers.
+    pub terms: Vec<f32>,
 }
 
 impl Inputs {
@@ -29,6 +31,7 @@ impl Inputs {
             chain_heads: Vec::new(),
             chain_scales: Vec::new(),
             komi: Vec::new(),
+            terms: Vec::new(),
         }
     }
 
@@ -48,5 +51,6 @@ impl Inputs {
         self.chain_heads.clear();
         self.chain_scales.clear();
         self.komi.clear();
+        self.terms.clear();
     }
 }

@@ -7,12 +7,16 @@ mod chains;
 mod inputs;
 mod symmetries;
 mod tactical;
+mod terms;
 
 pub use inputs::{Inputs, UNIT};
 pub use symmetries::Symmetries;
 pub use tactical::Tactical;
+pub use terms::TERMS;
 
-use tianyuan_rules::{Game, Points, Size};
+use tianyuan_rules::{Game, Size};
+
+use crate::search::Scoring;
 
 /// One way of showing a position to a net.
 pub trait Encoder: Send + Sync {
@@ -22,8 +26,8 @@ pub trait Encoder: Send + Sync {
     /// The planes of one position. The int8 backend needs a multiple of 12 or of 16.
     fn planes(&self) -> usize;
 
-    /// Replaces `packed` with all that the net will see of the game. `komi` is what White gets.
-    fn pack(&self, game: &Game, komi: Points, packed: &mut Vec<u64>);
+    /// Replaces `packed` with all that the net will see of the game.
+    fn pack(&self, game: &Game, scoring: Scoring, packed: &mut Vec<u64>);
 
     /// Adds a packed position to a batch. `turn` says where each point goes.
     fn unpack(&self, packed: &[u64], turn: &[u16], inputs: &mut Inputs);
@@ -40,7 +44,7 @@ pub fn random_positions(encoder: &dyn Encoder, size: Size, count: usize) -> Vec<
             .sample_actions(&mut action)
             .and_then(|()| batch.step_game(0, action[0]))
             .expect("a sampled action is legal");
-        encoder.pack(&batch.games()[0], batch.config().komi, &mut packed);
+        encoder.pack(&batch.games()[0], Scoring::by_area(batch.config().komi), &mut packed);
         packed
     };
     (0..count).map(next).collect()

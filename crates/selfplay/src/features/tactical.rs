@@ -1,8 +1,9 @@
 //! The rules crate's tactical planes, with the komi in place of the side to move.
 
-use tianyuan_rules::{Color, Game, Planes, Points, Size};
+use tianyuan_rules::{Game, Planes, Size};
 
-use super::{Encoder, Inputs, UNIT};
+use super::{Encoder, Inputs, UNIT, terms};
+use crate::search::Scoring;
 
 const PLANES: Planes = Planes::Tactical;
 /// Ones on every point.
@@ -11,10 +12,10 @@ const BOARD: usize = 0;
 const STONES: [usize; 2] = [1, 2];
 /// The half points of komi that the mover gets, and gives.
 const KOMI: [usize; 2] = [13, 14];
-/// The most that the int8 backend takes in a plane.
-const MOST_HALVES: i64 = 127;
+/// The most that the int8 backend takes in a plane. The lead is counted with the whole komi.
+const MOST_HALVES: i32 = 127;
 
-/// `tactical-24`. It packs the planes as bits, and one word for the komi.
+/// `tactical-24`. It packs the planes as bits, and one word for the terms.
 pub struct Tactical;
 
 impl Encoder for Tactical {
@@ -26,18 +27,16 @@ impl Encoder for Tactical {
         PLANES.count()
     }
 
-    fn pack(&self, game: &Game, komi: Points, packed: &mut Vec<u64>) {
+    fn pack(&self, game: &Game, scoring: Scoring, packed: &mut Vec<u64>) {
         packed.resize(PLANES.packed_words(game.size()) + 1, 0);
-        let (last, planes) = packed.split_last_mut().expect("it has a word for the komi");
+        let (last, planes) = packed.split_last_mut().expect("it has a word for the terms");
         game.write_packed_planes(PLANES, planes);
-        let received = if game.to_move() == Color::White { komi } else { -komi };
-        *last = i64::from(received.halves()) as u64;
+        *last = terms::pack(game, scoring);
     }
 
     fn unpack(&self, packed: &[u64], turn: &[u16], inputs: &mut Inputs) {
-        let (&komi, packed) = packed.split_last().expect("it has a word for the komi");
-        let halves = (komi as i64).clamp(-MOST_HALVES, MOST_HALVES);
-        inputs.komi.push(halves as f32 / 2.0);
+        let (&last, packed) = packed.split_last().expect("it has a word for the terms");
+        let halves = terms::unpack(last, inputs).clamp(-MOST_HALVES, MOST_HALVES);
         let mut everywhere = [0; PLANES.count()];
         everywhere[BOARD] = UNIT;
         everywhere[KOMI[usize::from(halves < 0)]] = halves.unsigned_abs() as u8;

@@ -19,13 +19,27 @@ pub struct TrainingBatch {
     pub win: Vec<f32>,
     /// `[sample]`, in the net's unit.
     pub lead: Vec<f32>,
+    /// `[sample]`: whether its win is known.
+    pub has_result: Vec<bool>,
+    /// `[sample]`: whether its ownership and its lead are.
+    pub has_count: Vec<bool>,
 }
 
 impl TrainingBatch {
     /// No samples yet.
     pub fn new(size: Size) -> TrainingBatch {
         let [policy, reply, ownership, win, lead] = Default::default();
-        TrainingBatch { inputs: Inputs::new(size), policy, reply, ownership, win, lead }
+        let [has_result, has_count] = Default::default();
+        TrainingBatch {
+            inputs: Inputs::new(size),
+            policy,
+            reply,
+            ownership,
+            win,
+            lead,
+            has_result,
+            has_count,
+        }
     }
 
     /// Adds a sample that this encoder packed. `turn` says where each action goes.
@@ -46,10 +60,13 @@ impl TrainingBatch {
         }
         let shares = if sample.mover == Color::Black { [0.5, 1.0, 0.0] } else { [0.5, 0.0, 1.0] };
         let ownership = row(&mut self.ownership, size.points());
+        ownership.fill(shares[0]);
         for (&owner, &turned) in sample.owners.iter().zip(turn) {
             ownership[usize::from(turned)] = shares[usize::from(owner) % 3];
         }
-        self.win.push(sample.win);
+        self.win.push(sample.win.unwrap_or(0.5));
+        self.has_result.push(sample.win.is_some());
+        self.has_count.push(!sample.owners.is_empty());
         self.lead.push(sample.lead);
     }
 }

@@ -170,7 +170,7 @@ impl Learner {
         model: &Model,
     ) -> anyhow::Result<Vec<f32>> {
         let (encoder, size) = (model.design.encoder, model.terms.size);
-        let mut replay = Replay::new(config, encoder, size);
+        let mut replay = Replay::new(config, encoder);
         replay.add(made_up_samples(encoder, size, TRIAL_SAMPLES));
         let batch = replay.draw(TRIAL_SAMPLES, &mut Random::seed_from_u64(0));
         let (learner, _stream) =
@@ -183,7 +183,7 @@ impl Learner {
         let (batch, value) = (batch.map(|it| self.placement.upload(it)), &self.optimizer.value);
         let parameters = self.layout.views(&value.to_kind(self.placement.kind));
         let outputs = forward(&self.graph, &parameters, &batch.inputs);
-        let terms = loss::losses(&outputs, &batch.targets);
+        let terms = loss::losses(&outputs, &batch);
         let mut total = terms.dot(&self.loss_weights);
         if self.progress.steps.is_multiple_of(DEAD_UNITS_EVERY) && !outputs.watched.is_empty() {
             total += loss::dead_units(&outputs) * DEAD_UNITS_EVERY as f64;

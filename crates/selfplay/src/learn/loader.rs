@@ -10,6 +10,8 @@ pub struct LoadedBatch {
     pub(super) inputs: InputTensors,
     /// The policy, the win, the ownership, the lead and the reply, as the terms of the loss go.
     pub(super) targets: [Tensor; 5],
+    /// Each sample's weight in the win, and in the ownership and the lead.
+    pub(super) weights: [Tensor; 2],
 }
 
 impl LoadedBatch {
@@ -21,7 +23,8 @@ impl LoadedBatch {
     pub(super) fn map(&self, change: impl Fn(&Tensor) -> Tensor) -> LoadedBatch {
         LoadedBatch {
             inputs: self.inputs.map(&change),
-            targets: self.targets.each_ref().map(change),
+            targets: self.targets.each_ref().map(&change),
+            weights: self.weights.each_ref().map(change),
         }
     }
 }
@@ -38,8 +41,15 @@ impl Loader {
         let loaded = LoadedBatch {
             inputs: InputTensors::of(&batch.inputs),
             targets: targets.map(|values| Tensor::from_slice(values)),
+            weights: [&batch.has_result, &batch.has_count].map(|known| weights(known)),
         };
         let Some(card) = self.0.pinned_for() else { return loaded };
         loaded.map(|tensor| tensor.internal_pin_memory(card))
     }
+}
+
+/// They make a mean over the batch one over the samples that are known.
+fn weights(known: &[bool]) -> Tensor {
+    let weight = known.len() as f32 / known.iter().filter(|&&it| it).count().max(1) as f32;
+    Tensor::from_slice(&Vec::from_iter(known.iter().map(|&it| weight * f32::from(it))))
 }

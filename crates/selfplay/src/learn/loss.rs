@@ -2,6 +2,7 @@
 
 use tch::{Kind, Reduction, Tensor};
 
+use super::LoadedBatch;
 use crate::eval::torch::Outputs;
 
 /// In the order of [`LOSS_NAMES`](super::LOSS_NAMES).
@@ -12,10 +13,16 @@ const DEAD_UNIT_WEIGHT: f64 = 0.1;
 const FREE_DEVIATIONS: f64 = 0.8;
 
 /// The terms, each a mean over the batch and not yet weighted.
-pub fn losses(outputs: &Outputs, [policy, win, ownership, lead, reply]: &[Tensor; 5]) -> Tensor {
-    let binary = |logits: &Tensor, target: &Tensor| {
-        let target = target.view_as(logits);
-        logits.binary_cross_entropy_with_logits::<Tensor>(&target, None, None, Reduction::Mean)
+pub fn losses(outputs: &Outputs, batch: &LoadedBatch) -> Tensor {
+    let ([policy, win, ownership, lead, reply], [has_result, has_count]) =
+        (&batch.targets, &batch.weights);
+    let binary = |logits: &Tensor, target: &Tensor, weights: &Tensor| {
+        logits.binary_cross_entropy_with_logits(
+            &target.view_as(logits),
+            Some(weights),
+            None,
+            Reduction::Mean,
+        )
     };
     let choice = |logits: &Tensor, target: &Tensor| {
         (target.view_as(logits) * logits.log_softmax(1, Kind::Float)).sum(None)
@@ -23,9 +30,9 @@ pub fn losses(outputs: &Outputs, [policy, win, ownership, lead, reply]: &[Tensor
     };
     let terms = [
         choice(&outputs.policy, policy),
-        binary(&outputs.win, win),
-        binary(&outputs.ownership, ownership),
-        outputs.lead.huber_loss(lead, Reduction::Mean, 1.0),
+        binary(&outputs.win, win, has_result),
+        binary(&outputs.ownership, ownership, &has_count.unsqueeze(1)),
+        (outputs.lead.huber_loss(lead, Reduction::None, 1.0) * has_count).mean(None),
         choice(&outputs.reply, reply),
     ];
     Tensor::stack(&terms, 0)

@@ -6,6 +6,8 @@
 
 mod batch;
 mod config;
+mod corpus;
+mod held_out;
 mod replay;
 mod sample;
 
@@ -22,8 +24,10 @@ mod snapshot;
 
 pub use batch::TrainingBatch;
 pub use config::{LearnerConfig, Progress};
+pub use corpus::Corpus;
+pub use held_out::HeldOut;
 pub use replay::Replay;
-pub use sample::{Sample, made_up_samples, samples};
+pub use sample::{Sample, made_up_samples, samples, some_samples};
 
 #[cfg(feature = "torch")]
 pub use {

@@ -9,47 +9,70 @@ use super::{LearnerConfig, Sample, TrainingBatch};
 use crate::Random;
 use crate::features::{Encoder, Symmetries};
 
-/// The newest samples of a run on one board. It grows with the run.
+/// The newest samples of a run. It grows with the run.
 pub struct Replay {
     config: LearnerConfig,
     encoder: &'static dyn Encoder,
-    size: Size,
-    symmetries: Symmetries,
-    samples: VecDeque<Sample>,
+    boards: Vec<Board>,
+    /// The place of each sample's board, oldest first.
+    order: VecDeque<u16>,
     /// All that it has been given, those that have left the window too.
     pub seen: u64,
 }
 
+struct Board {
+    size: Size,
+    symmetries: Symmetries,
+    samples: VecDeque<Sample>,
+}
+
 impl Replay {
     /// An empty window, for samples that this encoder packed.
-    pub fn new(config: LearnerConfig, encoder: &'static dyn Encoder, size: Size) -> Replay {
-        let (symmetries, samples) = (Symmetries::of(size), VecDeque::new());
-        Replay { config, encoder, size, symmetries, samples, seen: 0 }
+    pub fn new(config: LearnerConfig, encoder: &'static dyn Encoder) -> Replay {
+        Replay { config, encoder, boards: Vec::new(), order: VecDeque::new(), seen: 0 }
     }
 
     /// The samples that it holds.
     pub fn len(&self) -> usize {
-        self.samples.len()
+        self.order.len()
     }
 
     /// Whether it holds none.
     pub fn is_empty(&self) -> bool {
-        self.samples.is_empty()
+        self.order.is_empty()
     }
 
     /// Adds samples, and lets the oldest go.
     pub fn add(&mut self, samples: Vec<Sample>) {
         self.seen += samples.len() as u64;
-        self.samples.extend(samples);
-        self.samples.drain(..self.len().saturating_sub(self.config.window_after(self.seen)));
+        for sample in samples {
+            let (size, boards) = (sample.size, &mut self.boards);
+            let place = boards.iter().position(|board| board.size == size).unwrap_or_else(|| {
+                boards.push(Board {
+                    size,
+                    symmetries: Symmetries::of(size),
+                    samples: VecDeque::new(),
+                });
+                boards.len() - 1
+            });
+            boards[place].samples.push_back(sample);
+            self.order.push_back(place as u16);
+        }
+        let excess = self.len().saturating_sub(self.config.window_after(self.seen));
+        for place in self.order.drain(..excess) {
+            self.boards[usize::from(place)].samples.pop_front();
+        }
     }
 
-    /// Draws a batch, each sample under a random symmetry. The window must not be empty.
+    /// Draws a batch of one board, each sample under a random symmetry. Over many batches, every sample
+    /// is as likely as any other. The window must not be empty.
     pub fn draw(&self, count: usize, rng: &mut Random) -> TrainingBatch {
-        let mut batch = TrainingBatch::new(self.size);
+        let Board { size, symmetries, samples } =
+            &self.boards[usize::from(self.order[rng.random_range(0..self.len())])];
+        let mut batch = TrainingBatch::new(*size);
         for _ in 0..count {
-            let sample = &self.samples[rng.random_range(0..self.samples.len())];
-            batch.push(sample, self.encoder, self.symmetries.pick(rng.next_u64()));
+            let sample = &samples[rng.random_range(0..samples.len())];
+            batch.push(sample, self.encoder, symmetries.pick(rng.next_u64()));
         }
         batch
     }
@@ -62,14 +85,14 @@ mod tests {
     use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
 
     use super::*;
-    use crate::Terms;
     use crate::features::Tactical;
     use crate::learn::{made_up_samples, samples};
+    use crate::{StoredGame, Terms};
 
     #[test]
     fn planes_and_targets_turn_together_and_take_the_movers_side() {
         let size = Size::square(3).unwrap();
-        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical, size);
+        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical);
         // White is to move after Black's stone on point 1, is told to answer on it, and owns only it.
         let target =
             SearchTarget { move_index: 1, packed_moves: vec![1], probabilities: vec![0.5] };
@@ -80,10 +103,9 @@ mod tests {
             black_lead: 0.5,
             values: vec![1.0, -1.0],
             leads: vec![0.5, -0.5],
-            ..SelfPlayGame::default()
+            ..SelfPlayGame::under(Terms { size, rules: Rules::default(), komi: Points::ZERO })
         };
-        let terms = Terms { size, rules: Rules::default(), komi: Points::ZERO };
-        replay.add(samples(&game, terms, &Tactical, 0.96).unwrap());
+        replay.add(samples(&game, &Tactical, 0.96).unwrap());
 
         let batch = replay.draw(64, &mut Random::seed_from_u64(1));
         let mut places = std::collections::BTreeSet::new();
@@ -100,9 +122,20 @@ mod tests {
     }
 
     #[test]
+    fn each_board_is_drawn_as_often_as_it_has_samples_in_the_window() {
+        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical);
+        for (side, count) in [(3, 200), (4, 25), (5, 75)] {
+            replay.add(made_up_samples(&Tactical, Size::square(side).unwrap(), count));
+        }
+        let (mut rng, mut drawn) = (Random::seed_from_u64(1), [0; 6]);
+        (0..400).for_each(|_| drawn[replay.draw(1, &mut rng).inputs.size.width()] += 1);
+        assert!(drawn[3] == 0 && (75..125).contains(&drawn[4]), "{drawn:?}");
+    }
+
+    #[test]
     fn the_window_grows_with_the_run_up_to_its_limit() {
         let size = Size::square(3).unwrap();
-        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical, size);
+        let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical);
         let lengths = [(); 4].map(|()| {
             replay.add(made_up_samples(&Tactical, size, 60));
             replay.len()

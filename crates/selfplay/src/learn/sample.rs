@@ -3,27 +3,29 @@
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
-use tianyuan_rules::{Color, Game, Points, Size};
+use tianyuan_rules::{Color, Outcome, Size, Victory};
 use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
 
-use crate::Terms;
+use crate::StoredGame;
 use crate::features::{Encoder, random_positions};
 use crate::model::lead_unit;
 
 /// A position and its targets, for the side to move.
 pub struct Sample {
+    /// Its board.
+    pub size: Size,
     /// The position, as its encoder packed it.
     pub packed: Box<[u64]>,
     /// The search's probability for each of the likely actions.
     pub policy: Box<[(u16, f32)]>,
     /// The opponent's next action. It is the pass at the end of the game.
     pub reply: u16,
-    /// As in [`SelfPlayGame::owners`].
+    /// As in [`SelfPlayGame::owners`]. Where it is empty, the lead is not known either.
     pub owners: Arc<[u8]>,
     /// The side to move.
     pub mover: Color,
-    /// From 0 to 1.
-    pub win: f32,
+    /// From 0 to 1, if the game has a result that its moves decided.
+    pub win: Option<f32>,
     /// In the net's unit.
     pub lead: f32,
 }
@@ -31,44 +33,77 @@ pub struct Sample {
 /// Replays a game, if it is sound. The value targets average what the search thought from each move on,
 /// and at last the result; each move counts `horizon` times as much as the one before.
 pub fn samples(
-    record: &SelfPlayGame,
-    terms: Terms,
+    game: &SelfPlayGame,
     encoder: &dyn Encoder,
     horizon: f32,
 ) -> anyhow::Result<Vec<Sample>> {
-    let (size, moves) = (terms.size, record.packed_moves.len());
-    ensure!(record.owners.len() == size.points(), "a game is for another board");
-    ensure!(record.values.len() == moves && record.leads.len() == moves, "a game lacks values");
-    let is_finite = record.values.iter().chain(&record.leads).all(|value| value.is_finite());
-    ensure!(is_finite, "the net's values in a game are not finite: try a lower learner.rate");
-    let komi = Points::try_from(f64::from(record.komi))?;
-    let winner = terms.rules.outcome(Points::try_from(f64::from(record.black_lead))?).winner();
-    let result = winner.map_or(0.0, |winner| if winner == Color::Black { 1.0 } else { -1.0 });
-    let wins = td_targets(&record.values, result, horizon);
-    let leads = td_targets(&record.leads, record.black_lead, horizon);
+    some_samples(game, encoder, horizon, |_| true)
+}
 
-    let owners: Arc<[u8]> = record.owners.as_slice().into();
-    let (mut game, mut targets) = (Game::new(size, terms.rules), record.targets.iter().peekable());
-    let mut samples = Vec::with_capacity(record.targets.len());
-    for (index, &action) in record.packed_moves.iter().enumerate() {
-        if let Some(target) = targets.next_if(|target| target.move_index as usize == index) {
+/// As [`samples`], but makes only those whose number is wanted. The rest are still checked.
+pub fn some_samples(
+    record: &SelfPlayGame,
+    encoder: &dyn Encoder,
+    horizon: f32,
+    is_wanted: impl Fn(usize) -> bool,
+) -> anyhow::Result<Vec<Sample>> {
+    let (mut game, mut scoring) = record.start()?;
+    let (size, first, moves) = (game.size(), game.to_move(), &record.packed_moves);
+    let is_counted = record.owners.len() == size.points();
+    ensure!(
+        is_counted || record.is_record && record.owners.is_empty(),
+        "a game's owners are for another board"
+    );
+    ensure!(
+        record.is_record || record.values.len() == moves.len() && record.leads.len() == moves.len(),
+        "a game lacks values"
+    );
+    let is_finite = record
+        .values
+        .iter()
+        .chain(&record.leads)
+        .chain([&record.black_lead])
+        .all(|value| value.is_finite());
+    ensure!(is_finite, "the net's values in a game are not finite: try a lower learner.rate");
+    let sign = |color: Color| if color == first { 1.0 } else { -1.0 };
+    let result = match record.outcome()? {
+        None | Some(Outcome::Win(_, Victory::Time | Victory::Forfeit)) => None,
+        Some(outcome) => Some(outcome.winner().map_or(0.0, sign)),
+    };
+    let towards = |values: &[f32], end| match record.is_record {
+        true => td_targets(&vec![0.0; moves.len()], end, 1.0),
+        false => td_targets(values, end, horizon),
+    };
+    let wins = result.map(|result| towards(&record.values, result));
+    let leads = towards(&record.leads, sign(Color::Black) * record.black_lead);
+
+    let (owners, mut targets): (Arc<[u8]>, _) =
+        (record.owners.as_slice().into(), record.targets.iter().peekable());
+    let (mut samples, mut number) = (Vec::new(), 0);
+    for (index, &action) in moves.iter().enumerate() {
+        let target = targets.next_if(|target| target.move_index as usize == index);
+        ensure!(target.is_none_or(|target| is_sound(target, size)), "a search target is not sound");
+        let is_sample = target.is_some() || record.is_record;
+        if is_sample && is_wanted(number) {
             let mut packed = Vec::new();
-            encoder.pack(&game, komi, &mut packed);
+            encoder.pack(&game, scoring, &mut packed);
             samples.push(Sample {
+                size,
                 packed: packed.into(),
-                policy: policy(target, size.actions())?,
-                reply: record
-                    .packed_moves
-                    .get(index + 1)
-                    .map_or(size.points() as u16, |&reply| reply as u16),
+                policy: target.map_or_else(|| [(action as u16, 1.0)].into(), policy),
+                reply: moves.get(index + 1).map_or(size.points() as u16, |&reply| reply as u16),
                 owners: owners.clone(),
                 mover: game.to_move(),
-                win: (1.0 + wins[index]) / 2.0,
+                win: wins.as_ref().map(|wins| (1.0 + wins[index]) / 2.0),
                 lead: leads[index] / lead_unit(size),
             });
         }
-        let mv = size.decode(action as usize).context("a move is off the board")?;
-        game.play_freely(game.to_move(), mv)?;
+        number += usize::from(is_sample);
+        scoring
+            .play(&mut game, size.decode(action as usize).context("a move is off the board")?)?;
+        if game.is_over() {
+            game.resume();
+        }
     }
     ensure!(targets.next().is_none(), "a search target is for no move of the game");
     Ok(samples)
@@ -78,18 +113,19 @@ pub fn samples(
 pub fn made_up_samples(encoder: &dyn Encoder, size: Size, count: usize) -> Vec<Sample> {
     let owners: Arc<[u8]> = vec![1; size.points()].into();
     let sample = |(index, packed): (usize, Vec<u64>)| Sample {
+        size,
         packed: packed.into(),
         policy: [((index % size.actions()) as u16, 1.0)].into(),
         reply: (index % size.points()) as u16,
         owners: owners.clone(),
         mover: Color::Black,
-        win: 1.0,
+        win: Some(1.0),
         lead: 0.5,
     };
     random_positions(encoder, size, count).into_iter().enumerate().map(sample).collect()
 }
 
-/// TD(λ). `values` and the answers are for each move's mover, and `end` is for Black.
+/// TD(λ). `values` and the answers are for each move's mover, and `end` is for the first mover.
 fn td_targets(values: &[f32], end: f32, horizon: f32) -> Vec<f32> {
     let mut ahead = if values.len().is_multiple_of(2) { end } else { -end };
     let mut targets = values.to_vec();
@@ -100,12 +136,17 @@ fn td_targets(values: &[f32], end: f32, horizon: f32) -> Vec<f32> {
     targets
 }
 
-fn policy(target: &SearchTarget, actions: usize) -> anyhow::Result<Box<[(u16, f32)]>> {
+fn is_sound(target: &SearchTarget, size: Size) -> bool {
     let total: f32 = target.probabilities.iter().sum();
-    let on_board = target.packed_moves.iter().all(|&action| (action as usize) < actions);
-    ensure!(total > 0.0 && total.is_finite() && on_board, "a search target is not sound");
+    total > 0.0
+        && total.is_finite()
+        && target.packed_moves.iter().all(|&action| (action as usize) < size.actions())
+}
+
+fn policy(target: &SearchTarget) -> Box<[(u16, f32)]> {
+    let total: f32 = target.probabilities.iter().sum();
     let policy = target.packed_moves.iter().zip(&target.probabilities);
-    Ok(policy.map(|(&action, probability)| (action as u16, probability / total)).collect())
+    policy.map(|(&action, probability)| (action as u16, probability / total)).collect()
 }
 
 #[cfg(test)]

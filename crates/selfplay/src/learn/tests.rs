@@ -1,19 +1,19 @@
 use rand::SeedableRng;
 use tch::Kind;
-use tianyuan_service::proto::LearnerState;
+use tianyuan_service::proto::{LearnerState, SelfPlayGame};
 
 use super::*;
-use crate::Random;
-use crate::eval::Backend;
 use crate::eval::torch::Placement;
+use crate::eval::{Backend, LoadedNet};
 use crate::model::{Model, Shape};
+use crate::{Random, StoredGame};
 
 const CONFIG: LearnerConfig = LearnerConfig::FOR_TESTS;
 
 /// Takes twenty steps on made-up samples, and returns the smoothed loss after each.
 fn train(learner: &mut Learner, model: &Model, seed: u64, rate: f64) -> anyhow::Result<Vec<f32>> {
     let (encoder, size) = (model.design.encoder, model.terms.size);
-    let (mut replay, mut rng) = (Replay::new(CONFIG, encoder, size), Random::seed_from_u64(seed));
+    let (mut replay, mut rng) = (Replay::new(CONFIG, encoder), Random::seed_from_u64(seed));
     replay.add(made_up_samples(encoder, size, 64));
     let step = |_| {
         learner.step(&learner.loader().load(&replay.draw(32, &mut rng)), rate, 1)?;
@@ -89,5 +89,59 @@ fn bf16_would_pass_the_check_of_a_fast_path_with_room_to_spare() {
         let gaps: f32 = exact.iter().zip(&half).map(|(a, b)| (a - b).powi(2)).sum();
         let error = (gaps / exact.iter().map(|a| a * a).sum::<f32>()).sqrt();
         assert!(error > 0.0 && error < 0.1, "{error}");
+    }
+}
+
+/// Two records on 5×5 with the same moves. Only the first has a count, and only the second a result.
+fn records(model: &Model) -> Corpus {
+    let moves = SelfPlayGame {
+        packed_moves: vec![12, 6, 8, 25],
+        is_record: true,
+        ..SelfPlayGame::under(model.terms)
+    };
+    let counted = SelfPlayGame {
+        owners: vec![1; 25],
+        black_lead: 30.0,
+        result: "B+T".into(),
+        ..moves.clone()
+    };
+    let mut corpus = Corpus::new(model.design.encoder, 0.5);
+    for game in [counted, SelfPlayGame { result: "W+R".into(), ..moves }] {
+        corpus.add(game).unwrap();
+    }
+    corpus
+}
+
+#[test]
+fn a_record_teaches_only_what_is_known_of_it() {
+    let batch = records(&Model::for_test("5", 1, 8, true)).draw(64, &mut Random::seed_from_u64(1));
+    for (at, komi) in batch.inputs.komi.iter().enumerate() {
+        let is_black = *komi < 0.0;
+        assert_ne!(batch.has_count[at], batch.has_result[at]);
+        match batch.has_count[at] {
+            true => assert_eq!(
+                (batch.lead[at] > 0.0, batch.ownership[25 * at]),
+                (is_black, is_black.into())
+            ),
+            false => assert_eq!(batch.win[at], f32::from(!is_black)),
+        }
+    }
+    assert!(batch.has_count.contains(&true) && batch.has_result.contains(&true));
+}
+
+#[test]
+fn the_held_out_losses_are_the_learners_own() {
+    let model = Model::for_test("5", 1, 16, true);
+    let (corpus, mut learner) =
+        (records(&model), Learner::new(CONFIG, true, &Backend::int8(), &model).unwrap());
+    learner
+        .step(&learner.loader().load(&corpus.draw(4096, &mut Random::seed_from_u64(1))), 0.0, 1)
+        .unwrap();
+    let losses = learner.snapshot(false).unwrap().losses().unwrap().unwrap();
+    let net = LoadedNet::new(&Backend::int8(), model, 1).unwrap();
+    let measured = HeldOut::of(&corpus).unwrap().measure(&mut *net.evaluator()).unwrap();
+    for (name, loss) in LOSS_NAMES.into_iter().zip(losses).take(4) {
+        let (_, found) = measured.iter().find(|it| it.0 == name).unwrap();
+        assert!((found / loss - 1.0).abs() < 0.06, "{name}: {found} and {loss}");
     }
 }

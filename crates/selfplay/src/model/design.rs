@@ -17,8 +17,10 @@ pub struct Design {
 }
 
 /// Those that a model's file may name. A new run takes the first.
-pub static DESIGNS: [Design; 1] =
-    [Design { name: "residual-1", encoder: &Tactical, build: residual::build }];
+pub static DESIGNS: [Design; 2] = [
+    Design { name: "residual-2", encoder: &Tactical, build: residual::build_with_terms },
+    Design { name: "residual-1", encoder: &Tactical, build: residual::build },
+];
 
 impl Design {
     /// Its layers and parameters.

@@ -30,6 +30,8 @@ pub enum Layer {
     Convolution(Affine, Map, Map),
     /// The same, added to the second map.
     Residual(Affine, Map, Map),
+    /// The vector becomes the numbers for the rules and the board.
+    ReadTerms,
     /// The vector becomes the mean of each channel.
     GlobalPool(Map),
     /// A dense layer on the vector's positive part, or if `false` on all of it.

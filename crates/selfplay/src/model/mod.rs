@@ -27,7 +27,7 @@ pub struct Model {
     pub design: &'static Design,
     /// Its depth and width.
     pub shape: Shape,
-    /// Those of its run.
+    /// The first of those of its run.
     pub terms: Terms,
     /// The training steps behind it.
     pub steps: u64,

@@ -1,8 +1,9 @@
-//! `residual-1`: pre-activation residual blocks, with sums over chains and whole-board biases.
+//! Pre-activation residual blocks, with sums over chains and whole-board biases.
 
 use super::Layer::*;
 use super::Side::{Trunk, Turning, Units};
 use super::{Graph, Map, Place, Role};
+use crate::features::TERMS;
 
 /// The features of each point that are pooled for the value, and the units that judge them.
 const FEATURES: usize = 32;
@@ -10,6 +11,15 @@ const HIDDEN: usize = 64;
 /// The channels that are summed over chains. None of them points in a direction.
 const CHAIN_CHANNELS: usize = 6;
 
+/// `residual-2` adds a bias from the rules and the board to the stem of `residual-1`. It starts at zero.
+pub fn build_with_terms(graph: &mut Graph, blocks: usize) {
+    build(graph, blocks);
+    let Convolution(.., trunk) = graph.layers[0] else { unreachable!("the stem comes first") };
+    let terms = graph.affine("terms", [Trunk, Units(TERMS)], (Role::Weight, Place::Stem), 0.0);
+    graph.layers.splice(1..1, [ReadTerms, Dense(terms, false), GlobalBias(trunk)]);
+}
+
+/// `residual-1`, which is told only the komi.
 pub fn build(graph: &mut Graph, blocks: usize) {
     let (window, dense) = (|place| (Role::Convolution, place), |place| (Role::Weight, place));
     let (planes, channels) = (graph.widths[Map::INPUT.0], graph.channels);

@@ -69,6 +69,22 @@ impl Model {
         grown
     }
 
+    /// The same net in another design, if that only adds parameters which start at zero.
+    pub fn in_design(&self, design: &'static Design) -> Option<Model> {
+        let mut known = self.to_archive().arrays;
+        let array = |parameter: Parameter| {
+            let zeros =
+                || Array { values: vec![0.0; parameter.count()], shape: parameter.shape.clone() };
+            let array =
+                known.remove(&parameter.name).or_else(|| (parameter.gain == 0.0).then(zeros))?;
+            (array.shape == parameter.shape).then_some(array)
+        };
+        let arrays =
+            design.graph(self.shape).parameters.into_iter().map(array).collect::<Option<_>>()?;
+        let sees_alike = design.encoder.name() == self.design.encoder.name();
+        (sees_alike && known.is_empty()).then_some(Model { design, arrays, ..*self })
+    }
+
     /// Whether its weights are tied, so that it sees a turned board as the same board.
     pub fn is_symmetric(&self) -> bool {
         let (mut gaps, mut sizes) = (0.0, 0.0);

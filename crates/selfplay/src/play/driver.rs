@@ -6,14 +6,15 @@ use std::time::{Duration, Instant};
 use anyhow::Context;
 use tianyuan_rules::{Color, Game, Move, Outcome, Victory};
 
-use crate::Terms;
 use crate::eval::{Batcher, LoadedNet, Work};
 use crate::search::Search;
 
 /// How a game begins, and how long it may go on.
 pub struct Start {
-    /// The komi is the players' to count with.
-    pub terms: Terms,
+    /// The position to start from.
+    pub game: Game,
+    /// Whether play goes on after the first two passes, as the search has it under territory rules.
+    pub resumes: bool,
     /// Moves that are made for the players. Any that is not legal by then is left out.
     pub opening: Vec<Move>,
     /// The game ends after so many moves.
@@ -79,6 +80,7 @@ pub struct Round<T> {
 
 struct Playing {
     game: Game,
+    resumes: bool,
     move_limit: usize,
     is_searching: bool,
 }
@@ -99,7 +101,7 @@ pub struct Driver<P> {
 }
 
 impl<P: Players> Driver<P> {
-    /// A game at once for each of the `players`, all on one board. Each net gets a cache of this size.
+    /// A game at once for each of the `players`. Each net gets a cache of this size.
     pub fn new(players: Vec<P>, nets: &[LoadedNet], cache: usize) -> Driver<P> {
         let groups = if players.len() > 1 && nets.iter().any(LoadedNet::is_queued) { 2 } else { 1 };
         Driver {
@@ -148,7 +150,7 @@ impl<P: Players> Driver<P> {
         // Games that need no net, or whose every position is cached, must still let the round end.
         let mut has_finished = false;
         loop {
-            let Playing { game, move_limit, is_searching } = match state {
+            let Playing { game, resumes, move_limit, is_searching } = match state {
                 State::Playing(playing) => playing,
                 State::Closed => return Ok(()),
                 State::Between => {
@@ -163,6 +165,9 @@ impl<P: Players> Driver<P> {
                     return Ok(());
                 }
                 *is_searching = false;
+            }
+            if game.is_over() && std::mem::take(resumes) {
+                game.resume();
             }
             let is_over = game.is_over() || game.move_count() >= *move_limit;
             let conceded = match if is_over { Turn::Stop } else { players.turn(game)? } {
@@ -189,13 +194,14 @@ impl<P: Players> Driver<P> {
 }
 
 fn begin(players: &mut impl Players) -> anyhow::Result<Option<Playing>> {
-    let Some(Start { terms, opening, move_limit }) = players.start()? else { return Ok(None) };
-    let mut game = Game::new(terms.size, terms.rules);
+    let Some(Start { mut game, resumes, opening, move_limit }) = players.start()? else {
+        return Ok(None);
+    };
     for mv in opening {
         let color = game.to_move();
         if game.play_freely(color, mv).is_ok() {
             players.played(color, mv, true)?;
         }
     }
-    Ok(Some(Playing { game, move_limit, is_searching: false }))
+    Ok(Some(Playing { game, resumes, move_limit, is_searching: false }))
 }

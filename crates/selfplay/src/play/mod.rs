@@ -8,6 +8,7 @@ pub mod contest;
 mod driver;
 mod elo;
 mod opening;
+mod passing;
 mod player;
 mod rating;
 mod selfplay;
@@ -16,10 +17,11 @@ mod thought;
 
 pub use driver::{Driver, Players, Round, Searching, Start, Turn};
 pub use elo::Rating;
+pub use passing::capture_of_dead_stones;
 pub use player::Player;
 pub use rating::{RATING_GAMES_AT_ONCE, rate};
 pub use selfplay::{SelfPlay, SelfPlayConfig};
-pub use thinker::{DEFAULT_VISITS, MOST_VISITS, Style, area_komi};
+pub use thinker::{DEFAULT_VISITS, MOST_VISITS, Style};
 pub use thought::Thought;
 
 #[cfg(test)]

@@ -2,11 +2,12 @@
 
 use std::time::Instant;
 
-use tianyuan_rules::{Game, Move, Points};
+use tianyuan_rules::{Game, Move};
 
 use super::thinker::{CACHE_SLOTS, Thinker};
 use super::{Style, Thought};
 use crate::eval::{Batcher, LoadedNet};
+use crate::search::Scoring;
 
 /// A search with a net of its own to ask. After an error, it must not be used again.
 pub struct Player {
@@ -25,10 +26,10 @@ impl Player {
         self.thinker.style
     }
 
-    /// Turns to a position, which must not be over. `komi` is the [`area_komi`](super::area_komi). If
-    /// the game has only gone on since the last one, the search keeps what it knew.
-    pub fn look_at(&mut self, game: &Game, komi: Points, avoided: &[Move]) {
-        self.thinker.look_at(game, komi, avoided);
+    /// Turns to a position, which must not be over. If the game has only gone on since the last one,
+    /// the search keeps what it knew.
+    pub fn look_at(&mut self, game: &Game, scoring: Scoring, avoided: &[Move]) {
+        self.thinker.look_at(game, scoring, avoided);
     }
 
     /// Searches until the root has so many visits, and returns how many it has: fewer if memory is full.
@@ -46,6 +47,14 @@ impl Player {
                 return Ok(self.thought());
             }
         }
+    }
+
+    /// Ends a search that [`Player::search_to`] has run, as [`Player::think`] ends its own.
+    pub fn conclude(&mut self) -> anyhow::Result<Thought> {
+        if self.thinker.turn_to_pass(self.thinker.search.visits()) {
+            self.run()?;
+        }
+        Ok(self.thought())
     }
 
     /// What the search has found so far. It must have been run on this position.

@@ -8,7 +8,7 @@ use tianyuan_rules::{Color, Game, Move, Outcome};
 
 use super::{Driver, Players, Rating, Searching, Start, Turn, opening};
 use crate::eval::LoadedNet;
-use crate::search::{Budget, Ending, Search, SearchConfig, is_finished};
+use crate::search::{Budget, Ending, Scoring, Search, SearchConfig, is_finished};
 use crate::{Random, Terms};
 
 /// On a device. On a CPU there is one, so that the deadline is kept closely.
@@ -31,7 +31,7 @@ pub fn rate(
         openings: &openings,
         seed: 0,
         first: Color::White,
-        search: Search::new(SearchConfig::default(), &empty, terms.komi, 0),
+        search: Search::new(SearchConfig::default(), &empty, Scoring::default(), 0),
         has_searched: false,
     };
     let at_once = if nets[0].is_queued() { RATING_GAMES_AT_ONCE } else { 1 };
@@ -71,7 +71,11 @@ impl Players for RatingGames<'_> {
             }
         }
         let opening = opening::varied(self.terms.size, 2, &mut Random::seed_from_u64(self.seed));
-        Ok(Some(Start { terms: self.terms, opening, move_limit: 2 * self.terms.size.points() }))
+        let game = Game::new(self.terms.size, self.terms.rules);
+        let (scoring, move_limit) =
+            (Scoring::of(&game, self.terms.komi, 0), 2 * game.size().points());
+        self.search.reset(&game, scoring, &[]);
+        Ok(Some(Start { game, resumes: scoring.charges_stones, opening, move_limit }))
     }
 
     fn turn(&mut self, game: &Game) -> anyhow::Result<Turn> {
@@ -81,7 +85,6 @@ impl Players for RatingGames<'_> {
         if is_finished(game) {
             return Ok(Turn::Stop);
         }
-        self.search.reset(game, self.terms.komi, &[]);
         self.search.set_budget(Budget::Puct { visits: 1 });
         self.has_searched = true;
         Ok(Turn::Search)
@@ -92,11 +95,15 @@ impl Players for RatingGames<'_> {
         Searching { search: &mut self.search, net, seed: self.seed, leaves: 1 }
     }
 
-    fn played(&mut self, _: Color, _: Move, _: bool) -> anyhow::Result<()> {
-        Ok(())
+    fn played(&mut self, _: Color, mv: Move, _: bool) -> anyhow::Result<()> {
+        // With one visit, there is no subtree for the other net to take over.
+        Ok(self.search.follow(mv)?)
     }
 
     fn finish(&mut self, game: &Game, _: Option<Outcome>) -> anyhow::Result<Option<bool>> {
-        Ok(Ending::of(game, self.terms.komi).winner.map(|winner| winner == self.first))
+        Ok(Ending::of(game, self.search.scoring())
+            .outcome
+            .winner()
+            .map(|winner| winner == self.first))
     }
 }

@@ -2,18 +2,21 @@
 
 use rand::{Rng, RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
-use tianyuan_rules::{Color, Game, Move, Outcome, Points};
+use tianyuan_rules::{Color, Game, Move, Outcome, Points, Rules, Size};
 use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
 
 use super::{Driver, Players, Searching, Start, Turn, opening};
 use crate::eval::LoadedNet;
-use crate::search::{Budget, Ending, Search, SearchConfig, Value, is_finished};
-use crate::{Random, Terms};
+use crate::search::{Budget, Ending, Scoring, Search, SearchConfig, Value, is_finished};
+use crate::stored_game::pack_owners;
+use crate::{MixedTerms, Random, StoredGame, Terms};
 
 /// Moves in a row with a lopsided value after which a game counts as decided.
 const DECIDED_AFTER: u32 = 4;
 /// The games whose komi strays five times as far, so that the net can judge uneven ones.
 const WIDE_KOMI_SHARE: f64 = 0.1;
+/// What a handicap stone after the first is worth, in points.
+const STONE_VALUE: usize = 14;
 /// Smaller probabilities are left out of a stored target.
 const LEAST_PROBABILITY: f32 = 1e-3;
 
@@ -39,7 +42,7 @@ pub struct SelfPlayConfig {
 pub struct SelfPlay {
     /// A change applies from the next move.
     pub config: SelfPlayConfig,
-    terms: Terms,
+    terms: MixedTerms,
     search: Search,
     has_searched: bool,
     /// That of the move that has just been chosen.
@@ -52,19 +55,20 @@ pub struct SelfPlay {
 }
 
 impl SelfPlay {
-    /// One thread's games. Each one's komi varies around that of the terms.
+    /// One thread's games. Each draws its own terms.
     pub fn driver(
         config: SelfPlayConfig,
         search: SearchConfig,
-        terms: Terms,
+        terms: &MixedTerms,
         net: &LoadedNet,
         seed: u64,
     ) -> Driver<SelfPlay> {
-        let (mut rng, empty) = (Random::seed_from_u64(seed), Game::new(terms.size, terms.rules));
+        let (mut rng, empty) =
+            (Random::seed_from_u64(seed), Game::new(Size::STANDARD, Rules::default()));
         let table = |_| SelfPlay {
             config,
-            terms,
-            search: Search::new(search, &empty, terms.komi, rng.next_u64()),
+            terms: terms.clone(),
+            search: Search::new(search, &empty, Scoring::default(), rng.next_u64()),
             has_searched: false,
             value: Value::default(),
             lopsided_moves: 0,
@@ -74,6 +78,25 @@ impl SelfPlay {
         };
         let tables = (0..config.parallel_games).map(table).collect();
         Driver::new(tables, std::slice::from_ref(net), config.cache)
+    }
+
+    /// Varies the komi, so that the net can judge uneven games. With a handicap, it is anywhere from
+    /// that of an even game to what would make up for the stones.
+    fn draw_terms(&mut self) -> SelfPlayGame {
+        let (MixedTerms { size, rules, komi, handicap }, rng) = (&self.terms, &mut self.rng);
+        let (size, rules) = (size.draw(rng), rules.draw(rng));
+        let stones = size
+            .fixed_handicap(handicap.draw(rng).min(size.max_fixed_handicap()))
+            .unwrap_or_default();
+        let widening = if rng.random_bool(WIDE_KOMI_SHARE) { 5 } else { 1 };
+        // The difference of two draws favours small changes.
+        let mut draw = || rng.random_range(0..=widening * self.config.komi_spread) as i16;
+        let change = draw() - draw();
+        let amends = rng.random_range(0..=STONE_VALUE * stones.len().saturating_sub(1)) as i16;
+        let komi = komi.draw(rng) + Points::from_halves(2 * (change + amends));
+        let handicap_stones =
+            stones.iter().filter_map(|&stone| Some(size.index(stone)? as u32)).collect();
+        SelfPlayGame { handicap_stones, ..SelfPlayGame::under(Terms { size, rules, komi }) }
     }
 
     fn is_decided(&self) -> bool {
@@ -92,18 +115,16 @@ impl SelfPlay {
 impl Players for SelfPlay {
     type Finished = SelfPlayGame;
 
-    /// Draws the game's komi and its first moves, so that the net meets more than its own habits.
+    /// Draws the game's terms and its first moves, so that the net meets more than its own habits.
     fn start(&mut self) -> anyhow::Result<Option<Start>> {
-        let (Terms { size, rules, komi }, rng) = (self.terms, &mut self.rng);
-        let widening = if rng.random_bool(WIDE_KOMI_SHARE) { 5 } else { 1 };
-        // The difference of two draws favours small changes.
-        let mut draw = || rng.random_range(0..=widening * self.config.komi_spread) as i16;
-        let komi = komi + Points::from_halves(2 * (draw() - draw()));
-        let opening = opening::inner(size, rng.random_range(0..=self.config.random_moves), rng);
-        self.search.reset(&Game::new(size, rules), komi, &[]);
+        self.record = self.draw_terms();
+        let ((game, scoring), rng) = (self.record.start()?, &mut self.rng);
+        let opening =
+            opening::inner(game.size(), rng.random_range(0..=self.config.random_moves), rng);
+        self.search.reset(&game, scoring, &[]);
         self.lopsided_moves = 0;
-        let terms = Terms { size, rules, komi };
-        Ok(Some(Start { terms, opening, move_limit: 2 * size.points() }))
+        let move_limit = 2 * game.size().points();
+        Ok(Some(Start { game, resumes: scoring.charges_stones, opening, move_limit }))
     }
 
     fn turn(&mut self, game: &Game) -> anyhow::Result<Turn> {
@@ -120,7 +141,7 @@ impl Players for SelfPlay {
             return Ok(Turn::Stop);
         }
         if !config.keep_subtrees {
-            self.search.reset(game, self.search.komi(), &[]);
+            self.search.forget();
         }
         let simulations =
             if self.is_decided() { config.decided_simulations } else { config.simulations };
@@ -135,7 +156,9 @@ impl Players for SelfPlay {
 
     fn played(&mut self, _: Color, mv: Move, _: bool) -> anyhow::Result<()> {
         let value = std::mem::take(&mut self.value);
-        self.record.packed_moves.extend(self.terms.size.action(mv).map(|action| action as u32));
+        self.record
+            .packed_moves
+            .extend(self.search.root().size().action(mv).map(|action| action as u32));
         self.record.values.push(value.win);
         self.record.leads.push(value.lead);
         let is_lopsided = f64::from(value.utility.abs()) > self.config.decided_value;
@@ -144,15 +167,11 @@ impl Players for SelfPlay {
     }
 
     fn finish(&mut self, game: &Game, _: Option<Outcome>) -> anyhow::Result<SelfPlayGame> {
-        let (komi, mut owners) = (self.search.komi(), vec![0; game.size().points()]);
-        let ending = Ending::of(game, komi);
-        for (code, color) in (1..).zip(Color::BOTH) {
-            ending.area[color].indices().for_each(|point| owners[point] = code);
-        }
+        let ending = Ending::of(game, self.search.scoring());
         Ok(SelfPlayGame {
-            owners,
+            owners: pack_owners(game.size(), &ending.area),
             black_lead: ending.black_lead.to_f64() as f32,
-            komi: komi.to_f64() as f32,
+            result: game.outcome_without_count().map(|it| it.to_string()).unwrap_or_default(),
             ..std::mem::take(&mut self.record)
         })
     }

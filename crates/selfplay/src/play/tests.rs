@@ -5,10 +5,10 @@ use tianyuan_rules::{Game, Move};
 
 use super::contest::{Contest, Entrant};
 use super::*;
-use crate::Terms;
 use crate::eval::{Backend, DeviceChoice, Inference, LoadedNet, Precision};
 use crate::model::Model;
-use crate::search::SearchConfig;
+use crate::search::{Scoring, SearchConfig};
+use crate::{MixedTerms, StoredGame, Terms};
 
 fn simulated(costs: &str) -> Backend {
     let device: DeviceChoice = format!("simulated:{costs}").parse().unwrap();
@@ -16,6 +16,10 @@ fn simulated(costs: &str) -> Backend {
 }
 
 fn self_play(model: &Model, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
+    mixed_self_play(&model.terms.into(), net, seed)
+}
+
+fn mixed_self_play(terms: &MixedTerms, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
     let config = SelfPlayConfig {
         parallel_games: 16,
         simulations: 4,
@@ -29,20 +33,25 @@ fn self_play(model: &Model, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
         cache: 256,
         refresh_seconds: 1.0,
     };
-    SelfPlay::driver(config, SearchConfig::default(), model.terms, net, seed)
+    SelfPlay::driver(config, SearchConfig::default(), terms, net, seed)
 }
 
 #[test]
-fn self_play_on_a_device_plays_the_games_that_it_plays_inline() {
-    let model = Model::for_test("5", 1, 8, false);
+fn self_play_on_a_device_plays_the_games_that_it_plays_inline_on_any_mix_of_terms() {
+    let mix =
+        "size = [[5, 4], 4, 7]\nrules = ['chinese', 'japanese']\nkomi = 0.5\nhandicap = [0, 2]";
+    let (model, terms) = (Model::for_test("5", 1, 8, false), toml::from_str(mix).unwrap());
     let [inline, queued] =
-        [(Backend::int8(), 600), (simulated("0,0"), 400)].map(|(backend, rounds)| {
+        [(Backend::int8(), 1200), (simulated("0,0"), 1000)].map(|(backend, rounds)| {
             let net = LoadedNet::new(&backend, model.clone(), 8).unwrap();
-            let mut driver = self_play(&model, &net, 1);
+            let mut driver = mixed_self_play(&terms, &net, 1);
             Vec::from_iter((0..rounds).flat_map(|_| driver.round().unwrap().finished))
         });
     assert!(queued.len() >= 16);
     assert!(queued.iter().all(|game| inline.contains(game)));
+    let kinds = queued.iter().map(|game| (game.width, game.handicap_stones.len(), &game.rules));
+    assert_eq!(std::collections::BTreeSet::from_iter(kinds).len(), 8);
+    assert!(queued.iter().all(|game| game.to_record().unwrap().replay().illegal.is_none()));
 }
 
 #[test]
@@ -84,7 +93,7 @@ fn one_search_fills_a_devices_batches() {
     let Terms { size, rules, komi } = model.terms;
     let net = LoadedNet::new(&backend, model, 16).unwrap();
     let mut player = Player::new(&net, Style { leaves: 32, ..Style::default() }, 0);
-    player.look_at(&Game::new(size, rules), komi, &[]);
+    player.look_at(&Game::new(size, rules), Scoring::by_area(komi), &[]);
     assert_eq!(player.search_to(600).unwrap(), 600);
     assert_ne!(player.thought().choice, Move::Pass);
     assert!(backend.usage().fill() > 0.6, "{:?}", backend.usage());
@@ -129,4 +138,39 @@ fn the_trained_net_is_rated_above_a_random_one_on_either_kind_of_device() {
         let rating = rate(&nets, Instant::now(), || false).unwrap().unwrap();
         assert_eq!((rating.games, rating.wins), (2, 2));
     }
+}
+
+/// What the built-in model plays for Black.
+fn choice(rules: &str, rows: &str) -> String {
+    let game = Game::from_position(
+        &rows.parse().unwrap(),
+        tianyuan_rules::Color::Black,
+        rules.parse().unwrap(),
+    );
+    let net = LoadedNet::new(&Backend::int8(), Model::built_in(), 1).unwrap();
+    let mut player = Player::new(&net, Style::default(), 0);
+    player.look_at(&game, Scoring::of(&game, "0.5".parse().unwrap(), 0), &[]);
+    player.think(200, None).unwrap().choice.to_string()
+}
+
+#[test]
+fn it_leaves_a_dead_stone_alone_unless_the_rules_count_the_board_as_it_stands() {
+    let rows = "
+        . X . X X O . O .
+        X X X X X O O O O
+        . O . X O O . . .
+        X X X X O . O . O";
+    assert_eq!(choice("japanese", rows), "pass");
+    assert!(["A2", "C2"].contains(&choice("tromp-taylor", rows).as_str()));
+}
+
+#[test]
+fn under_territory_rules_it_defends_before_it_passes() {
+    let rows = "
+        . O . O X X . X . .
+        O O O O X X X X . .
+        . . . O O O X . . .
+        . O . O O X . X . .";
+    assert_eq!(choice("japanese", rows), "G1");
+    assert_eq!(choice("japanese", &rows.replace("O O X . X", "O O X X X")), "pass");
 }

@@ -3,10 +3,10 @@
 
 use std::time::Instant;
 
-use tianyuan_rules::{Counting, Game, Move, Points, Rules, Size};
+use tianyuan_rules::{Game, Move, Rules, Size};
 
-use super::{Searching, Thought};
-use crate::search::{Budget, Search, SearchConfig};
+use super::{Searching, Thought, passing};
+use crate::search::{Budget, Scoring, Search, SearchConfig};
 
 /// For a move, unless somebody says otherwise.
 pub const DEFAULT_VISITS: u32 = 400;
@@ -14,6 +14,8 @@ pub const DEFAULT_VISITS: u32 = 400;
 pub const MOST_VISITS: u32 = 1_000_000;
 /// The evaluations that are remembered for one game.
 pub const CACHE_SLOTS: usize = 1 << 13;
+/// The visits that go into learning what a pass would cost, beside those of the move.
+const PASS_VISITS: u32 = 48;
 
 /// How a model searches when it plays as well as it can.
 #[derive(Clone, Copy, Debug)]
@@ -39,15 +41,6 @@ impl Style {
     }
 }
 
-/// All that White gets in the search, which counts by area and so gives Black the handicap stones.
-pub fn area_komi(rules: &Rules, komi: Points, handicap: usize) -> Points {
-    let uncounted = match rules.counting {
-        Counting::Territory => handicap.saturating_sub(1).min(Size::MAX * Size::MAX),
-        _ => 0,
-    };
-    komi + rules.compensation_for(handicap) + Points::from_halves(2 * uncounted as i16)
-}
-
 pub struct Thinker {
     pub search: Search,
     pub style: Style,
@@ -56,46 +49,80 @@ pub struct Thinker {
     /// Those of the move in hand.
     visits: u32,
     deadline: Option<Instant>,
-    /// The visits that the search was last told to reach.
-    budget: u32,
+    /// When it began on that move, and the visits that it had then.
+    start: (Instant, u32),
+    /// The visits that the search was last told to reach, unless it has turned to the pass.
+    budget: Option<u32>,
 }
 
 impl Thinker {
     pub fn new(style: Style, seed: u64) -> Thinker {
         let root = Game::new(Size::STANDARD, Rules::default());
-        let search = Search::new(style.search, &root, Points::ZERO, seed);
-        Thinker { search, style, seed, is_restricted: false, visits: 1, deadline: None, budget: 1 }
+        let search = Search::new(style.search, &root, Scoring::default(), seed);
+        Thinker {
+            search,
+            style,
+            seed,
+            is_restricted: false,
+            visits: 1,
+            deadline: None,
+            start: (Instant::now(), 0),
+            budget: None,
+        }
     }
 
-    pub fn look_at(&mut self, game: &Game, komi: Points, avoided: &[Move]) {
+    pub fn look_at(&mut self, game: &Game, scoring: Scoring, avoided: &[Move]) {
         let was_restricted = std::mem::replace(&mut self.is_restricted, !avoided.is_empty());
-        if was_restricted || self.is_restricted || komi != self.search.komi() || !self.follow(game)
+        if was_restricted
+            || self.is_restricted
+            || !self.follow(game)
+            || scoring != self.search.scoring()
         {
-            self.search.reset(game, komi, avoided);
+            self.search.reset(game, scoring, avoided);
         }
     }
 
     /// Starts on a move. The search must be run, and then [`Thinker::goes_on`] asked, in turn.
     pub fn begin(&mut self, visits: u32, deadline: Option<Instant>) {
-        (self.visits, self.deadline) = (visits, deadline);
+        (self.visits, self.deadline, self.start) =
+            (visits, deadline, (Instant::now(), self.search.visits()));
         self.search_to(1);
     }
 
     /// Gives the search more to do, unless the move is clear, or its visits, time or memory are spent.
     pub fn goes_on(&mut self) -> bool {
+        let Some(budget) = self.budget else { return false };
         let (reached, stride) = (self.search.visits(), self.style.stride());
-        let goes_on = (self.budget..self.visits).contains(&reached)
+        let goes_on = (budget..self.visits).contains(&reached)
             && self.deadline.is_none_or(|deadline| Instant::now() < deadline)
-            && (reached < stride || !self.search.is_decided(self.visits - reached));
+            && (reached < stride || !self.search.is_decided(self.visits_left(reached)));
         if goes_on {
             self.search_to(self.visits.min(reached + stride));
         }
-        goes_on
+        goes_on || self.turn_to_pass(self.deadline.map_or(self.visits, |_| reached - self.start.1))
     }
 
     pub fn search_to(&mut self, visits: u32) {
-        self.budget = visits;
+        self.budget = Some(visits);
         self.search.set_budget(Budget::Puct { visits });
+    }
+
+    /// Gives the search the pass to try, if its choice may hang on that. It spends up to an eighth of
+    /// so many visits on it.
+    pub fn turn_to_pass(&mut self, visits: u32) -> bool {
+        self.budget = None;
+        self.search.set_budget(Budget::Pass { visits: PASS_VISITS.min(visits / 8) });
+        self.search.scoring().charges_stones && passing::is_in_question(&self.search)
+    }
+
+    /// Those that its budget and its time still allow, at its speed so far.
+    fn visits_left(&self, reached: u32) -> u32 {
+        let ((start, kept), now) = (self.start, Instant::now());
+        let by_time = self.deadline.map_or(u32::MAX, |deadline| {
+            let time = deadline.saturating_duration_since(now).div_duration_f64(now - start);
+            (time * f64::from((reached - kept).max(1))) as u32
+        });
+        by_time.min(self.visits - reached)
     }
 
     pub fn searching(&mut self, net: usize) -> Searching<'_> {
@@ -121,19 +148,5 @@ impl Thinker {
         }
         let root = self.search.root();
         root.position() == game.position() && root.to_move() == game.to_move() && !root.is_over()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn handicap_stones_are_no_points_under_territory_rules() {
-        let komi = |rules: &str, handicap| {
-            area_komi(&rules.parse().unwrap(), Points::from_halves(1), handicap).to_f64()
-        };
-        assert_eq!([komi("japanese", 0), komi("japanese", 4), komi("aga", 4)], [0.5, 3.5, 3.5]);
-        assert_eq!([komi("chinese", 4), komi("tromp-taylor", 4)], [4.5, 0.5]);
     }
 }

@@ -8,9 +8,9 @@ use tianyuan_rules::Size;
 use tianyuan_service::proto::{self, GameChunk, SelfPlayGame};
 
 use super::exchange::Sources;
-use crate::{NewerFormat, Terms};
+use crate::{NewerFormat, StoredGame, Terms};
 
-const FORMAT_VERSION: u32 = 1;
+const FORMAT_VERSION: u32 = 2;
 /// The checksum's tag and its four bytes.
 const CHECKSUM_BYTES: usize = 5;
 
@@ -22,7 +22,7 @@ pub struct ChunkName {
     pub file: String,
     /// The games in it.
     pub games: u64,
-    /// Their search targets.
+    /// The positions that they give to learn from.
     pub samples: u64,
     /// Its size.
     pub bytes: u64,
@@ -39,7 +39,7 @@ impl ChunkName {
 
 /// The contents of a file of games.
 pub struct Chunk {
-    /// The board and rules of every game in it, and the komi that theirs vary around.
+    /// The first terms of the run that it was written for. Each game has its own.
     pub terms: Terms,
     /// Oldest first.
     pub games: Vec<SelfPlayGame>,
@@ -64,20 +64,30 @@ pub fn encode(terms: Terms, games: &[SelfPlayGame], sources: &Sources) -> (Vec<u
 pub fn name(games: &[SelfPlayGame], checksum: u32, last: &str) -> String {
     let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis();
     let then = last.split('-').next().and_then(|time| time.parse::<u64>().ok()).unwrap_or(0);
-    let samples: usize = games.iter().map(|game| game.targets.len()).sum();
+    let samples: usize = games.iter().map(StoredGame::sample_count).sum();
     format!("{:013}-{checksum:08x}-{}-{samples}.pb", now.max(u128::from(then) + 1), games.len())
 }
 
 pub fn decode(bytes: &[u8]) -> anyhow::Result<Chunk> {
-    let chunk = GameChunk::decode(bytes)?;
+    let mut chunk = GameChunk::decode(bytes)?;
     let checked = &bytes[..bytes.len().saturating_sub(CHECKSUM_BYTES)];
     ensure!(chunk.checksum == Some(crc32fast::hash(checked)), "its checksum does not match");
-    ensure!(chunk.format_version == FORMAT_VERSION, NewerFormat::version(chunk.format_version));
+    ensure!(
+        (1..=FORMAT_VERSION).contains(&chunk.format_version),
+        NewerFormat::version(chunk.format_version)
+    );
     let terms = chunk.terms.context("it has no terms")?;
     let terms = Terms {
         size: Size::new(terms.width as usize, terms.height as usize)?,
         rules: terms.rules.context("it has no rules")?.name.parse()?,
         komi: terms.komi.try_into()?,
     };
+    if chunk.format_version == 1 {
+        let SelfPlayGame { width, height, rules, .. } = SelfPlayGame::under(terms);
+        for game in &mut chunk.games {
+            (game.width, game.height, game.rules, game.counted_by_area) =
+                (width, height, rules.clone(), true);
+        }
+    }
     Ok(Chunk { terms, games: chunk.games, sources: chunk.sources })
 }

@@ -1,12 +1,14 @@
-//! A run's `games/`.
+//! A run's `games/`, and `held-out/`, whose games are never trained on.
 
 use anyhow::Context;
-use tianyuan_rules::{Color, Points, Position, Record};
 use tianyuan_service::proto::SelfPlayGame;
 
 use super::chunk::{self, Chunk, ChunkName};
 use super::{Run, Sources};
 use crate::{NewerFormat, Terms};
+
+const GAMES: &str = "games";
+const HELD_OUT: &str = "held-out";
 
 impl Run {
     /// Writes the chunk that follows `last`, and returns its name.
@@ -19,17 +21,39 @@ impl Run {
     ) -> anyhow::Result<String> {
         let (bytes, checksum) = chunk::encode(terms, games, sources);
         let name = chunk::name(games, checksum, last);
-        self.store.put(&format!("games/{name}"), bytes).map(|()| name)
+        self.store.put(&format!("{GAMES}/{name}"), bytes).map(|()| name)
     }
 
     /// Oldest first.
     pub fn chunks(&self) -> anyhow::Result<Vec<ChunkName>> {
-        Ok(self.store.list("games")?.into_iter().filter_map(ChunkName::parse).collect())
+        Ok(self.store.list(GAMES)?.into_iter().filter_map(ChunkName::parse).collect())
     }
 
     /// None for a damaged chunk, which is named in a warning. A store that fails is an error.
     pub fn read_chunk(&self, chunk: &ChunkName) -> anyhow::Result<Option<Chunk>> {
-        let key = format!("games/{}", chunk.file);
+        self.read_games(format!("{GAMES}/{}", chunk.file))
+    }
+
+    /// Stores games that are only for measuring a net.
+    pub fn hold_out(&self, terms: Terms, games: &[SelfPlayGame]) -> anyhow::Result<()> {
+        let (bytes, checksum) = chunk::encode(terms, games, &Sources::new());
+        self.store.put(&format!("{HELD_OUT}/{}", chunk::name(games, checksum, "")), bytes)
+    }
+
+    /// All such games, oldest first.
+    pub fn held_out(&self) -> anyhow::Result<Vec<SelfPlayGame>> {
+        let mut games = Vec::new();
+        for name in self.store.list(HELD_OUT)?.into_iter().filter_map(ChunkName::parse) {
+            games.extend(
+                self.read_games(format!("{HELD_OUT}/{}", name.file))?
+                    .into_iter()
+                    .flat_map(|it| it.games),
+            );
+        }
+        Ok(games)
+    }
+
+    fn read_games(&self, key: String) -> anyhow::Result<Option<Chunk>> {
         match self.store.get(&key)?.context("it is gone").and_then(|it| chunk::decode(&it)) {
             Ok(chunk) => Ok(Some(chunk)),
             Err(error) if error.is::<NewerFormat>() => {
@@ -67,23 +91,10 @@ impl Run {
         for chunk in self.chunks()?.iter().rev() {
             bytes += chunk.bytes;
             if bytes > most_bytes && newer_samples >= kept_samples {
-                self.store.delete([format!("games/{}", chunk.file)])?;
+                self.store.delete([format!("{GAMES}/{}", chunk.file)])?;
             }
             newer_samples += chunk.samples;
         }
         Ok(())
     }
-}
-
-/// A stored game as a record, with its komi and its result.
-pub fn to_record(game: &SelfPlayGame, terms: Terms) -> anyhow::Result<Record> {
-    let mut record = Record::new(Position::new(terms.size));
-    for (&action, color) in game.packed_moves.iter().zip(Color::BOTH.into_iter().cycle()) {
-        let mv = terms.size.decode(action as usize).context("a move is off the board")?;
-        record.moves.push((color, mv));
-    }
-    record.rules = Some(terms.rules);
-    record.komi = Some(Points::try_from(f64::from(game.komi))?);
-    record.result = Some(terms.rules.outcome(Points::try_from(f64::from(game.black_lead))?));
-    Ok(record)
 }

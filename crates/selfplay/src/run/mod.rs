@@ -16,7 +16,6 @@ mod weights;
 
 pub use chunk::{Chunk, ChunkName};
 pub use exchange::{Arrivals, Inbox, Sources};
-pub use games::to_record;
 pub use place::{location, may_be_run};
 pub use settings::{parse_toml, without_version};
 pub use store::wait_for_stores_until;

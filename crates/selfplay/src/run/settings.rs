@@ -13,7 +13,7 @@ use super::store::Store;
 use crate::NewerFormat;
 
 pub(super) const CONFIG: &str = "config.toml";
-const FORMAT_VERSION: i64 = 1;
+const FORMAT_VERSION: i64 = 2;
 
 impl Run {
     /// The stored settings, or none where there is no run yet. It writes nothing.
@@ -67,7 +67,10 @@ fn is_foreign(name: &str) -> bool {
 /// Takes the version out of a run's config, which may also be given as a preset.
 pub fn without_version(mut config: Table) -> anyhow::Result<Table> {
     if let Some(version) = config.remove("format_version") {
-        ensure!(version.as_integer() == Some(FORMAT_VERSION), NewerFormat::version(version));
+        ensure!(
+            matches!(version.as_integer(), Some(1..=FORMAT_VERSION)),
+            NewerFormat::version(version)
+        );
     }
     Ok(config)
 }

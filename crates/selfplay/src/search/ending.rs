@@ -1,7 +1,9 @@
 //! How the search keeps games short. These are its own choices, not rules of Go: it plays no move
 //! inside a pass-alive area, does not pass early, and stops once those areas cover the board.
 
-use tianyuan_rules::{ByColor, Color, Dead, Game, PointSet, Points, Size};
+use tianyuan_rules::{ByColor, Color, Counting, Dead, Game, Outcome, PointSet, Points, Size};
+
+use super::scoring::{Scoring, whole};
 
 /// The stones of both colours.
 pub fn stones_on_board(game: &Game) -> usize {
@@ -11,7 +13,12 @@ pub fn stones_on_board(game: &Game) -> usize {
 
 /// Whether nothing is left to play for: the game is over, or every point is provably decided.
 pub fn is_finished(game: &Game) -> bool {
-    game.is_over() || covers_board(&game.pass_alive(), game.size())
+    has_stopped(game) || covers_board(&game.pass_alive(), game.size())
+}
+
+/// A long cycle that would void the game is taken to do so when it first closes.
+pub(super) fn has_stopped(game: &Game) -> bool {
+    game.is_over() || game.outcome_without_count().is_some()
 }
 
 pub(super) fn covers_board(alive: &ByColor<PointSet>, size: Size) -> bool {
@@ -37,40 +44,54 @@ pub(super) fn list_actions(game: &Game, alive: &ByColor<PointSet>, actions: &mut
     }
 }
 
-/// A game's end, counted by area without the stones that are provably dead.
+/// A game's end, counted without the stones that are provably dead.
 pub struct Ending {
-    /// Each side's points.
+    /// Each side's area.
     pub area: ByColor<PointSet>,
-    /// After the komi and any group tax.
+    /// By the game's rules. It is 0 for a game that stops in a long cycle.
     pub black_lead: Points,
-    /// None for a draw.
-    pub winner: Option<Color>,
+    /// The result.
+    pub outcome: Outcome,
 }
 
 impl Ending {
     /// Counts the game as it stands.
-    pub fn of(game: &Game, komi: Points) -> Ending {
+    pub fn of(game: &Game, scoring: Scoring) -> Ending {
         let area = game.proven_area();
-        let points = |color| Points::from_halves(2 * area[color].len() as i16);
-        let mut black_lead = points(Color::Black) - points(Color::White) - komi;
-        if game.rules().group_tax {
-            let position = game.position();
-            let dead = |color: Color| {
-                position
-                    .stones(color)
-                    .iter()
-                    .filter(move |&stone| area[color.opponent()].contains(stone))
-            };
-            let dead = Dead::Chains(Color::BOTH.into_iter().flat_map(dead).collect());
-            let tax = game.count(komi, 0, &dead).expect("those are stones").group_tax;
-            black_lead = black_lead - tax[Color::Black] + tax[Color::White];
+        if let Some(outcome) = game.outcome_without_count() {
+            return Ending { area, black_lead: Points::ZERO, outcome };
         }
-        Ending { area, black_lead, winner: game.rules().outcome(black_lead).winner() }
+        let taxes = taxes(game, &area);
+        let points = |color| whole(area[color].len()) - taxes[color];
+        let black_lead = points(Color::Black) - points(Color::White) - scoring.komi;
+        Ending { area, black_lead, outcome: game.rules().outcome(black_lead) }
     }
 
     /// One side's result, from −1 to 1, and its lead in points.
     pub(super) fn for_side(&self, color: Color) -> (f32, f32) {
         let sign = |side: Color| if side == color { 1.0 } else { -1.0 };
-        (self.winner.map_or(0.0, sign), sign(Color::Black) * self.black_lead.to_f64() as f32)
+        (
+            self.outcome.winner().map_or(0.0, sign),
+            sign(Color::Black) * self.black_lead.to_f64() as f32,
+        )
     }
+}
+
+/// The points of each side's area that do not count: its group tax, and its eyes in seki.
+fn taxes(game: &Game, area: &ByColor<PointSet>) -> ByColor<Points> {
+    let rules = game.rules();
+    let taxes_seki = rules.counting == Counting::Territory && !rules.territory_in_seki;
+    if !rules.group_tax && !taxes_seki {
+        return ByColor::default();
+    }
+    let position = game.position();
+    let dead = |color: Color| {
+        position.stones(color).iter().filter(move |&stone| area[color.opponent()].contains(stone))
+    };
+    let dead = Dead::Chains(Color::BOTH.into_iter().flat_map(dead).collect());
+    let count = game.count(Points::ZERO, 0, &dead).expect("those are stones");
+    ByColor::from_fn(|color| {
+        let uncounted = count.area[color].len().saturating_sub(count.owners.stones(color).len());
+        count.group_tax[color] + whole(uncounted)
+    })
 }

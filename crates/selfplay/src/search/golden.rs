@@ -5,7 +5,7 @@
 
 use std::fmt::Write;
 
-use tianyuan_rules::{Color, Rules, Size};
+use tianyuan_rules::{Color, Points, Rules, Size};
 
 use super::*;
 
@@ -38,7 +38,8 @@ fn write_searches(name: &str, mut game: Game, budget: Budget, out: &mut String) 
     if matches!(budget, Budget::Gumbel { .. }) {
         config.policy_temperature = 1.0;
     }
-    let (size, mut search) = (game.size(), Search::new(config, &game, Points::from_halves(1), 1));
+    let (size, mut search) =
+        (game.size(), Search::new(config, &game, Scoring::by_area(Points::from_halves(1)), 1));
     for _ in 0..2 {
         search.set_budget(budget);
         while let Step::Evaluate(leaf) = search.step() {

@@ -1,6 +1,8 @@
 //! The leaves that a search has handed out, and whose evaluations it waits for.
 
-use tianyuan_rules::{Game, Points};
+use tianyuan_rules::Game;
+
+use super::Scoring;
 
 /// Names a leaf, from when it is handed out until it is answered.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +14,8 @@ pub struct Leaf<'a> {
     pub id: LeafId,
     /// The position, with its history.
     pub game: &'a Game,
-    /// All that White gets.
-    pub komi: Points,
+    /// How it is counted.
+    pub scoring: Scoring,
 }
 
 /// What the answer to a leaf needs.

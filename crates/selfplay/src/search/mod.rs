@@ -4,11 +4,12 @@
 //! Legality and the game's end come from the rules.
 //!
 //! ```
-//! use tianyuan_rules::{Game, Points, Rules};
-//! use tianyuan_selfplay::search::{Budget, Evaluation, Search, SearchConfig, Step};
+//! use tianyuan_rules::{Game, Rules};
+//! use tianyuan_selfplay::search::{Budget, Evaluation, Scoring, Search, SearchConfig, Step};
 //!
 //! let game = Game::new("5".parse()?, Rules::default());
-//! let mut search = Search::new(SearchConfig::default(), &game, Points::ZERO, 0);
+//! let scoring = Scoring::of(&game, "0.5".parse()?, 0);
+//! let mut search = Search::new(SearchConfig::default(), &game, scoring, 0);
 //! search.set_budget(Budget::Puct { visits: 50 });
 //! while let Step::Evaluate(leaf) = search.step() {
 //!     let (id, logits) = (leaf.id, vec![0.0; leaf.game.size().actions()]);
@@ -24,6 +25,7 @@ mod gumbel;
 mod halving;
 mod leaves;
 mod puct;
+mod scoring;
 mod summary;
 mod tree;
 mod value;
@@ -31,12 +33,13 @@ mod value;
 pub use config::SearchConfig;
 pub use ending::{Ending, is_finished, stones_on_board};
 pub use leaves::{Leaf, LeafId};
+pub use scoring::Scoring;
 pub use summary::Line;
 pub use value::{Evaluation, Value};
 
 use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
-use tianyuan_rules::{Game, IllegalMove, Move, Points};
+use tianyuan_rules::{Game, IllegalMove, Move};
 
 use halving::Halving;
 use leaves::Leaves;
@@ -62,6 +65,11 @@ pub enum Budget {
         /// The root's visits, counting its own and those of a kept subtree. With one, the prior decides.
         visits: u32,
     },
+    /// Only the pass, to learn what passing would cost. The root may have none.
+    Pass {
+        /// The visits that the pass is to have.
+        visits: u32,
+    },
 }
 
 /// What a search needs next.
@@ -78,7 +86,7 @@ pub enum Step<'a> {
 pub struct Search {
     config: SearchConfig,
     root: Game,
-    komi: Points,
+    scoring: Scoring,
     budget: Budget,
     tree: Tree,
     /// Memory for the next tree.
@@ -98,11 +106,11 @@ pub struct Search {
 
 impl Search {
     /// A search of a game that is not over. The seed is for the noise of Gumbel search.
-    pub fn new(config: SearchConfig, root: &Game, komi: Points, seed: u64) -> Search {
+    pub fn new(config: SearchConfig, root: &Game, scoring: Scoring, seed: u64) -> Search {
         Search {
             config,
             root: root.clone(),
-            komi,
+            scoring,
             budget: Budget::Puct { visits: 1 },
             tree: Tree::default(),
             spare: Tree::default(),
@@ -119,17 +127,22 @@ impl Search {
 
     /// Turns to another position, and forgets any leaves that are out. The root will not have the
     /// `avoided` moves, but passes if it has no others.
-    pub fn reset(&mut self, root: &Game, komi: Points, avoided: &[Move]) {
+    pub fn reset(&mut self, root: &Game, scoring: Scoring, avoided: &[Move]) {
         self.root.clone_from(root);
-        self.komi = komi;
+        self.scoring = scoring;
+        self.forget();
+        self.avoided.extend(avoided.iter().filter_map(|&mv| Some(root.size().action(mv)? as u16)));
+    }
+
+    /// Drops its tree, and stays at its position.
+    pub fn forget(&mut self) {
         self.tree.clear();
         self.leave_root();
-        self.avoided.extend(avoided.iter().filter_map(|&mv| Some(root.size().action(mv)? as u16)));
     }
 
     /// Plays a move at the root, and keeps what it knows from there unless leaves are out.
     pub fn follow(&mut self, mv: Move) -> Result<(), IllegalMove> {
-        self.root.play_freely(self.root.to_move(), mv)?;
+        self.scoring.play(&mut self.root, mv)?;
         let child = self.root.size().action(mv).and_then(|action| self.tree.child(action as u16));
         match child.filter(|_| self.leaves.out() == 0) {
             Some(child) => {
@@ -161,8 +174,8 @@ impl Search {
                 Descent::Terminal(value) => self.tree.back_up(&self.path, value),
                 Descent::Collision => self.tree.collide(&self.path),
                 Descent::Unexpanded => {
-                    if let Some(id) = self.open_leaf() {
-                        return Step::Evaluate(Leaf { id, game: &self.position, komi: self.komi });
+                    if let Some((id, scoring)) = self.open_leaf() {
+                        return Step::Evaluate(Leaf { id, game: &self.position, scoring });
                     }
                 }
             }
@@ -208,21 +221,21 @@ impl Search {
         if leaf.actions.is_empty() {
             leaf.actions.push(self.root.size().points() as u16);
         }
-        Step::Evaluate(Leaf { id, game: &self.root, komi: self.komi })
+        Step::Evaluate(Leaf { id, game: &self.root, scoring: self.scoring })
     }
 
     /// Plays out the path. If that ends the game, it is counted at once, and there is no leaf.
-    fn open_leaf(&mut self) -> Option<LeafId> {
-        let (game, size) = (&mut self.position, self.root.size());
+    fn open_leaf(&mut self) -> Option<(LeafId, Scoring)> {
+        let (game, size, mut scoring) = (&mut self.position, self.root.size(), self.scoring);
         game.clone_from(&self.root);
         // Only the move limit can stop it.
         let is_reached = self.path.iter().all(|&edge| {
             let mv = size.decode(self.tree.edges[edge].action.into());
-            mv.is_some_and(|mv| game.play_freely(game.to_move(), mv).is_ok())
+            mv.is_some_and(|mv| scoring.play(game, mv).is_ok())
         });
-        let alive = (is_reached && !game.is_over()).then(|| game.pass_alive());
+        let alive = (is_reached && !ending::has_stopped(game)).then(|| game.pass_alive());
         let Some(alive) = alive.filter(|alive| !ending::covers_board(alive, size)) else {
-            let (win, lead) = Ending::of(game, self.komi).for_side(game.to_move());
+            let (win, lead) = Ending::of(game, scoring).for_side(game.to_move());
             self.tree.expand(&self.path, self.config.value(win, lead, size), std::iter::empty());
             return None;
         };
@@ -230,7 +243,7 @@ impl Search {
         ending::list_actions(game, &alive, &mut leaf.actions);
         self.tree.add_virtual_loss(&self.path);
         std::mem::swap(&mut leaf.path, &mut self.path);
-        Some(id)
+        Some((id, scoring))
     }
 
     fn next_root_edge(&mut self) -> Option<usize> {
@@ -248,6 +261,11 @@ impl Search {
                 let (edges, utility) = (self.tree.edges_of(0), self.tree.value(0).utility);
                 (reached + out < visits && has_room)
                     .then(|| puct::select(edges, utility, &self.config))
+            }
+            Budget::Pass { visits } => {
+                let (place, last) = self.tree.edges_of(0).iter().enumerate().next_back()?;
+                let is_pass = usize::from(last.action) == self.root.size().points();
+                (is_pass && last.visits + u32::from(last.pending) < visits).then_some(place)
             }
         }
     }

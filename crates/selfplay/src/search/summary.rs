@@ -1,9 +1,9 @@
 //! What a search has found so far.
 
-use tianyuan_rules::{Game, Move, Points};
+use tianyuan_rules::{Game, Move};
 
 use super::tree::Edge;
-use super::{Budget, Search, Value, puct};
+use super::{Budget, Scoring, Search, Value, puct};
 
 /// A root move, for the side that makes it.
 pub struct Line {
@@ -31,9 +31,9 @@ impl Search {
         &self.root
     }
 
-    /// All that White gets.
-    pub fn komi(&self) -> Points {
-        self.komi
+    /// How that position is counted.
+    pub fn scoring(&self) -> Scoring {
+        self.scoring
     }
 
     /// The root's own, and those below it.
@@ -53,7 +53,9 @@ impl Search {
     pub fn choice(&self) -> (Move, Value) {
         let best = &self.tree.edges[match self.budget {
             Budget::Gumbel { .. } => self.halving.best(),
-            Budget::Puct { .. } => puct::ranked(self.tree.edges_of(0), &self.config)[0],
+            Budget::Puct { .. } | Budget::Pass { .. } => {
+                puct::ranked(self.tree.edges_of(0), &self.config)[0]
+            }
         }];
         (self.move_of(best), self.value_of(best))
     }

@@ -1,4 +1,4 @@
-use tianyuan_rules::{Color, Rules, Size};
+use tianyuan_rules::{Color, Dead, Points, Rules, Size};
 
 use super::golden::made_up;
 use super::*;
@@ -10,7 +10,7 @@ const TWO_EYES: &str = "
     X X X X O .";
 
 fn new_search(game: &Game) -> Search {
-    Search::new(SearchConfig::default(), game, Points::from_halves(1), 1)
+    Search::new(SearchConfig::default(), game, Scoring::of(game, Points::from_halves(1), 0), 1)
 }
 
 fn blind(game: &Game) -> Evaluation {
@@ -116,7 +116,7 @@ fn avoided_moves_are_not_searched_and_a_pass_is_left() {
     let game = empty(3);
     let (mut search, all) = (new_search(&game), Vec::from_iter(game.legal_moves()));
     for (avoided, left) in [(&all[1..], all[0]), (&all[..], Move::Pass)] {
-        search.reset(&game, Points::ZERO, avoided);
+        search.reset(&game, Scoring::default(), avoided);
         run(&mut search, Budget::Puct { visits: 9 }, 1, blind);
         assert_eq!(Vec::from_iter(search.lines().iter().map(|line| line.moves[0])), [left]);
     }
@@ -139,9 +139,69 @@ fn a_line_gives_the_probability_that_the_net_gave() {
 fn a_larger_c_puct_spreads_the_visits() {
     let moves_tried = |c_puct| {
         let config = SearchConfig { c_puct, ..SearchConfig::default() };
-        let mut search = Search::new(config, &empty(9), Points::ZERO, 1);
+        let mut search = Search::new(config, &empty(9), Scoring::default(), 1);
         run(&mut search, Budget::Puct { visits: 200 }, 1, made_up);
         search.lines().len()
     };
     assert!(moves_tried(20.0) > 2 * moves_tried(0.2));
+}
+
+fn under(rules: &str, rows: &str) -> Game {
+    Game::from_position(&rows.parse().unwrap(), Color::Black, rules.parse().unwrap())
+}
+
+#[test]
+fn random_games_end_with_the_lead_that_their_rules_count() {
+    use rand::seq::IteratorRandom;
+
+    let (rng, komi) = (&mut Xoshiro256PlusPlus::seed_from_u64(1), Points::from_halves(5));
+    for name in ["chinese", "japanese", "aga", "stone", "ing", "ancient-territory"] {
+        for handicap in [0, 2].repeat(20) {
+            let stones = if handicap == 0 { ". . . . ." } else { ". X . X ." };
+            let mut game = under(name, &format!("..... / {stones} / ..... / ....."));
+            let mut scoring = Scoring::of(&game, komi, handicap);
+            while game.move_count() < 30 && !is_finished(&game) {
+                let mv = game.legal_points().iter().choose(rng).map_or(Move::Pass, Move::Play);
+                scoring.play(&mut game, mv).unwrap();
+            }
+            let (ending, position) = (Ending::of(&game, scoring), game.position());
+            let dead = Color::BOTH.into_iter().flat_map(|color| {
+                let theirs = ending.area[color.opponent()];
+                position.stones(color).iter().filter(move |&stone| theirs.contains(stone))
+            });
+            let count = game.count(komi, handicap, &Dead::Chains(dead.collect())).unwrap();
+            assert_eq!(ending.outcome, count.outcome, "{name}\n{game:?}");
+        }
+    }
+}
+
+#[test]
+fn under_territory_rules_a_stone_is_free_only_after_two_passes() {
+    let mut game = under("japanese", "..XO. / ..XO. / .OXO.");
+    let mut scoring = Scoring::of(&game, Points::ZERO, 0);
+    let komis = ["A3", "pass", "pass", "pass", "A1"].map(|mv| {
+        scoring.play(&mut game, mv.parse().unwrap()).unwrap();
+        (scoring.komi.to_f64(), scoring.charges_stones)
+    });
+    assert_eq!(komis, [(0.0, true), (0.0, true), (0.0, false), (0.0, false), (0.0, false)]);
+    assert!(!game.is_over());
+}
+
+#[test]
+fn eyes_in_seki_count_by_area_but_not_by_japanese_rules() {
+    // Black has an eye and White has one, and they share a liberty. Black's eye has two points.
+    let rows = ". . X . O . / X X X X O O";
+    let lead = |rules| Ending::of(&under(rules, rows), Scoring::default()).black_lead.to_f64();
+    assert_eq!([lead("chinese"), lead("japanese")], [3.0, 2.0]);
+}
+
+#[test]
+fn the_pass_can_be_searched_alone() {
+    let mut search = new_search(&diagram(Color::Black, TWO_EYES));
+    run(&mut search, Budget::Puct { visits: 1 }, 1, made_up);
+    run(&mut search, Budget::Pass { visits: 12 }, 4, made_up);
+    assert_eq!(
+        Vec::from_iter(search.lines().iter().map(|it| (it.moves[0], it.visits))),
+        [(Move::Pass, 12)]
+    );
 }

@@ -14,6 +14,7 @@
 #![cfg_attr(not(feature = "torch"), allow(dead_code))]
 
 mod config;
+mod import;
 mod limit;
 mod models;
 mod profile;
@@ -27,6 +28,7 @@ mod worker;
 mod learning;
 
 pub use config::{Config, NetConfig, SaveConfig, Settings, Stage, parse_assignments};
+pub use import::{Import, Imported};
 pub use limit::Limit;
 pub use models::{BUILT_IN, newest_model, open_model, open_run};
 pub use profile::{LearnerProfile, SelfPlayProfile, profile_learner, profile_self_play};
@@ -76,12 +78,14 @@ pub struct Options {
 enum Role {
     Both,
     Learner,
+    /// A learner that takes in no games, and draws from all that are stored.
+    Offline,
     Worker,
 }
 
 impl Role {
     fn plays(self) -> bool {
-        self != Role::Learner
+        matches!(self, Role::Both | Role::Worker)
     }
 
     fn learns(self) -> bool {
@@ -97,6 +101,11 @@ pub fn train(options: Options, reporter: Reporter) -> anyhow::Result<()> {
 /// As [`train`], on the games of workers alone.
 pub fn learn(options: Options, reporter: Reporter) -> anyhow::Result<()> {
     run_learner(options, Role::Learner, reporter)
+}
+
+/// As [`train`], on the games that the run holds already, all of them alike.
+pub fn learn_from_stored(options: Options, reporter: Reporter) -> anyhow::Result<()> {
+    run_learner(options, Role::Offline, reporter)
 }
 
 #[cfg(feature = "torch")]

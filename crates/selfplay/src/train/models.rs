@@ -32,14 +32,18 @@ pub fn newest_model(run: &Run) -> anyhow::Result<Model> {
 
 /// Opens what must be a run, to read.
 pub fn open_run(place: &Path) -> anyhow::Result<(Run, Config)> {
-    let stored = read_stored(place)?;
-    let stored = stored.with_context(|| format!("there is no run at {}", place.display()))?;
-    Ok((Run::open(place)?, stored.config))
+    let settings =
+        Run::settings(place)?.with_context(|| format!("there is no run at {}", place.display()))?;
+    Ok((Run::open(place)?, with_model(place, &settings)?.config))
 }
 
-/// None where there is no run yet.
+/// None where there is no run yet, or one that only an import has made, which has no settings.
 pub(super) fn read_stored(place: &Path) -> anyhow::Result<Option<Stored>> {
-    let Some(settings) = Run::settings(place)? else { return Ok(None) };
+    let settings = Run::settings(place)?.filter(|settings| !settings.is_empty());
+    settings.map(|settings| with_model(place, &settings)).transpose()
+}
+
+fn with_model(place: &Path, settings: &toml::Table) -> anyhow::Result<Stored> {
     let (run, mut model) = (Run::open(place)?, None);
     for steps in run.model_steps()?.into_iter().rev().take(MODELS_TRIED) {
         model = match Model::decode(&run.model(steps)?) {
@@ -52,5 +56,5 @@ pub(super) fn read_stored(place: &Path) -> anyhow::Result<Option<Stored>> {
             break;
         }
     }
-    Stored::new(&settings, model).map(Some)
+    Stored::new(settings, model)
 }

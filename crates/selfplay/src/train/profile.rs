@@ -117,10 +117,11 @@ pub fn profile_learner(
 
     use crate::learn::{Learner, Replay, made_up_samples};
 
-    let (encoder, size, batch) = (model.design.encoder, config.game.size, config.learner.batch);
+    let (encoder, size, batch) =
+        (model.design.encoder, config.game.first().size, config.learner.batch);
     let mut learner = Learner::new(config.learner, config.net.symmetric, backend, model)?;
     let (mut replay, mut rng) =
-        (Replay::new(config.learner, encoder, size), crate::Random::seed_from_u64(0));
+        (Replay::new(config.learner, encoder), crate::Random::seed_from_u64(0));
     replay.add(made_up_samples(encoder, size, 1024));
     let mut measure = |time| {
         let (start, mut samples, mut loading) = (Instant::now(), 0.0, Duration::ZERO);

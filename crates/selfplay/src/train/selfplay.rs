@@ -54,7 +54,7 @@ impl<'a> SelfPlayers<'a> {
         mut goes_on: impl FnMut() -> anyhow::Result<bool>,
         mut keep: impl FnMut(Vec<SelfPlayGame>) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let &Config { selfplay, search, game, .. } = self.config;
+        let &Config { selfplay, search, ref game, .. } = self.config;
         let mut driver = SelfPlay::driver(selfplay, search, game, &self.net, seed);
         while goes_on()? {
             let simulations = self.simulations.load(Relaxed);

@@ -30,8 +30,9 @@ const COUNTERS: [(&str, &str); 11] = [
     ("tianyuan_device_batches_total", "Batches that the device ran for searches."),
     ("tianyuan_device_positions_total", "Positions in those batches."),
 ];
-const GAUGES: [(&str, &str); 9] = [
+const GAUGES: [(&str, &str); 10] = [
     ("tianyuan_train_loss", "Each term of the loss, smoothed over about fifty steps."),
+    ("tianyuan_train_held_out", "The newest model's losses and accuracy on held-out games."),
     ("tianyuan_train_learning_rate", "The learning rate of the last step."),
     ("tianyuan_train_window_samples", "Samples in the replay window."),
     ("tianyuan_train_owed_samples", "Samples whose training is still to come."),
@@ -70,7 +71,7 @@ impl Totals {
         }
     }
 
-    /// The points of the curves, by name. A game must have ended in between.
+    /// The points of the curves, by name.
     pub fn figures_since(
         &self,
         before: &Totals,

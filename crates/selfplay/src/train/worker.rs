@@ -31,7 +31,7 @@ pub fn work(options: Options) -> anyhow::Result<()> {
     let backend = Backend::choose(options.device, config.net.precision, config.net.inference)?;
     let (stats, threads) = (&Stats::new(&backend), &Threads::new(&options.stop));
     let accept = |model: Model| {
-        ensure!(model.terms == config.game, "the run was replaced by one of other terms");
+        ensure!(model.terms == config.game.first(), "the run was replaced by one of other terms");
         stats::note_model_loaded(model.steps);
         Ok(model)
     };
@@ -39,7 +39,7 @@ pub fn work(options: Options) -> anyhow::Result<()> {
     let outbox = &Outbox {
         run: &run,
         name: run::process_name(),
-        terms: config.game,
+        terms: config.game.first(),
         games: Mutex::default(),
         log_json: options.log_json,
     };

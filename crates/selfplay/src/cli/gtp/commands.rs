@@ -1,22 +1,21 @@
 //! Each GTP command. The failures that the standard names are worded as it words them.
 
-use std::path::PathBuf;
 use std::str::FromStr;
 
-use tianyuan_rules::{Color, Move, Point, Points, Position, Size, Status, sgf};
+use tianyuan_rules::{Points, Rules, Size, Status};
 
-use super::analysis;
-use super::clock::Clock;
+use super::clock::{Clock, Overtime};
 use super::engine::Engine;
+use super::{analysis, rules, set_up};
 
-type Reply = Result<String, String>;
+pub type Reply = Result<String, String>;
 type Handler = fn(&mut Engine, &[&str]) -> Reply;
 
-const DONE: Reply = Ok(String::new());
-const COMMANDS: [(&str, Handler); 22] = [
+pub const DONE: Reply = Ok(String::new());
+const COMMANDS: [(&str, Handler); 33] = [
     ("protocol_version", |_, _| Ok("2".into())),
-    ("name", |_, _| Ok("Tianyuan".into())),
-    ("version", |_, _| Ok(env!("CARGO_PKG_VERSION").into())),
+    ("name", |engine, _| Ok(engine.name.clone())),
+    ("version", |engine, _| Ok(engine.version.clone())),
     ("known_command", known_command),
     ("list_commands", |_, _| Ok(names().collect::<Vec<_>>().join("\n"))),
     ("quit", |_, _| DONE),
@@ -26,16 +25,29 @@ const COMMANDS: [(&str, Handler); 22] = [
     ("play", play),
     ("genmove", genmove),
     ("reg_genmove", |engine, words| Ok(engine.think(argument(words, 0)?, &[])?.choice.to_string())),
-    ("undo", |engine, _| if engine.undo() { DONE } else { Err("cannot undo".into()) }),
-    ("fixed_handicap", fixed_handicap),
-    ("place_free_handicap", place_free_handicap),
-    ("set_free_handicap", set_free_handicap),
+    ("undo", |engine, _| if engine.board.undo() { DONE } else { Err("cannot undo".into()) }),
+    ("fixed_handicap", set_up::fixed_handicap),
+    ("place_free_handicap", set_up::place_free_handicap),
+    ("set_free_handicap", set_up::set_free_handicap),
     ("time_settings", time_settings),
     ("time_left", time_left),
-    ("final_score", |engine, _| Ok(engine.count().outcome.to_string().replace("Void", "0"))),
+    ("final_score", |engine, _| Ok(engine.board.count().outcome.to_string().replace("Void", "0"))),
     ("final_status_list", final_status_list),
-    ("loadsgf", loadsgf),
+    ("loadsgf", set_up::loadsgf),
     ("showboard", |engine, _| Ok(format!("\n{}", engine.game().position()))),
+    ("get_komi", |engine, _| Ok(engine.board.komi.to_string())),
+    ("set_position", set_up::set_position),
+    ("kata-get-rules", |engine, _| {
+        Ok(serde_json::json!(rules::describe(engine.game().rules())).to_string())
+    }),
+    ("kata-set-rules", set_rules),
+    ("kata-set-rule", set_rule),
+    ("kata-time_settings", named_time_settings),
+    ("kata-list_time_settings", |_, _| Ok("none absolute byoyomi canadian fischer".into())),
+    ("kgs-rules", set_rules),
+    ("kgs-time_settings", named_time_settings),
+    ("kgs-genmove_cleanup", kgs_genmove_cleanup),
+    ("kgs-game_over", |_, _| DONE),
 ];
 
 pub fn run(engine: &mut Engine, name: &str, words: &[&str]) -> Reply {
@@ -55,7 +67,7 @@ fn known_command(_: &mut Engine, words: &[&str]) -> Reply {
     Ok(names().any(|name| name == asked).to_string())
 }
 
-fn argument<T: FromStr>(words: &[&str], index: usize) -> Result<T, String> {
+pub fn argument<T: FromStr>(words: &[&str], index: usize) -> Result<T, String> {
     words.get(index).and_then(|word| word.parse().ok()).ok_or_else(|| "syntax error".into())
 }
 
@@ -75,12 +87,12 @@ fn clear_board(engine: &mut Engine, _: &[&str]) -> Reply {
 fn komi(engine: &mut Engine, words: &[&str]) -> Reply {
     let komi = argument::<f64>(words, 0)?.clamp(-1000.0, 1000.0);
     let komi = Points::try_from((komi.floor() + komi.ceil()) / 2.0);
-    engine.komi = komi.map_err(|_| "syntax error")?;
+    engine.board.komi = komi.map_err(|_| "syntax error")?;
     DONE
 }
 
 fn play(engine: &mut Engine, words: &[&str]) -> Reply {
-    engine.play(argument(words, 0)?, argument(words, 1)?).map_err(|_| "illegal move")?;
+    engine.board.play(argument(words, 0)?, argument(words, 1)?).map_err(|_| "illegal move")?;
     DONE
 }
 
@@ -90,61 +102,60 @@ fn genmove(engine: &mut Engine, words: &[&str]) -> Reply {
     engine.act(color, &thought).map_err(|error| error.to_string())
 }
 
-/// The board, which must be empty, for placing handicap stones on.
-fn empty_board(engine: &Engine) -> Result<Position, String> {
-    let position = engine.game().position();
-    if position == Position::new(position.size()) {
-        Ok(position)
-    } else {
-        Err("board not empty".into())
-    }
+fn kgs_genmove_cleanup(engine: &mut Engine, words: &[&str]) -> Reply {
+    let color = argument(words, 0)?;
+    let thought = engine.clean_up(color)?;
+    engine.act(color, &thought).map_err(|error| error.to_string())
 }
 
-fn place(engine: &mut Engine, stones: &[Point]) -> Reply {
-    let mut position = empty_board(engine)?;
-    let placed = stones.iter().all(|&point| position.set(point, Some(Color::Black)).is_ok());
-    let black = position.stones(Color::Black);
-    if !placed
-        || black.len() != stones.len()
-        || !(2..position.size().points()).contains(&stones.len())
-    {
-        return Err("bad vertex list".into());
-    }
-    engine.start_from(position);
-    Ok(black.to_string())
+fn set_rules(engine: &mut Engine, words: &[&str]) -> Reply {
+    let rules = rules::read(&words.join(" "), engine.game().rules())?;
+    apply_rules(engine, rules)
 }
 
-fn fixed_handicap(engine: &mut Engine, words: &[&str]) -> Reply {
-    let stones = empty_board(engine)?.size().fixed_handicap(argument(words, 0)?);
-    place(engine, &stones.map_err(|_| "invalid number of stones")?)
+fn set_rule(engine: &mut Engine, words: &[&str]) -> Reply {
+    let change = (argument(words, 0)?, argument::<String>(words, 1)?.into());
+    let rules = rules::changed(engine.game().rules(), [change].into_iter().collect())?;
+    apply_rules(engine, rules)
 }
 
-/// The star points first, then wherever the engine would play. GTP lets it place fewer than asked.
-fn place_free_handicap(engine: &mut Engine, words: &[&str]) -> Reply {
-    let (size, wanted) = (empty_board(engine)?.size(), argument::<usize>(words, 0)?);
-    if !(2..size.points()).contains(&wanted) {
-        return Err("invalid number of stones".into());
-    }
-    let mut stones = size.fixed_handicap(wanted.min(size.max_fixed_handicap())).unwrap_or_default();
-    stones.iter().for_each(|&point| _ = engine.play(Color::Black, point.into()));
-    while stones.len() < wanted
-        && let Move::Play(point) = engine.think(Color::Black, &[])?.choice
-        && engine.play(Color::Black, point.into()).is_ok()
-    {
-        stones.push(point);
-    }
-    engine.clear(size);
-    place(engine, &stones)
-}
-
-fn set_free_handicap(engine: &mut Engine, words: &[&str]) -> Reply {
-    let stones = words.iter().map(|word| word.parse()).collect::<Result<Vec<Point>, _>>();
-    place(engine, &stones.map_err(|_| "bad vertex list")?)?;
+fn apply_rules(engine: &mut Engine, rules: Rules) -> Reply {
+    engine
+        .board
+        .set_rules(rules)
+        .map_err(|cause| format!("these rules forbid a move of this game: {cause}"))?;
     DONE
 }
 
+fn seconds(words: &[&str], index: usize) -> Result<f64, String> {
+    Some(argument(words, index)?)
+        .filter(|seconds| (0.0..1e12).contains(seconds))
+        .ok_or("syntax error".into())
+}
+
 fn time_settings(engine: &mut Engine, words: &[&str]) -> Reply {
-    engine.clock = Clock::new(argument(words, 0)?, argument(words, 1)?, argument(words, 2)?);
+    engine.clock =
+        Clock::new(seconds(words, 0)?, Overtime::Canadian(seconds(words, 1)?, argument(words, 2)?));
+    DONE
+}
+
+/// KGS's and KataGo's form, in which the kind of clock comes first.
+fn named_time_settings(engine: &mut Engine, words: &[&str]) -> Reply {
+    let overtime = match argument::<String>(words, 0)?.to_lowercase().as_str() {
+        "none" => None,
+        "absolute" => Some(Overtime::None),
+        "canadian" => return time_settings(engine, &words[1..]),
+        "byoyomi" | "byo-yomi" => match (seconds(words, 2)?, argument::<u32>(words, 3)?) {
+            (_, 0) => Some(Overtime::None),
+            (period, _) => Some(Overtime::Byoyomi(period)),
+        },
+        "fischer" => Some(Overtime::Fischer(seconds(words, 2)?)),
+        _ => return Err("unknown kind of clock".into()),
+    };
+    engine.clock = match overtime {
+        Some(overtime) => Clock::new(seconds(words, 1)?, overtime),
+        None => None,
+    };
     DONE
 }
 
@@ -161,20 +172,6 @@ fn final_status_list(engine: &mut Engine, words: &[&str]) -> Reply {
         "dead" => Status::Dead,
         _ => return Err("syntax error".into()),
     };
-    let chains = engine.count().chains.into_iter().filter(|verdict| verdict.status == wanted);
+    let chains = engine.board.count().chains.into_iter().filter(|verdict| verdict.status == wanted);
     Ok(chains.map(|verdict| verdict.chain.stones.to_string()).collect::<Vec<_>>().join("\n"))
-}
-
-/// Loads a file's first game, up to but not including a move if its number is given.
-fn loadsgf(engine: &mut Engine, words: &[&str]) -> Reply {
-    let failed = |cause: &dyn ToString| format!("cannot load file: {}", cause.to_string());
-    let bytes = tianyuan_service::file::read(&argument::<PathBuf>(words, 0)?)
-        .map_err(|error| failed(&error))?;
-    let mut record =
-        sgf::read(&bytes).next().ok_or("cannot load file")?.map_err(|error| failed(&error))?;
-    if words.len() > 1 {
-        record.truncate(argument::<usize>(words, 1)?.saturating_sub(1));
-    }
-    engine.load(record).map_err(|error| failed(&error))?;
-    DONE
 }

@@ -16,11 +16,15 @@ use tianyuan_service::telemetry;
 use super::output;
 
 /// Each curve's name in the history, and its title.
-const CURVES: [(&str, &str); 13] = [
+const CURVES: [(&str, &str); 17] = [
     ("loss/policy", "Policy loss"),
     ("loss/win", "Win loss"),
     ("loss/ownership", "Ownership loss"),
     ("loss/lead", "Lead loss"),
+    ("held_out/policy", "Held-out policy loss"),
+    ("held_out/accuracy", "Share of held-out moves that the net predicts"),
+    ("held_out/win", "Held-out win loss"),
+    ("held_out/ownership", "Held-out ownership loss"),
     ("learner/rate", "Learning rate"),
     ("speed/games_per_second", "Games a second"),
     ("speed/evaluations_per_second", "Evaluations a second"),
@@ -47,8 +51,7 @@ impl Report {
         telemetry::start_logs(false);
         let ((run, config), mut games) = (open_run(&self.run)?, Vec::new());
         for chunk in run.last_games(REPORTED_GAMES as u64)? {
-            let chunk = chunk?;
-            games.extend(chunk.games.into_iter().filter(|_| chunk.terms == config.game));
+            games.extend(chunk?.games);
         }
         let page = page(&run, &config, &run.history()?, &newest_model(&run)?, &games)?;
         match &self.out {
@@ -83,14 +86,14 @@ pub fn page(
             body {
                 h1 { (name) }
                 p {
-                    (config.game.size) " board, " (config.game.rules.name()) " rules, komi "
+                    (config.game.size) " board, " (config.game.rules) " rules, komi "
                     (config.game.komi) ". A " (model.shape) " net after " (model.steps) " steps, "
                     (played) " games and " (format!("{:.1}", seconds / 60.0)) " minutes."
                 }
                 h2 { "Curves, by minute of training" }
                 div.grid { (curves(history)?) }
                 h2 { "Recent games, with the net's ownership" }
-                (boards::games(games, config.game, model)?)
+                (boards::games(games, model)?)
                 details { summary { "Settings" } pre { (toml::to_string(config)?) } }
             }
         }
@@ -104,7 +107,8 @@ fn curves(history: &RunHistory) -> anyhow::Result<Markup> {
     for (name, title) in CURVES {
         let measured = history.measurements.iter();
         let points = measured.filter_map(|it| Some((it.seconds, *it.values.get(name)?, 0.0)));
-        if !name.starts_with("device/") || points.clone().next().is_some() {
+        let is_optional = name.starts_with("device/") || name.starts_with("held_out/");
+        if !is_optional || points.clone().next().is_some() {
             charts.push((title, chart::svg(points)?));
         }
     }

@@ -2,8 +2,8 @@
 
 use tianyuan_rules::Move;
 use tianyuan_selfplay::eval::LoadedNet;
-use tianyuan_selfplay::play::{Player, Style, area_komi};
-use tianyuan_selfplay::search::Line;
+use tianyuan_selfplay::play::{Player, Style};
+use tianyuan_selfplay::search::{Line, Scoring};
 use tianyuan_service::proto;
 use tianyuan_service::server::{Engine, Task};
 
@@ -29,14 +29,14 @@ impl Engine for ModelEngine {
     ) -> anyhow::Result<proto::Analysis> {
         let net = if built_in { self.built_in.clone() } else { self.model.get() };
         let mut player = Player::new(&net, self.style, 0);
-        player.look_at(&game, area_komi(game.rules(), komi, handicap), &[]);
+        player.look_at(&game, Scoring::of(&game, komi, handicap), &[]);
         let (visits, stride) = (visits.unwrap_or(self.visits), self.style.stride());
         for reached in (stride..visits).step_by(stride as usize).chain([visits]) {
             if player.search_to(reached)? < reached || abandoned.is_set() {
                 break;
             }
         }
-        let thought = player.thought();
+        let thought = player.conclude()?;
         let describe = |line: &Line| {
             let variation = Vec::from_iter(line.moves.iter().map(Move::to_string));
             proto::MoveAnalysis {

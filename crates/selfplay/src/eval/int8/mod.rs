@@ -10,9 +10,11 @@ mod x86;
 
 pub use quantized::Quantized;
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use fearless_simd::{Level, dispatch};
+use tianyuan_rules::Size;
 
 use super::{Batch, Network, Weights};
 use pass::Pass;
@@ -27,15 +29,16 @@ pub fn is_quick_here() -> bool {
 
 #[derive(Default)]
 pub struct Int8Network {
-    pass: Option<Pass>,
+    passes: HashMap<Size, Pass>,
 }
 
 impl Network for Int8Network {
     fn run(&mut self, weights: &Arc<Weights>, batches: &mut [Batch]) -> anyhow::Result<()> {
         let net = weights.quantized();
+        self.passes.retain(|_, pass| pass.fits(net));
         for Batch { inputs, outputs } in batches {
-            self.pass.take_if(|pass| !pass.fits(inputs.size, net));
-            let pass = self.pass.get_or_insert_with(|| Pass::new(inputs.size, net));
+            let pass =
+                self.passes.entry(inputs.size).or_insert_with(|| Pass::new(inputs.size, net));
             let length = Batch::row_length(inputs.size);
             outputs.resize(inputs.len() * length, 0.0);
             for (index, row) in outputs.chunks_exact_mut(length).enumerate() {

@@ -6,7 +6,7 @@ use tianyuan_rules::Size;
 use super::grid::Grid;
 use super::kernel::LANES;
 use super::quantized::{Lanes, PointWeights, Quantized};
-use crate::features::Inputs;
+use crate::features::{Inputs, TERMS};
 use crate::model::{LEAST_POWER, LEAST_VARIANCE, Layer, Map, lead_unit};
 
 /// The memory of a pass over one size of board, with maps of some widths.
@@ -36,8 +36,8 @@ impl Pass {
         }
     }
 
-    pub fn fits(&self, size: Size, net: &Quantized) -> bool {
-        self.size == size && self.widths == net.widths
+    pub fn fits(&self, net: &Quantized) -> bool {
+        self.widths == net.widths
     }
 
     /// Writes the row of outputs of the position at `index`.
@@ -65,6 +65,7 @@ impl Pass {
                     let adds = matches!(layer, Layer::Residual(..));
                     grids[from.0].convolve(simd, net.filters(affine), sums, adds, &mut maps[to.0]);
                 }
+                Layer::ReadTerms => inputs.terms[index * TERMS..][..TERMS].clone_into(vector),
                 Layer::GlobalPool(map) => {
                     mean_of_positive(simd, &maps[map.0], points, vector);
                     vector.truncate(widths[map.0]);

@@ -7,7 +7,7 @@ use tianyuan_rules::Size;
 use super::Placement;
 use super::ffi::HostBuffer;
 use crate::eval::Batch;
-use crate::features::Inputs;
+use crate::features::{Inputs, TERMS};
 
 /// The fields of [`Inputs`], each of one dimension.
 pub struct InputTensors {
@@ -16,6 +16,7 @@ pub struct InputTensors {
     pub chain_heads: Tensor,
     pub chain_scales: Tensor,
     pub komi: Tensor,
+    pub terms: Tensor,
 }
 
 impl InputTensors {
@@ -26,6 +27,7 @@ impl InputTensors {
             chain_heads: Tensor::from_slice(&inputs.chain_heads),
             chain_scales: Tensor::from_slice(&inputs.chain_scales),
             komi: Tensor::from_slice(&inputs.komi),
+            terms: Tensor::from_slice(&inputs.terms),
         }
     }
 
@@ -36,6 +38,7 @@ impl InputTensors {
             chain_heads: change(&self.chain_heads),
             chain_scales: change(&self.chain_scales),
             komi: change(&self.komi),
+            terms: change(&self.terms),
         }
     }
 }
@@ -57,6 +60,7 @@ pub struct Staging {
     chain_heads: HostBuffer<i16>,
     chain_scales: HostBuffer<f32>,
     komi: HostBuffer<f32>,
+    terms: HostBuffer<f32>,
     outputs: HostBuffer<f32>,
 }
 
@@ -72,12 +76,13 @@ impl Staging {
             chain_heads: HostBuffer::new(rows * size.points(), card)?,
             chain_scales: HostBuffer::new(rows * size.points(), card)?,
             komi: HostBuffer::new(rows, card)?,
+            terms: HostBuffer::new(rows * TERMS, card)?,
             outputs: HostBuffer::new(rows * Batch::row_length(size), card)?,
         })
     }
 
-    pub fn fits(&self, size: Size, rows: usize) -> bool {
-        self.size == size && rows <= self.rows
+    pub fn fits(&self, rows: usize) -> bool {
+        rows <= self.rows
     }
 
     /// Writes the batches end to end, and returns so many rows.
@@ -101,6 +106,7 @@ impl Staging {
             chain_heads: join(&mut self.chain_heads, points, batches, |it| &it.chain_heads),
             chain_scales: join(&mut self.chain_scales, points, batches, |it| &it.chain_scales),
             komi: join(&mut self.komi, rows, batches, |it| &it.komi),
+            terms: join(&mut self.terms, rows * TERMS, batches, |it| &it.terms),
         }
     }
 

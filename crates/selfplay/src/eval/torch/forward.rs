@@ -63,6 +63,7 @@ pub fn forward(graph: &Graph, parameters: &[Tensor], inputs: &InputTensors) -> O
             Layer::Residual(affine, from, to) => {
                 maps.0[to.0] = (apply(affine, &maps.positive(from)) + &maps.0[to.0].0, false);
             }
+            Layer::ReadTerms => vector = inputs.terms.view([batch, -1]).to_kind(kind),
             Layer::GlobalPool(map) => {
                 vector = maps.positive(map).flatten(1, 2).mean_dim(1, false, None);
             }

@@ -1,9 +1,11 @@
 //! Inference through tch, on one stream.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 use std::time::Instant;
 
 use tch::{Kind, Tensor};
+use tianyuan_rules::Size;
 
 use super::buffers::Staging;
 use super::{Layout, Placement, forward, use_threads};
@@ -30,7 +32,7 @@ pub struct TorchNetwork {
     /// That of a queued device. Its batches are padded, as cuDNN plans anew for each size.
     meter: Option<Arc<Meter>>,
     resident: Option<Resident>,
-    staging: Option<Staging>,
+    staging: HashMap<Size, Staging>,
 }
 
 impl TorchNetwork {
@@ -55,13 +57,15 @@ impl TorchNetwork {
     }
 
     fn new(placement: Placement, meter: Option<Arc<Meter>>) -> TorchNetwork {
-        TorchNetwork { placement, meter, resident: None, staging: None }
+        TorchNetwork { placement, meter, resident: None, staging: HashMap::new() }
     }
 
     /// Copies new weights over the old ones. Only a net of another shape takes new memory.
     fn load(&mut self, weights: &Arc<Weights>) -> anyhow::Result<()> {
         let (Placement { device, kind, .. }, model) = (self.placement, &weights.model);
-        self.resident.take_if(|resident| resident.weights.model.shape != model.shape);
+        self.resident.take_if(|it| {
+            (it.weights.model.design, it.weights.model.shape) != (model.design, model.shape)
+        });
         let host = || Tensor::f_from_slice(weights.flat());
         match &mut self.resident {
             Some(resident) if Arc::ptr_eq(&resident.weights, weights) => {}
@@ -86,10 +90,11 @@ impl TorchNetwork {
         let positions: usize = batches.iter().map(|batch| batch.inputs.len()).sum();
         let rows = if self.meter.is_some() { padded(positions) } else { positions };
         let like = &batches[0].inputs;
-        let staging = match self.staging.take().filter(|staging| staging.fits(like.size, rows)) {
-            Some(staging) => self.staging.insert(staging),
-            None => self.staging.insert(Staging::new(like, rows, &self.placement)?),
+        let staging = match self.staging.remove(&like.size).filter(|staging| staging.fits(rows)) {
+            Some(staging) => staging,
+            None => Staging::new(like, rows, &self.placement)?,
         };
+        let staging = self.staging.entry(like.size).or_insert(staging);
         let (inputs, start) = (staging.write(batches, rows), Instant::now());
         let found = forward(graph, parameters, &inputs.map(|tensor| self.placement.upload(tensor)));
         let (win, lead) = (found.win.unsqueeze(1), found.lead.unsqueeze(1));

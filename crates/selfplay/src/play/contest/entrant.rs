@@ -10,6 +10,7 @@ use super::program::Program;
 use crate::model::Model;
 use crate::play::Style;
 use crate::play::thinker::Thinker;
+use crate::search::Scoring;
 use crate::{Random, Terms};
 
 /// A player of a match.
@@ -81,7 +82,7 @@ impl Seat {
             }
             Seat::Model { thinker, visits, has_begun } => {
                 if !std::mem::replace(has_begun, true) {
-                    thinker.look_at(game, komi, &[]);
+                    thinker.look_at(game, Scoring::of(game, komi, 0), &[]);
                     thinker.begin(*visits, None);
                 } else if !thinker.goes_on() {
                     *has_begun = false;

@@ -71,7 +71,8 @@ impl Players for Table<'_> {
             table.seats.iter_mut().try_for_each(|seat| seat.new_game(terms, rng.next_u64()))?;
             table.judge.iter_mut().try_for_each(|judge| judge.new_game(terms.size, terms.komi))
         })?;
-        Ok(Some(Start { terms, opening, move_limit: 4 * terms.size.points() }))
+        let game = Game::new(terms.size, terms.rules);
+        Ok(Some(Start { game, resumes: false, opening, move_limit: 4 * terms.size.points() }))
     }
 
     fn turn(&mut self, game: &Game) -> anyhow::Result<Turn> {

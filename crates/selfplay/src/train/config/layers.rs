@@ -6,13 +6,14 @@ use anyhow::Context;
 use toml::{Table, Value};
 
 /// The first is the default.
-pub(super) const PRESETS: [(&str, &str); 6] = [
+pub(super) const PRESETS: [(&str, &str); 7] = [
     ("9x9", include_str!("../../../presets/9x9.toml")),
     ("13x13", include_str!("../../../presets/13x13.toml")),
     ("19x19", include_str!("../../../presets/19x19.toml")),
     ("9x9-gpu", include_str!("../../../presets/9x9-gpu.toml")),
     ("13x13-gpu", include_str!("../../../presets/13x13-gpu.toml")),
     ("19x19-gpu", include_str!("../../../presets/19x19-gpu.toml")),
+    ("mixed", include_str!("../../../presets/mixed.toml")),
 ];
 
 /// The built-in preset of this name, unless a file has that name.
@@ -35,14 +36,30 @@ pub fn parse_assignments(text: &str) -> anyhow::Result<Table> {
     Ok(all)
 }
 
-/// Reads `KEY=VALUE`. The value is TOML, or else text.
+/// Reads `KEY=VALUE`. The value is TOML, in which text needs no quotes.
 fn parse_assignment(assignment: &str) -> anyhow::Result<Table> {
     let (key, value) =
         assignment.split_once('=').context("write KEY=VALUE, such as net.blocks=4")?;
-    let value = value.trim().parse().unwrap_or_else(|_| Value::from(value.trim()));
+    let value = value
+        .trim()
+        .parse()
+        .or_else(|_| with_quotes(value).parse())
+        .unwrap_or_else(|_| Value::from(value.trim()));
     let mut names = key.rsplit('.').map(|name| name.trim().to_owned());
     let innermost = Table::from_iter(names.next().map(|name| (name, value)));
     Ok(names.fold(innermost, |inner, name| Table::from_iter([(name, inner.into())])))
+}
+
+/// A list, with quotes around each word that is no TOML.
+fn with_quotes(list: &str) -> String {
+    let quoted = |part: &str| {
+        let (word, mark) = part.split_at(part.trim_end_matches(['[', ']', ',']).len());
+        match word.trim() {
+            word if word.is_empty() || word.parse::<Value>().is_ok() => format!("{word}{mark}"),
+            word => format!("{}{mark}", Value::from(word)),
+        }
+    };
+    list.split_inclusive(['[', ']', ',']).map(quoted).collect()
 }
 
 pub(super) fn overlay(base: &mut Table, changes: Table) {

@@ -14,7 +14,7 @@ use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 use toml::Table;
 
-use crate::Terms;
+use crate::MixedTerms;
 use crate::eval::{Inference, Precision};
 use crate::learn::LearnerConfig;
 use crate::model::Shape;
@@ -28,7 +28,7 @@ use layers::{PRESETS, overlay};
 #[expect(missing_docs)]
 pub struct Config {
     pub seed: u32,
-    pub game: Terms,
+    pub game: MixedTerms,
     pub net: NetConfig,
     pub search: SearchConfig,
     pub selfplay: SelfPlayConfig,

@@ -24,7 +24,7 @@ impl Config {
             Ok(())
         }
         let Config { game, net, search, selfplay, learner, save, .. } = self;
-        if game.rules.name() == "custom" {
+        if game.rules.values().any(|rules| rules.name() == "custom") {
             bail!("setting game.rules: give the name of a preset");
         }
         within("net.blocks", net.blocks, Shape::BLOCKS)?;
@@ -41,7 +41,10 @@ impl Config {
         within("selfplay.refresh_seconds", selfplay.refresh_seconds, 0.01..=3_600.0)?;
         search.check()?;
         within("learner.batch", learner.batch, 1..=65_536)?;
-        within("game.komi", game.komi.to_f64(), -33.0..=33.0)?;
+        game.komi
+            .values()
+            .try_for_each(|komi| within("game.komi", komi.to_f64(), -500.0..=500.0))?;
+        game.handicap.values().try_for_each(|stones| within("game.handicap", stones, 0..=9))?;
         for (index, stage) in self.growth.iter().enumerate() {
             let name = |setting| format!("growth[{index}].{setting}");
             within(&name("blocks"), stage.blocks, Shape::BLOCKS)?;

@@ -30,11 +30,11 @@ pub struct Stored {
 }
 
 impl Stored {
-    /// Refuses a `config.toml` whose `[game]` has been edited.
+    /// Refuses a `config.toml` whose first terms have been edited.
     pub fn new(settings: &Table, model: Option<Model>) -> anyhow::Result<Stored> {
         let config = Config::layered([settings])?;
         config.check()?;
-        model.iter().try_for_each(|model| check_terms(config.game, model.terms))?;
+        model.iter().try_for_each(|model| check_terms(config.game.first(), model.terms))?;
         Ok(Stored { config, model })
     }
 }
@@ -84,7 +84,7 @@ impl Settings {
     ) -> anyhow::Result<Config> {
         let (mut preset, given) = self.read()?;
         if on_gpu && stored.is_none() && self.config.is_none() {
-            preset = built_in_preset(gpu_preset(Config::layered(&given.0)?.game));
+            preset = built_in_preset(gpu_preset(Config::layered(&given.0)?.game.first()));
         }
         let own = stored.map(|stored| Table::try_from(&stored.config)).transpose()?;
         let mut config = Config::layered(own.iter().chain(&preset).chain(&given.0))?;
@@ -94,8 +94,8 @@ impl Settings {
         if init.is_some() {
             take_init_rate(&mut config, &given, stored);
         }
-        if let Some((name, new, old)) =
-            stored.and_then(|stored| differences(config.game, stored.config.game).next())
+        if let Some((name, new, old)) = stored
+            .and_then(|stored| differences(config.game.first(), stored.config.game.first()).next())
         {
             anyhow::bail!("setting {name}: this run has {old}, so {new} needs a new run");
         }

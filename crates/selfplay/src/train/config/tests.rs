@@ -14,14 +14,27 @@ fn a_resolved_config_reads_back_the_same() {
     let config = with(&["game.size=7x5,game.rules=nz,game.komi=7", "learner.reuse=2"]).unwrap();
     let written = toml::to_string(&config).unwrap();
     assert_eq!(Config::layered([&written.parse().unwrap()]).unwrap(), config);
-    assert_eq!((config.game.size.points(), config.learner.reuse), (35, 2.0));
+    assert_eq!((config.game.first().size.points(), config.learner.reuse), (35, 2.0));
+}
+
+#[test]
+fn terms_are_drawn_by_their_weights_and_lists_read_back_the_same() {
+    let config = with(&["game.size=[[9x13, 3], 7],game.rules=[new-zealand, japanese]"]).unwrap();
+    assert_eq!(
+        Config::layered([&toml::to_string(&config).unwrap().parse().unwrap()]).unwrap(),
+        config
+    );
+    assert_eq!(config.game.first().to_string(), "9x13, new-zealand rules, komi 7.5");
+    let rng = &mut <crate::Random as rand::SeedableRng>::seed_from_u64(1);
+    let small = (0..1000).filter(|_| config.game.size.draw(rng).width() == 7).count();
+    assert!((200..300).contains(&small), "{small}");
 }
 
 #[test]
 fn every_preset_is_sound_and_for_the_board_in_its_name() {
     for (name, _) in PRESETS {
         let config = settings(Some(name), &[]).for_new_run(false).unwrap();
-        assert!(name.starts_with(&config.game.size.to_string()), "{name}");
+        assert!(name.starts_with(&config.game.size.to_string()) || name == "mixed", "{name}");
         assert!(config.stage(u64::MAX).blocks > config.net.blocks, "{name} grows");
     }
 }
@@ -39,6 +52,11 @@ fn a_wrong_setting_is_refused_by_name() {
         "search.curiosity=1",
         "game.komi=0.3",
         "game.size=26",
+        "game.size=[]",
+        "game.size=[[9,0]]",
+        "game.size=[[9,1,2]]",
+        "game.rules=[chinese,martian]",
+        "game.handicap=[0,10]",
         "net=3",
     ];
     for assignment in wrong {

@@ -60,7 +60,8 @@ impl<'a> Exchange<'a> {
         }
         // A long backlog is read only as fast as it is trained for, so it need not fit in memory.
         if is_first || !has_backlog || !pacer.is_behind() {
-            let Arrivals { games, sources } = self.inbox.collect(self.run, self.config.game)?;
+            let Arrivals { games, sources } =
+                self.inbox.collect(self.run, self.config.game.first())?;
             self.stats.note_arrived(&games);
             self.intake.take_from_workers(games, sources);
         }

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use tianyuan_service::proto::{Measurement, ModelRating, RunHistory, SelfPlayGame};
 
 use crate::eval::{Backend, LoadedNet};
+use crate::learn::{Corpus, HeldOut};
 use crate::model::Model;
 use crate::play::{self, RATING_GAMES_AT_ONCE, Rating};
 use crate::run::{EventFile, Run};
@@ -43,6 +44,7 @@ pub struct History<'a> {
     event_file: EventFile,
     /// They are kept from rating to rating, since a device is slow to set up.
     nets: Option<[LoadedNet; 2]>,
+    held_out: Option<(HeldOut, LoadedNet)>,
 }
 
 impl<'a> History<'a> {
@@ -53,9 +55,15 @@ impl<'a> History<'a> {
         stats: &'a Stats,
         backend: &'a Backend,
         reporter: Reporter,
-        steps: u64,
+        model: &Model,
     ) -> anyhow::Result<Self> {
-        let mut history = run.history()?;
+        let mut games = Corpus::new(model.design.encoder, config.learner.horizon as f32);
+        run.held_out()?.into_iter().try_for_each(|game| games.add(game))?;
+        let with_net = |held_out| {
+            anyhow::Ok((held_out, LoadedNet::new(backend, model.clone(), HeldOut::BATCH)?))
+        };
+        let held_out = HeldOut::of(&games).map(with_net).transpose()?;
+        let (mut history, steps) = (run.history()?, model.steps);
         history.measurements.retain(|measurement| measurement.steps <= steps);
         history.ratings.retain(|rating| rating.steps <= steps);
         history.ratings.last().into_iter().for_each(|last| stats.note_elo(last.elo));
@@ -70,6 +78,7 @@ impl<'a> History<'a> {
             events,
             event_file,
             nets: None,
+            held_out,
         })
     }
 
@@ -82,6 +91,9 @@ impl<'a> History<'a> {
         let (mut last, mut has_model, entries) = (None, false, Vec::from_iter(entries));
         let newest = entries.iter().rposition(|entry| entry.rating_time.is_some());
         for (index, mut entry) in entries.into_iter().enumerate() {
+            if Some(index) == newest {
+                self.measure_held_out(&mut entry)?;
+            }
             entry.measurement.take().into_iter().for_each(|it| self.add_measurement(it));
             // On a device a rating can outlast its time, and a queue of them would only grow.
             let is_rated = Some(index) == newest || !self.backend.is_queued();
@@ -104,6 +116,21 @@ impl<'a> History<'a> {
         if has_model {
             self.event_file.add(self.run, &std::mem::take(&mut self.events))?;
         }
+        Ok(())
+    }
+
+    fn measure_held_out(&self, Entry { model, measurement, .. }: &mut Entry) -> anyhow::Result<()> {
+        let (Some((held_out, net)), Some(measurement)) = (&self.held_out, measurement) else {
+            return Ok(());
+        };
+        net.update(model.clone());
+        let mut told = Vec::new();
+        for (name, value) in held_out.measure(&mut *net.evaluator())? {
+            metrics::gauge!("tianyuan_train_held_out", "term" => name).set(value);
+            measurement.values.insert(format!("held_out/{name}"), value);
+            told.push(format!("{name} {value:.3}"));
+        }
+        tracing::info!(steps = model.steps, "held out: {}", told.join(", "));
         Ok(())
     }
 

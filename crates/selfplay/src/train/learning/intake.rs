@@ -57,8 +57,8 @@ impl<'a> Intake<'a> {
         std::mem::take(&mut self.lock())
     }
 
-    fn replay(&self, game: &SelfPlayGame) -> anyhow::Result<Vec<Sample>> {
-        samples(game, self.config.game, self.encoder, self.config.learner.horizon as f32)
+    pub fn replay(&self, game: &SelfPlayGame) -> anyhow::Result<Vec<Sample>> {
+        samples(game, self.encoder, self.config.learner.horizon as f32)
     }
 
     /// Under one lock, so that games are stored in the order in which they are trained for.

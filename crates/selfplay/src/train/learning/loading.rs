@@ -5,10 +5,11 @@ use metrics::gauge;
 use rand::Rng;
 
 use super::orders::{Order, Orders, Step};
+use super::pacer::Arrival;
 use super::session::Session;
 use crate::Random;
 use crate::eval::Device;
-use crate::learn::{Learner, Loader, Progress, Replay};
+use crate::learn::{Corpus, Learner, Loader, Progress, Replay, TrainingBatch};
 use crate::model::Shape;
 use crate::train::Stage;
 
@@ -21,6 +22,7 @@ pub struct Loading<'a> {
     session: &'a Session<'a>,
     loader: Loader,
     replay: Replay,
+    corpus: Option<Corpus>,
     rng: Random,
     /// The learner's, once it has done all that it has been told.
     progress: Progress,
@@ -32,31 +34,75 @@ pub struct Loading<'a> {
 }
 
 impl<'a> Loading<'a> {
-    pub fn new(session: &'a Session<'a>, learner: &Learner, replay: Replay, rng: Random) -> Self {
+    pub fn new(
+        session: &'a Session<'a>,
+        learner: &Learner,
+        replay: Replay,
+        corpus: Option<Corpus>,
+        rng: Random,
+    ) -> Self {
         let (progress, shape) = (learner.progress(), learner.shape());
         let (stage, seen_before) = (session.config.stage(progress.shaped_at), replay.seen);
         session.players.iter().for_each(|players| players.set_simulations(stage.simulations));
         let loader = learner.loader();
-        Loading { session, loader, replay, rng, progress, shape, stage, new_games: 0, seen_before }
+        Loading {
+            session,
+            loader,
+            replay,
+            corpus,
+            rng,
+            progress,
+            shape,
+            stage,
+            new_games: 0,
+            seen_before,
+        }
     }
 
     /// Goes on until the call ends, or the last of its games has had its training.
     pub fn run(mut self, orders: &Orders) -> anyhow::Result<()> {
-        let Session { config, pacer, .. } = self.session;
-        while self.fill_window() {
+        if let Some(corpus) = self.corpus.take() {
+            self.run_offline(&corpus, orders);
+            return Ok(());
+        }
+        while self.fill_window()? {
             let passed = self.passed();
-            if passed.is_none_or(|passed| passed < LAST_GROWTH) && self.follow_growth(orders) {
+            if self.follow_growth(orders, passed) {
                 continue;
             }
-            let batch = self.loader.load(&self.replay.draw(self.stage.batch, &mut self.rng));
-            let rate = config.learner.rate_at(self.progress, passed);
+            let batch = self.replay.draw(self.stage.batch, &mut self.rng);
             let most_owed = self.half_window().max(MOST_STEPS_OWED * self.cost());
-            let paid = pacer.note_step_ordered(self.cost(), most_owed);
-            orders.send(Order::Step(Step { batch, rate, cores: self.cores(), paid }));
-            self.progress.steps += 1;
+            let paid = self.session.pacer.note_step_ordered(self.cost(), most_owed);
+            self.order_step(orders, &batch, passed, paid);
             gauge!("tianyuan_train_window_samples").set(self.replay.len() as f64);
         }
         Ok(())
+    }
+
+    /// A limit in games stands for the training that so many of these games would be owed.
+    fn run_offline(&mut self, corpus: &Corpus, orders: &Orders) {
+        let (Session { pacer, threads, limit, .. }, mut games) = (self.session, 0.0);
+        gauge!("tianyuan_train_window_samples").set(corpus.samples() as f64);
+        while !threads.is_ending() && !limit.is_out_of_games(games as u64) {
+            let passed = limit.passed(games);
+            self.follow_growth(orders, passed);
+            let batch = corpus.draw(self.stage.batch, &mut self.rng);
+            self.order_step(orders, &batch, passed, pacer.note_step_ordered(0.0, f64::INFINITY));
+            games += self.cost() * corpus.games() as f64 / corpus.samples() as f64;
+        }
+    }
+
+    fn order_step(
+        &mut self,
+        orders: &Orders,
+        batch: &TrainingBatch,
+        passed: Option<f64>,
+        paid: f64,
+    ) {
+        let (batch, rate) =
+            (self.loader.load(batch), self.session.config.learner.rate_at(self.progress, passed));
+        orders.send(Order::Step(Step { batch, rate, cores: self.cores(), paid }));
+        self.progress.steps += 1;
     }
 
     /// The samples that a step pays for.
@@ -70,22 +116,27 @@ impl<'a> Loading<'a> {
 
     /// Takes in games until a step is due, and returns false if none ever will be. The window runs at
     /// most half its length ahead of the training, so a backlog is learnt as if it had come in time.
-    fn fill_window(&mut self) -> bool {
-        let Session { pacer, threads, limit, .. } = self.session;
+    fn fill_window(&mut self) -> anyhow::Result<bool> {
+        let Session { pacer, threads, limit, intake, .. } = self.session;
         while !threads.is_ending() {
             let ahead = self.replay.seen as f64 - pacer.paid();
             let is_due = ahead >= self.cost() && self.replay.len() >= self.stage.batch;
             if limit.is_out_of_games(self.new_games) || is_due && ahead >= self.half_window() {
-                return is_due;
+                return Ok(is_due);
             }
-            let Some(game) = pacer.next_game(!is_due) else { return is_due };
-            self.replay.add(game.samples);
-            match game.is_new {
-                true => self.new_games += 1,
-                false => self.seen_before = self.replay.seen,
+            match pacer.next_game(!is_due) {
+                None => return Ok(is_due),
+                Some(Arrival::New(samples)) => {
+                    self.replay.add(samples);
+                    self.new_games += 1;
+                }
+                Some(Arrival::Stored(game)) => {
+                    self.replay.add(intake.replay(&game)?);
+                    self.seen_before = self.replay.seen;
+                }
             }
         }
-        false
+        Ok(false)
     }
 
     /// The share of this call that has gone by. A game counts once it has had its training.
@@ -96,7 +147,10 @@ impl<'a> Loading<'a> {
     }
 
     /// Returns whether the stage has changed, which may change what a step needs.
-    fn follow_growth(&mut self, orders: &Orders) -> bool {
+    fn follow_growth(&mut self, orders: &Orders, passed: Option<f64>) -> bool {
+        if passed.is_some_and(|passed| passed >= LAST_GROWTH) {
+            return false;
+        }
         let stage = self.session.config.stage(self.progress.steps);
         let shape = stage.shape().covering(self.shape);
         if shape != self.shape {

@@ -48,18 +48,18 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
 
     // All is read before anything is written, so a run of a later release is refused unchanged.
     let (run, stats) = (&Run::claim(&options.run)?, &Stats::new(backend));
-    let Resumed { learner, counters, replay, owed, paid, mut rng } =
-        Resumed::read(run, config, backend, options.init)?;
-    let mut history = History::resume(run, config, stats, backend, reporter, counters.steps)?;
+    let Resumed { learner, counters, replay, corpus, owed, paid, mut rng } =
+        Resumed::read(run, config, backend, options.init, role == Role::Offline)?;
+    let model = learner.snapshot(false)?.model()?;
+    let mut history = History::resume(run, config, stats, backend, reporter, &model)?;
     run.published(&mut None, Model::decode)?;
     run.write_settings(&toml::to_string(config)?)?;
 
     let (threads, earlier_games) = (&Threads::new(&options.stop), counters.games);
     let pacer = &Pacer::new(threads, limit, owed, counters.samples, paid);
-    let model = learner.snapshot(false)?.model()?;
     let mut trainer = Trainer { paid, learner };
     let (shape, intake) = (model.shape, &Intake::new(config, model.design.encoder, pacer));
-    let exchange = Exchange::new(run, config, stats, intake, &counters);
+    let exchange = corpus.is_none().then(|| Exchange::new(run, config, stats, intake, &counters));
     let mut saver = Saver::new(run, config, stats, intake, counters);
     // A lower limit must make room on a full disk before the first checkpoint needs it.
     saver.prune_games(paid)?;
@@ -85,7 +85,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let session = Session { config, backend, stats, threads, pacer, intake, players, limit, cores };
     let parts = Parts {
         seed: rng.next_u64(),
-        loading: Loading::new(&session, &trainer.learner, replay, rng),
+        loading: Loading::new(&session, &trainer.learner, replay, corpus, rng),
         trainer: &mut trainer,
         exchange,
         saver: &mut saver,

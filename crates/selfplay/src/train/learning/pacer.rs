@@ -7,16 +7,18 @@ use std::collections::VecDeque;
 use std::sync::{Condvar, Mutex, MutexGuard};
 
 use metrics::{counter, gauge};
+use tianyuan_service::proto::SelfPlayGame;
 
 use crate::learn::Sample;
 use crate::train::Limit;
 use crate::train::threads::{TICK, Threads};
 
-/// One game's samples, on their way to the window.
-pub struct Arrival {
-    pub samples: Vec<Sample>,
-    /// Whether it counts towards this call's limit. A game of an earlier call does not.
-    pub is_new: bool,
+/// A game on its way to the window.
+pub enum Arrival {
+    /// The samples of one that counts towards this call's limit.
+    New(Vec<Sample>),
+    /// A sound one from before this call. It is replayed in its turn, so a long backlog fits in memory.
+    Stored(Box<SelfPlayGame>),
 }
 
 #[derive(Default)]
@@ -78,7 +80,7 @@ impl<'a> Pacer<'a> {
         for samples in games {
             state.arrived += samples.len() as u64;
             state.new_games += 1;
-            state.queue.push_back(Arrival { samples, is_new: true });
+            state.queue.push_back(Arrival::New(samples));
         }
         state.update_debt();
         self.for_loader.notify_one();

@@ -3,23 +3,25 @@
 use std::collections::VecDeque;
 
 use rand::SeedableRng;
-use tianyuan_service::proto::LearnerState;
+use tianyuan_service::proto::{LearnerState, SelfPlayGame};
 
 use super::pacer::Arrival;
-use crate::Random;
 use crate::eval::Backend;
 use crate::features::Encoder;
-use crate::learn::{Checkpoint, Learner, Replay, Sample, samples};
+use crate::learn::{Checkpoint, Corpus, Learner, Replay, samples, some_samples};
 use crate::model::{DESIGNS, Model};
 use crate::run::{ChunkName, Run};
 use crate::train::Config;
 use crate::train::config::check_terms;
+use crate::{Random, StoredGame};
 
 pub struct Resumed {
     pub learner: Learner,
     /// They include the games that were stored after the checkpoint.
     pub counters: LearnerState,
     pub replay: Replay,
+    /// All the stored games, for a learner that draws from those and not from the window.
+    pub corpus: Option<Corpus>,
     /// The stored games that are still owed their training, and the samples before them.
     pub owed: VecDeque<Arrival>,
     pub paid: f64,
@@ -33,6 +35,7 @@ impl Resumed {
         config: &Config,
         backend: &Backend,
         init: Option<Model>,
+        is_offline: bool,
     ) -> anyhow::Result<Resumed> {
         let checkpoint = run.newest_checkpoint(Checkpoint::decode)?;
         let mut counters = checkpoint.as_ref().map(|it| it.state.clone()).unwrap_or_default();
@@ -50,9 +53,9 @@ impl Resumed {
         }
         // The count of games goes into the seed, so that a resumed run does not play the same ones again.
         let mut rng = Random::seed_from_u64(counters.games << 32 | u64::from(config.seed));
-        let symmetric = config.net.symmetric;
+        let (symmetric, terms) = (config.net.symmetric, config.game.first());
         let (design, learner) = if let Some(checkpoint) = checkpoint {
-            check_terms(config.game, checkpoint.model.terms)?;
+            check_terms(terms, checkpoint.model.terms)?;
             tracing::info!(games = counters.games, steps = counters.steps, "resuming");
             if init.is_some() {
                 tracing::warn!("--init is ignored: this run has weights of its own");
@@ -62,15 +65,44 @@ impl Resumed {
                 Learner::restore(config.learner, symmetric, backend, &checkpoint)?,
             )
         } else {
-            let random =
-                || Model::random(&DESIGNS[0], config.shape(), config.game, symmetric, &mut rng);
-            let model = Model { terms: config.game, ..init.unwrap_or_else(random) };
+            let random = || Model::random(&DESIGNS[0], config.shape(), terms, symmetric, &mut rng);
+            let init = init.map(|model| model.in_design(&DESIGNS[0]).unwrap_or(model));
+            let model = Model { terms, ..init.unwrap_or_else(random) };
             (model.design, Learner::new(config.learner, symmetric, backend, &model)?)
         };
-        let replay = Replay::new(config.learner, design.encoder, config.game.size);
-        let mut resumed = Resumed { learner, counters, replay, owed: VecDeque::new(), paid, rng };
-        resumed.read_games(run, config, design.encoder, &chunks)?;
+        let replay = Replay::new(config.learner, design.encoder);
+        let mut resumed =
+            Resumed { learner, counters, replay, corpus: None, owed: VecDeque::new(), paid, rng };
+        match is_offline {
+            true => resumed.read_corpus(run, config, design.encoder, &chunks)?,
+            false => resumed.read_games(run, config, design.encoder, &chunks)?,
+        }
         Ok(resumed)
+    }
+
+    /// Such training stands for all that the games were owed.
+    fn read_corpus(
+        &mut self,
+        run: &Run,
+        config: &Config,
+        encoder: &'static dyn Encoder,
+        chunks: &[ChunkName],
+    ) -> anyhow::Result<()> {
+        let corpus = self.corpus.insert(Corpus::new(encoder, config.learner.horizon as f32));
+        for chunk in chunks {
+            sound_games(run, encoder, chunk)?.into_iter().try_for_each(|game| corpus.add(game))?;
+        }
+        anyhow::ensure!(
+            corpus.samples() > 0,
+            "the run holds no games to train on: import some first"
+        );
+        tracing::info!(
+            games = corpus.games(),
+            samples = corpus.samples(),
+            "drawing from the stored games"
+        );
+        self.paid = self.counters.samples as f64;
+        Ok(())
     }
 
     /// The games up to `paid` go into the window, and the rest wait their turn.
@@ -84,46 +116,47 @@ impl Resumed {
         let (paid, total) = (self.paid as u64, self.counters.samples);
         let oldest_wanted = paid.saturating_sub(config.learner.window_after(paid) as u64);
         let mut end = total.saturating_sub(chunks.iter().map(|chunk| chunk.samples).sum());
+        let mut waiting = 0;
         for chunk in chunks {
             let mut at = end;
             end += chunk.samples;
             if end <= oldest_wanted {
                 continue;
             }
-            for samples in replay_chunk(run, config, encoder, chunk)? {
+            for game in sound_games(run, encoder, chunk)? {
                 let start = at;
-                at += samples.len() as u64;
-                if start < paid {
+                at += game.sample_count() as u64;
+                if start >= paid {
+                    waiting += at - start;
+                    self.owed.push_back(Arrival::Stored(game.into()));
+                } else if at > oldest_wanted {
                     self.replay.seen = start;
-                    self.replay.add(samples);
-                } else {
-                    self.owed.push_back(Arrival { samples, is_new: false });
+                    self.replay.add(samples(&game, encoder, config.learner.horizon as f32)?);
                 }
             }
             // Nothing is owed for what is lost.
             self.paid += end.saturating_sub(at.max(paid)) as f64;
         }
-        let waiting: u64 = self.owed.iter().map(|game| game.samples.len() as u64).sum();
         self.replay.seen = total.saturating_sub(waiting);
         Ok(())
     }
 }
 
-/// Each game's samples, up to the first that is not sound.
-fn replay_chunk(
+/// A chunk's games, up to the first that is not sound.
+fn sound_games(
     run: &Run,
-    config: &Config,
     encoder: &dyn Encoder,
     name: &ChunkName,
-) -> anyhow::Result<Vec<Vec<Sample>>> {
-    let Some(chunk) = run.read_chunk(name)? else { return Ok(Vec::new()) };
-    if chunk.terms != config.game {
-        tracing::warn!("games/{} is left out: it was played on {}", name.file, chunk.terms);
-        return Ok(Vec::new());
-    }
+) -> anyhow::Result<Vec<SelfPlayGame>> {
     let warn = |error: &anyhow::Error| {
         tracing::warn!("the rest of games/{} is left out: {error:#}", name.file)
     };
-    let replay = |game| samples(game, chunk.terms, encoder, config.learner.horizon as f32);
-    Ok(chunk.games.iter().map_while(|game| replay(game).inspect_err(warn).ok()).collect())
+    let is_sound =
+        |game: &SelfPlayGame| some_samples(game, encoder, 1.0, |_| false).inspect_err(warn).is_ok();
+    Ok(run
+        .read_chunk(name)?
+        .into_iter()
+        .flat_map(|chunk| chunk.games)
+        .take_while(is_sound)
+        .collect())
 }

@@ -10,6 +10,7 @@ use super::exchange::publish;
 use super::history::Entry;
 use super::intake::{Intake, Unstored};
 use super::orders::{Orders, PaidSnapshot};
+use crate::StoredGame;
 use crate::model::Model;
 use crate::run::Run;
 use crate::train::selfplay::MOST_UNSTORED;
@@ -129,11 +130,15 @@ impl<'a> Saver<'a> {
         ensure!(!self.is_in_doubt, "their write has failed");
         if !games.is_empty() {
             self.is_in_doubt = true;
-            counters.last_chunk =
-                self.run.write_games(self.config.game, &games, &sources, &counters.last_chunk)?;
+            counters.last_chunk = self.run.write_games(
+                self.config.game.first(),
+                &games,
+                &sources,
+                &counters.last_chunk,
+            )?;
             self.is_in_doubt = false;
             counters.games += games.len() as u64;
-            counters.samples += games.iter().map(|game| game.targets.len() as u64).sum::<u64>();
+            counters.samples += games.iter().map(|game| game.sample_count() as u64).sum::<u64>();
             self.recent_games.extend(games);
             self.recent_games.drain(..self.recent_games.len().saturating_sub(REPORTED_GAMES));
         }
@@ -156,10 +161,10 @@ impl<'a> Saver<'a> {
         }
     }
 
-    /// A point of each curve, once a game has ended since the last.
+    /// A point of each curve, once a game has ended or a step been taken since the last.
     fn measure(&mut self, steps: u64) -> Option<Measurement> {
         let (totals, (then, before)) = (self.stats.totals(), self.measured);
-        (totals.games > before.games).then(|| {
+        (totals.games > before.games || totals.steps > before.steps).then(|| {
             self.measured = (Instant::now(), totals);
             Measurement {
                 seconds: self.counters.seconds,

@@ -41,7 +41,8 @@ pub struct Session<'a> {
 pub struct Parts<'a, 'b> {
     pub trainer: &'b mut Trainer,
     pub loading: Loading<'b>,
-    pub exchange: Exchange<'a>,
+    /// None for a learner that takes in no games.
+    pub exchange: Option<Exchange<'a>>,
     pub saver: &'b mut Saver<'a>,
     pub history: &'b mut History<'a>,
     pub progress: ProgressLine,
@@ -77,7 +78,7 @@ impl Session<'_> {
                 .spawn(scope, "loader", move || loading.run(&for_loader).map(|()| threads.end()));
             threads.spawn(scope, "store", move || {
                 while !threads.is_ending() {
-                    exchange.run_if_due(&for_store)?;
+                    exchange.iter_mut().try_for_each(|exchange| exchange.run_if_due(&for_store))?;
                     if let Some(entry) = saver.save_if_due(&for_store)? {
                         // If the other thread has failed, its error is the one to tell.
                         drop(entries.send(entry));

@@ -7,9 +7,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 use tianyuan_rules::sgf;
+use tianyuan_service::file;
 
 use crate::Exit;
-use crate::files;
 use crate::output::Source;
 
 #[derive(clap::Args)]
@@ -29,7 +29,7 @@ impl Convert {
             .paths
             .iter()
             .flat_map(|given| {
-                files::find(given).into_iter().map(move |(path, found)| (given, path, found))
+                file::find(given).into_iter().map(move |(path, found)| (given, path, found))
             })
             .collect();
         let (mut taken, mut worst) = (HashSet::new(), Exit::Success);
@@ -70,7 +70,7 @@ impl Convert {
 
 /// Writes every game that can be read, and returns how many those are.
 fn convert(path: &Path, target: &Path) -> anyhow::Result<(Exit, usize)> {
-    let (bytes, file) = (files::read(path)?, &path.to_string_lossy());
+    let (bytes, file) = (file::read_or_stdin(path)?, &path.to_string_lossy());
     let (mut text, mut exit, mut written) = (String::new(), Exit::Success, 0);
     let mut games = sgf::read(&bytes).zip(1..).peekable();
     while let Some((read, game)) = games.next() {

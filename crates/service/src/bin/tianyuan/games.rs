@@ -4,9 +4,9 @@ use std::io;
 use std::path::PathBuf;
 
 use tianyuan_rules::{Record, sgf};
+use tianyuan_service::file::{self, has_extension};
 
 use crate::Exit;
-use crate::files::{self, has_extension};
 use crate::output::{Format, Output, Source};
 use crate::rule_flags::RuleFlags;
 
@@ -45,9 +45,9 @@ impl Games {
         };
 
         let (mut output, mut worst) = (Output::new(format, pictures), Exit::Success);
-        for (path, found) in self.paths.iter().flat_map(|path| files::find(path)) {
+        for (path, found) in self.paths.iter().flat_map(|path| file::find(path)) {
             let file = &path.to_string_lossy();
-            let bytes = match found.and_then(|()| files::read(&path)) {
+            let bytes = match found.and_then(|()| file::read_or_stdin(&path)) {
                 Ok(bytes) => bytes,
                 Err(error) => {
                     worst = output.unreadable(file, None, &error)?;

@@ -4,7 +4,6 @@ mod bench;
 mod check;
 mod convert;
 mod database;
-mod files;
 mod games;
 mod health;
 mod output;

@@ -1,5 +1,11 @@
 //! Reads the files that a user names.
 
+#[cfg(feature = "server")]
+mod records;
+
+#[cfg(feature = "server")]
+pub use records::{find, has_extension};
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
@@ -13,9 +19,9 @@ pub fn read(path: &Path) -> io::Result<Vec<u8>> {
     read_expecting(file, length)
 }
 
-/// The same for standard input.
-pub fn read_stdin() -> io::Result<Vec<u8>> {
-    read_expecting(io::stdin(), 0)
+/// The same, where `-` is standard input.
+pub fn read_or_stdin(path: &Path) -> io::Result<Vec<u8>> {
+    if path == Path::new("-") { read_expecting(io::stdin(), 0) } else { read(path) }
 }
 
 fn read_expecting(source: impl Read, length: u64) -> io::Result<Vec<u8>> {

@@ -1,13 +1,13 @@
-//! Finds and reads the files that `check`, `score` and `convert` are given.
+//! Finds the game records in a folder.
 
 use std::io;
 use std::path::{Path, PathBuf};
 
-use tianyuan_service::file;
 use walkdir::WalkDir;
 
 const EXTENSIONS: [&str; 5] = ["sgf", "gib", "ngf", "ugf", "ugi"];
 
+/// In any letter case.
 pub fn has_extension(path: &Path, wanted: &str) -> bool {
     path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(wanted))
 }
@@ -44,8 +44,4 @@ pub fn find(path: &Path) -> Vec<(PathBuf, io::Result<()>)> {
         ));
     }
     files
-}
-
-pub fn read(path: &Path) -> io::Result<Vec<u8>> {
-    if path == Path::new("-") { file::read_stdin() } else { file::read(path) }
 }

@@ -1,0 +1,66 @@
+//! Rules as KataGo's commands give them: by name, or as JSON.
+
+use serde_json::{Map, Value, json};
+use tianyuan_rules::{Compensation, Counting, Repetition, Rules};
+
+pub fn describe(rules: &Rules) -> Map<String, Value> {
+    let by_territory = rules.counting == Counting::Territory;
+    let ko = match rules.repetition {
+        Repetition::Simple => "SIMPLE",
+        Repetition::Situational => "SITUATIONAL",
+        _ => "POSITIONAL",
+    };
+    let tax = match rules.group_tax {
+        true => "ALL",
+        false if by_territory && !rules.territory_in_seki => "SEKI",
+        false => "NONE",
+    };
+    let bonus = match rules.compensation {
+        Compensation::EveryStone => "N",
+        Compensation::AllButOne => "N-1",
+        _ => "0",
+    };
+    let fields = [
+        ("ko", json!(ko)),
+        ("scoring", json!(if by_territory { "TERRITORY" } else { "AREA" })),
+        ("tax", json!(tax)),
+        ("suicide", json!(rules.suicide)),
+        ("hasButton", json!(false)),
+        ("whiteHandicapBonus", json!(bonus)),
+        ("friendlyPassOk", json!(rules.remove_dead)),
+    ];
+    fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
+}
+
+/// A name, or JSON. What the JSON leaves out stays as it is in `now`.
+pub fn read(text: &str, now: &Rules) -> Result<Rules, String> {
+    if !text.starts_with('{') {
+        return text.parse().map_err(|error| format!("unknown rules: {error}"));
+    }
+    changed(
+        now,
+        serde_json::from_str(text).map_err(|error| format!("the rules are not JSON: {error}"))?,
+    )
+}
+
+pub fn changed(now: &Rules, changes: Map<String, Value>) -> Result<Rules, String> {
+    let mut fields = describe(now);
+    for (name, value) in changes {
+        *fields.get_mut(&name).ok_or_else(|| format!("unknown rule {name:?}"))? = value;
+    }
+    let text =
+        |name: &str| fields[name].as_str().map_or_else(|| fields[name].to_string(), String::from);
+    let flag = |name: &str| {
+        text(name).parse::<bool>().map_err(|_| format!("{name} must be true or false"))
+    };
+    if flag("hasButton")? {
+        return Err("rules with a button are not supported".into());
+    }
+    let (ko, scoring, tax, bonus) =
+        (text("ko"), text("scoring"), text("tax"), text("whiteHandicapBonus"));
+    let form = format!("ko{ko}score{scoring}tax{tax}sui{}whb{bonus}", u8::from(flag("suicide")?));
+    let mut rules: Rules =
+        form.parse().map_err(|_| format!("these rules are not supported: {}", json!(fields)))?;
+    rules.remove_dead = flag("friendlyPassOk")?;
+    Ok(rules)
+}

@@ -1,0 +1,139 @@
+//! When to pass, and what to do first.
+//!
+//! Self-play goes on until every stone is proven alive or dead, which people find tiresome. And a net's
+//! lead is too rough to notice the one point that a needless stone costs under territory rules. So
+//! near the end, the search's choice is held against an exact count.
+
+use tianyuan_rules::{Color, Count, Dead, Finish, Game, Move, Point, Points};
+
+use crate::search::{Line, Search, stones_on_board};
+
+/// The net is sure of a point's owner beyond this share.
+const SURE: f32 = 0.8;
+
+/// The move to make. `lines` and `ownership` are the search's.
+pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> Move {
+    let (game, best) = (search.root(), lines[0].moves[0]);
+    let end = End { game, lines, ownership };
+    let choice = match search.scoring() {
+        _ if !is_in_question(search) => best,
+        scoring if scoring.charges_stones => end.by_territory(),
+        scoring if best != Move::Pass && has_passed(game) && end.is_over_by_area(scoring.komi) => {
+            Move::Pass
+        }
+        _ => best,
+    };
+    match choice {
+        Move::Pass if !game.rules().remove_dead => capture_of_dead_stones(game, ownership),
+        _ => choice,
+    }
+}
+
+/// Whether the game may be over: a side wants to pass, or the best move is where nothing is in doubt.
+pub(super) fn is_in_question(search: &Search) -> bool {
+    let (game, size) = (search.root(), search.root().size());
+    let Move::Play(best) = search.choice().0 else { return true };
+    let is_idle =
+        size.index(best).is_some_and(|at| (search.ownership()[at] / 2.0).tanh().abs() > SURE);
+    has_passed(game) || is_idle && 5 * stones_on_board(game) >= size.points()
+}
+
+/// A step towards taking the opponent's dead stones off the board, or a pass if there is none.
+/// `ownership` is for the side to move.
+pub fn capture_of_dead_stones(game: &Game, ownership: &[f32]) -> Move {
+    let (proven, size) = (game.pass_alive()[game.to_move()], game.size());
+    capture(game, |stone| {
+        proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > SURE)
+    })
+}
+
+/// Fills a liberty of an enemy chain that is dead, without leaving the new stone in atari.
+fn capture(game: &Game, is_dead: impl Fn(Point) -> bool) -> Move {
+    let (mover, position) = (game.to_move(), game.position());
+    let dead =
+        position.chains().filter(|chain| chain.color != mover && chain.stones.iter().all(&is_dead));
+    let is_safe = |&point: &Point| {
+        let mut after = game.clone();
+        after.play(mover, point.into()).is_ok_and(|effect| {
+            let chain = after.position().chain(point);
+            !effect.captured.is_empty() || chain.is_some_and(|chain| chain.liberties.len() > 1)
+        })
+    };
+    dead.flat_map(|chain| chain.liberties.iter()).find(is_safe).map_or(Move::Pass, Move::Play)
+}
+
+fn has_passed(game: &Game) -> bool {
+    game.moves().next_back() == Some((game.to_move().opponent(), Move::Pass))
+}
+
+/// The error that a net's lead may have. It is less exact the larger it is.
+fn slack(lead: f32) -> f32 {
+    1.5 + 0.1 * lead.abs()
+}
+
+struct End<'a> {
+    game: &'a Game,
+    lines: &'a [Line],
+    ownership: &'a [f32],
+}
+
+impl End<'_> {
+    /// Whether the count, the net and the search all agree that nothing is left.
+    fn is_over_by_area(&self, komi: Points) -> bool {
+        let (count, value, mover) =
+            (self.count(Finish::Never), self.lines[0].value, self.game.to_move());
+        let points =
+            |color| count.area[color].len() as f32 - count.group_tax[color].to_f64() as f32;
+        let lead = points(mover) - points(mover.opponent())
+            + self.sign(Color::White) * komi.to_f64() as f32;
+        let is_no_worse = lead > value.lead - slack(lead) && (lead > 0.0 || value.win < -0.8);
+        let agrees = |color| count.area[color].iter().all(|point| self.share(color, point) > 0.0);
+        count.is_settled() && Color::BOTH.into_iter().all(agrees) && is_no_worse
+    }
+
+    fn by_territory(&self) -> Move {
+        let (mover, standing) = (self.game.to_move(), self.count(Finish::Never));
+        let stone = self.lines.iter().find(|line| line.moves[0] != Move::Pass);
+        let pass = self.lines.iter().find(|line| line.moves[0] == Move::Pass);
+        let gain = stone.zip(pass).map_or(0.0, |(stone, pass)| stone.value.lead - pass.value.lead);
+        if let Some(stone) =
+            stone.filter(|it| standing.is_unfinished || gain > slack(it.value.lead))
+        {
+            return stone.moves[0];
+        }
+
+        let finished = self.count(Finish::Always);
+        let is_disputed = |stone| !standing.dead.contains(stone) && self.share(mover, stone) > SURE;
+        let proof = capture(self.game, is_disputed);
+        if standing.totals == finished.totals && finished.is_settled() && proof == Move::Pass {
+            return Move::Pass;
+        }
+        // A protective move is in the standing territory, but not in the finished one.
+        let costs_a_point = |point| {
+            let territories = [(mover, &finished), (mover.opponent(), &standing)];
+            territories.iter().any(|&(color, count)| {
+                count.territory[color].contains(point) && self.share(color, point) > 0.0
+            })
+        };
+        let searched = stone
+            .map(|line| line.moves[0])
+            .filter(|&mv| gain > -1.0 && !matches!(mv, Move::Play(point) if costs_a_point(point)));
+        let own = finished.finishing_moves.iter().filter(|(color, _)| *color == mover);
+        let finishing =
+            own.map(|&(_, point)| point.into()).find(|&mv| self.game.check(mover, mv).is_ok());
+        searched.or(finishing).unwrap_or(proof)
+    }
+
+    fn count(&self, finish: Finish) -> Count {
+        self.game.count_with(Points::ZERO, 0, &Dead::Auto, finish).expect("no stones are named")
+    }
+
+    fn sign(&self, color: Color) -> f32 {
+        if color == self.game.to_move() { 1.0 } else { -1.0 }
+    }
+
+    /// How far the net takes a point for this side's, from −1 to 1.
+    fn share(&self, color: Color, point: Point) -> f32 {
+        self.game.size().index(point).map_or(0.0, |at| self.sign(color) * self.ownership[at])
+    }
+}

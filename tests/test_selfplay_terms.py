@@ -1,0 +1,80 @@
+"""Runs that mix boards, rules, komi and handicaps."""
+
+import json
+
+import pytest
+from tianyuan.runs import Run
+
+from manual import block, changed, shell
+from programs import verdicts
+from training import TINY, models, safetensors, selfplay, train, train_serially
+
+MIXED = (
+    "game.size=[[5,3],7],game.rules=[japanese,chinese,stone],game.komi=[0.5,99],game.handicap=[0,2]"
+)
+
+
+@pytest.fixture(scope="module")
+def run(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("terms") / "run"
+    train_serially(folder, "--games", 150, "--set", MIXED)
+    return folder
+
+
+def test_each_game_draws_its_terms_and_the_model_has_the_first(run):
+    games = list(Run(run).games())
+    assert {(game.size[0], len(game.handicap_stones)) for game in games} == {(5, 0), (7, 0), (7, 2)}
+    assert {game.rules for game in games} == {"japanese", "chinese", "stone"}
+    assert {game.komi > 63.5 for game in games} == {True, False}
+    described = safetensors(models(run)[-1])[0]["__metadata__"]
+    assert [described[key] for key in ("board", "rules", "komi")] == ["5x5", "japanese", "0.5"]
+
+
+def test_a_games_lead_is_its_count_by_its_own_rules(run):
+    compared = set()
+    for played in Run(run).games():
+        passes = played.actions == played.size[0] * played.size[1]
+        if (passes[1:] & passes[:-1])[:-1].any() or played.result:
+            continue  # It went on after two passes, or ended in a cycle.
+        game = played.game()
+        rows, columns = (game.board * played.ownership < 0).nonzero()
+        dead = [f"{'ABCDEFG'[x]}{played.size[1] - y}" for y, x in zip(rows, columns, strict=True)]
+        black, white = game.count(dead=dead).total
+        assert black - white == played.black_lead, game.to_sgf()
+        compared.add((played.rules, bool(len(played.handicap_stones))))
+    assert len(compared) == 6
+
+
+def test_its_games_are_exported_as_legal_records_with_their_terms(run, tmp_path):
+    selfplay("export", "--run", run, "--sgf", tmp_path)
+    exported = [
+        (it["width"], it["rules"], it["komi"], it["handicap"]) for it in verdicts("check", tmp_path)
+    ]
+    assert exported == [
+        (it.size[0], it.rules, it.komi, len(it.handicap_stones)) for it in Run(run).games()
+    ]
+
+
+def test_the_mix_can_change_between_calls_but_not_its_first_terms(tmp_path):
+    train_serially(tmp_path, "--games", 5)
+    train_serially(tmp_path, "--games", 20, settings="game.size=[5,[4,50]]")
+    assert {game.size for game in Run(tmp_path).games()} == {(5, 5), (4, 4)}
+    assert "game.size" in train(tmp_path, "--games", 1, settings="game.size=[4,5]", status=2).stderr
+
+
+def test_under_japanese_rules_the_engine_never_plays_on_at_a_cost(tmp_path):
+    flags = ["--rules", "japanese", "--size", 7, "--games", 6, "--sgf", tmp_path, "--json"]
+    assert json.loads(selfplay("match", "built-in@60", "built-in@30", *flags).stdout)["games"] == 6
+    counted = [it for it in verdicts("score", tmp_path) if not it["stated_result"].endswith("R")]
+    assert counted
+    assert all(it["settled"] and min(it["territory"].values()) > 4 for it in counted)
+
+
+def test_the_manuals_command(tmp_path):
+    code = changed(block("docs/training.md", "--config mixed"), {"--minutes 60": "--minutes 0.01"})
+    small = TINY.removeprefix("game.size=5,")
+    shell(code, cwd=tmp_path, env={"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_SET": small})
+    assert (
+        safetensors(models(tmp_path / "runs/mixed")[-1])[0]["__metadata__"]["architecture"]
+        == "residual-2"
+    )

@@ -39,7 +39,7 @@ def test_a_games_lead_is_its_count_by_its_own_rules(run):
         game = played.game()
         rows, columns = (game.board * played.ownership < 0).nonzero()
         dead = [f"{'ABCDEFG'[x]}{played.size[1] - y}" for y, x in zip(rows, columns, strict=True)]
-        black, white = game.count(dead=dead).total
+        black, white = game.count(dead=dead).totals
         assert black - white == played.black_lead, game.to_sgf()
         compared.add((played.rules, bool(len(played.handicap_stones))))
     assert len(compared) == 6

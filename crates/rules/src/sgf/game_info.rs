@@ -106,7 +106,7 @@ impl<'a> GameInfo<'a> {
         warnings.extend(warning);
         // An editor that changes `RU` leaves our own property as it was.
         let own = self.word(Info::OwnRules).and_then(|(name, _)| name.parse::<Rules>().ok());
-        own.filter(|own| rules.is_some_and(|rules| rule_set::name(own) == rule_set::name(&rules)))
+        own.filter(|own| rules.is_none_or(|rules| rule_set::name(own) == rule_set::name(&rules)))
             .or(rules)
     }
 }

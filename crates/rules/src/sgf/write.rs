@@ -83,6 +83,13 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
                 .filter(|&name| name == Preset::ChineseTournament.name()),
         );
     }
+    if let Some((preset, _)) =
+        read.and_then(|read| read.source.inference.as_ref()).filter(|_| !replaced.contains(&"RU"))
+    {
+        // What pointed to these rules may not outlast the standard forms below.
+        replaced.push("XRU");
+        root.set("XRU", Some(preset.name()));
+    }
     root.set("KM", record.komi);
     root.set("HA", Some(record.handicap).filter(|&stones| stones > 0));
     for (color, name) in [(Color::Black, "PB"), (Color::White, "PW")] {
@@ -124,10 +131,14 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
         node.values.retain(|(name, raw)| name != "KO" || raw.is_empty());
     }
     // The same servers give two more names their own meaning.
-    let (has_event, has_date) = (tree.root().has(&["EV"]), tree.root().has(&["DT"]));
+    // An event could give rules to a record that has none.
+    let (may_add_event, has_date) =
+        (record.rules.is_some() && !tree.root().has(&["EV"]), tree.root().has(&["DT"]));
     for (name, raw) in &mut tree.root().values {
         match name.as_str() {
-            "TE" if !has_event && value::amount(raw).is_none_or(|(_, unit)| !unit.is_empty()) => {
+            "TE" if may_add_event
+                && value::amount(raw).is_none_or(|(_, unit)| !unit.is_empty()) =>
+            {
                 *name = "EV".into()
             }
             "RD" if !has_date => *name = "DT".into(),

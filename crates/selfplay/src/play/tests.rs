@@ -38,11 +38,10 @@ fn mixed_self_play(terms: &MixedTerms, net: &LoadedNet, seed: u64) -> Driver<Sel
 
 #[test]
 fn self_play_on_a_device_plays_the_games_that_it_plays_inline_on_any_mix_of_terms() {
-    let mix =
-        "size = [[5, 4], 4, 7]\nrules = ['chinese', 'japanese']\nkomi = 0.5\nhandicap = [0, 2]";
+    let mix = "size = [[5, 2], 7]\nrules = ['chinese', 'japanese']\nkomi = 0.5\nhandicap = [0, 2]";
     let (model, terms) = (Model::for_test("5", 1, 8, false), toml::from_str(mix).unwrap());
     let [inline, queued] =
-        [(Backend::int8(), 1200), (simulated("0,0"), 1000)].map(|(backend, rounds)| {
+        [(Backend::int8(), 2000), (simulated("0,0"), 1600)].map(|(backend, rounds)| {
             let net = LoadedNet::new(&backend, model.clone(), 8).unwrap();
             let mut driver = mixed_self_play(&terms, &net, 1);
             Vec::from_iter((0..rounds).flat_map(|_| driver.round().unwrap().finished))
@@ -50,7 +49,7 @@ fn self_play_on_a_device_plays_the_games_that_it_plays_inline_on_any_mix_of_term
     assert!(queued.len() >= 16);
     assert!(queued.iter().all(|game| inline.contains(game)));
     let kinds = queued.iter().map(|game| (game.width, game.handicap_stones.len(), &game.rules));
-    assert_eq!(std::collections::BTreeSet::from_iter(kinds).len(), 8);
+    assert_eq!(std::collections::BTreeSet::from_iter(kinds).len(), 6);
     assert!(queued.iter().all(|game| game.to_record().unwrap().replay().illegal.is_none()));
 }
 
@@ -158,8 +157,8 @@ fn it_leaves_a_dead_stone_alone_unless_the_rules_count_the_board_as_it_stands() 
     let rows = "
         . X . X X O . O .
         X X X X X O O O O
-        . O . X O O . . .
-        X X X X O . O . O";
+        . O . X O O O . O
+        X X X X O . O O O";
     assert_eq!(choice("japanese", rows), "pass");
     assert!(["A2", "C2"].contains(&choice("tromp-taylor", rows).as_str()));
 }

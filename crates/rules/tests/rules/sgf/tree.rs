@@ -102,3 +102,12 @@ fn a_broken_game_hides_none_whose_root_starts_with_a_comment() {
     let games = sgf::read(b"(;SZ[9];B[aa] (;C[hello]SZ[5];B[aa]) (;SZ[7])");
     assert_eq!(Vec::from_iter(games.map(|game| game.is_ok())), [false, true, true]);
 }
+
+#[test]
+fn writing_a_record_neither_gives_it_rules_nor_changes_those_that_were_inferred() {
+    for text in ["(;TE[韓国棋院])", "(;RU[Tibetan]KO[6.5])", "(;RU[?]KM[6.5]RE[黑胜1又3/4子])"]
+    {
+        let name = |text: &str| read(text).rules.map(|rules| rules.name());
+        assert_eq!(name(&sgf::write(&read(text))), name(text), "{text}");
+    }
+}

@@ -35,6 +35,7 @@ def played(moves):
     [
         (["set_free_handicap C1 C2 C3"], "W+10.5"),
         (played(["b C1", "b C2", "b C3"]), "W+10.5"),
+        (played(["b C1", "w pass", "b C2", "w pass", "b C3"]), "W+10.5"),
         (["set_free_handicap C1 C2 C3", "play w G1"], "W+7.5"),
         (played(["b C1", "b C2", "b C3", "w G1"]), "W+7.5"),
     ],
@@ -77,6 +78,16 @@ def test_the_rules_can_be_set_before_or_during_a_game(command, result):
     game = [*WALLS, "play b pass", "play w F4"]
     assert last_reply(command, "clear_board", *game, "final_score") == result
     assert last_reply(*game, command, "final_score") == result
+
+
+def test_rules_that_forbid_the_last_games_moves_hold_for_the_next():
+    commands = [*played(SUICIDE), "play b B1", "kgs-rules japanese", "clear_board"]
+    assert "TERRITORY" in last_reply(*commands, "kata-get-rules")
+
+
+def test_dead_stones_still_come_off_under_japanese_rules_as_katago_gives_them():
+    rules = 'kata-set-rules {"scoring": "TERRITORY", "tax": "SEKI", "friendlyPassOk": false}'
+    assert last_reply(rules, *WALLS, "play b G7", "final_status_list dead") == "G7"
 
 
 @pytest.mark.parametrize("name", ["japanese", "tromp-taylor", "aga", "stone-scoring"])

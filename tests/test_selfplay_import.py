@@ -17,7 +17,7 @@ RECORDS = {
     "counted.sgf": f"(;SZ[7]RU[Japanese]KM[0.5]RE[W+7.5]{WALLS})",
     "resigned.sgf": "(;SZ[9]RE[B+R];B[ee];W[cc];B[];W[];B[gg])",
     "fixed handicap.sgf": "(;SZ[9]HA[2]AB[cg][gc];W[ee];B[cc])",
-    "free handicap.sgf": "(;SZ[9]HA[2];B[cc];B[gg];W[ee])",
+    "free handicap.sgf": "(;SZ[9]HA[2];B[cc];W[];B[gg];W[ee])",
     "own rules.sgf": "(;SZ[5]RU[koSITUATIONALscoreTERRITORYtaxNONEsui1];B[cc])",
 }
 UNUSABLE = {
@@ -113,6 +113,8 @@ def test_importing_again_adds_nothing_and_held_out_games_stay_out(played, protos
     again = imported(played, run=tmp_path / "run")
     assert (first["held_out"] > 10, again["games"], again["duplicates"]) == (True, 0, 150)
     assert len(stored_games(protos, tmp_path / "run")) == first["games"]
+    copied = imported(tmp_path / "run", run=tmp_path / "copy", held_out=0.2)
+    assert (copied["games"], copied["held_out"]) == (first["games"], first["held_out"])
 
 
 def test_stored_games_alone_lower_the_held_out_loss_and_the_run_repeats(played, tmp_path):

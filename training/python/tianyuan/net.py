@@ -64,14 +64,21 @@ class Net(nn.Module):
         self.scalars = nn.Linear(_HIDDEN, 3)
 
     def forward(
-        self, planes: Tensor, komi: Tensor | float | None, terms: Tensor | None = None
+        self,
+        planes: Tensor,
+        komi: Tensor | float | None,
+        *,
+        terms: Tensor | None = None,
+        received: Tensor | None = None,
     ) -> Outputs:
         """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets.
 
         The planes that `tianyuan-selfplay export` writes hold their komi: give them as they are,
         with `komi=None`. `terms` are as it writes them too, and without them the rules are Chinese.
+        `received` is its array `komi`, which matters where that is past the planes' 63.5.
         """
-        planes, received = _input(planes, komi, self.stem.weight.dtype)
+        planes, shown = _input(planes, komi, self.stem.weight.dtype)
+        received = shown if received is None else received.to(planes.dtype)
         batch, _, height, width = planes.shape
 
         trunk, chains = self.stem(planes), _chains(planes[:, 1] - planes[:, 2])

@@ -68,6 +68,7 @@ pub fn some_samples(
     let sign = |color: Color| if color == first { 1.0 } else { -1.0 };
     let result = match record.outcome()? {
         None | Some(Outcome::Win(_, Victory::Time | Victory::Forfeit)) => None,
+        Some(Outcome::Void) if record.is_record => None,
         Some(outcome) => Some(outcome.winner().map_or(0.0, sign)),
     };
     let towards = |values: &[f32], end| match record.is_record {

@@ -10,6 +10,8 @@ use crate::search::{Line, Search, stones_on_board};
 
 /// The net is sure of a point's owner beyond this share.
 const SURE: f32 = 0.8;
+/// The stones of the largest shape that is given up to fill a dead eye.
+const LARGEST_SACRIFICE: usize = 5;
 
 /// The move to make. `lines` and `ownership` are the search's.
 pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> Move {
@@ -42,13 +44,16 @@ pub(super) fn is_in_question(search: &Search) -> bool {
 /// `ownership` is for the side to move.
 pub fn capture_of_dead_stones(game: &Game, ownership: &[f32]) -> Move {
     let (proven, size) = (game.pass_alive()[game.to_move()], game.size());
-    capture(game, |stone| {
-        proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > SURE)
-    })
+    let is_dead =
+        |stone| proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > SURE);
+    match capture(game, is_dead, 0) {
+        Move::Pass => capture(game, is_dead, LARGEST_SACRIFICE),
+        safe => safe,
+    }
 }
 
-/// Fills a liberty of an enemy chain that is dead, without leaving the new stone in atari.
-fn capture(game: &Game, is_dead: impl Fn(Point) -> bool) -> Move {
+/// Fills a liberty of an enemy chain that is dead, and leaves at most so many own stones in atari.
+fn capture(game: &Game, is_dead: impl Fn(Point) -> bool, sacrifice: usize) -> Move {
     let (mover, position) = (game.to_move(), game.position());
     let dead =
         position.chains().filter(|chain| chain.color != mover && chain.stones.iter().all(&is_dead));
@@ -56,7 +61,10 @@ fn capture(game: &Game, is_dead: impl Fn(Point) -> bool) -> Move {
         let mut after = game.clone();
         after.play(mover, point.into()).is_ok_and(|effect| {
             let chain = after.position().chain(point);
-            !effect.captured.is_empty() || chain.is_some_and(|chain| chain.liberties.len() > 1)
+            !effect.captured.is_empty()
+                || chain.is_some_and(|chain| {
+                    chain.liberties.len() > 1 || chain.stones.len() <= sacrifice
+                })
         })
     };
     dead.flat_map(|chain| chain.liberties.iter()).find(is_safe).map_or(Move::Pass, Move::Play)
@@ -104,7 +112,7 @@ impl End<'_> {
 
         let finished = self.count(Finish::Always);
         let is_disputed = |stone| !standing.dead.contains(stone) && self.share(mover, stone) > SURE;
-        let proof = capture(self.game, is_disputed);
+        let proof = capture(self.game, is_disputed, 0);
         if standing.totals == finished.totals && finished.is_settled() && proof == Move::Pass {
             return Move::Pass;
         }

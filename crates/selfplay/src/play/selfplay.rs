@@ -168,10 +168,11 @@ impl Players for SelfPlay {
 
     fn finish(&mut self, game: &Game, _: Option<Outcome>) -> anyhow::Result<SelfPlayGame> {
         let ending = Ending::of(game, self.search.scoring());
+        let is_counted = ending.outcome == game.rules().outcome(ending.black_lead);
         Ok(SelfPlayGame {
             owners: pack_owners(game.size(), &ending.area),
             black_lead: ending.black_lead.to_f64() as f32,
-            result: game.outcome_without_count().map(|it| it.to_string()).unwrap_or_default(),
+            result: if is_counted { String::new() } else { ending.outcome.to_string() },
             ..std::mem::take(&mut self.record)
         })
     }

@@ -173,3 +173,10 @@ fn under_territory_rules_it_defends_before_it_passes() {
     assert_eq!(choice("japanese", rows), "G1");
     assert_eq!(choice("japanese", &rows.replace("O O X . X", "O O X X X")), "pass");
 }
+
+#[test]
+fn a_dead_group_whose_liberties_are_one_eye_gets_a_throw_in() {
+    let position = ". . O X . / O O O X X / X X X X . / . X . X X".parse().unwrap();
+    let game = Game::from_position(&position, tianyuan_rules::Color::Black, Default::default());
+    assert_eq!(capture_of_dead_stones(&game, &[1.0; 20]).to_string(), "A4");
+}

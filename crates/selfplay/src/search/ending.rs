@@ -1,7 +1,7 @@
 //! How the search keeps games short. These are its own choices, not rules of Go: it plays no move
 //! inside a pass-alive area, does not pass early, and stops once those areas cover the board.
 
-use tianyuan_rules::{ByColor, Color, Counting, Dead, Game, Outcome, PointSet, Points, Size};
+use tianyuan_rules::{ByColor, Color, Counting, Dead, Game, Move, Outcome, PointSet, Points, Size};
 
 use super::scoring::{Scoring, whole};
 
@@ -16,9 +16,15 @@ pub fn is_finished(game: &Game) -> bool {
     has_stopped(game) || covers_board(&game.pass_alive(), game.size())
 }
 
-/// A long cycle that would void the game is taken to do so when it first closes.
 pub(super) fn has_stopped(game: &Game) -> bool {
-    game.is_over() || game.outcome_without_count().is_some()
+    game.is_over() || cycle_outcome(game).is_some()
+}
+
+/// A long cycle that would void the game is taken to do so when it first closes. One in which a side
+/// can afford to pass, as in a double ko, is no deadlock.
+fn cycle_outcome(game: &Game) -> Option<Outcome> {
+    game.outcome_without_count()
+        .filter(|_| game.moves().rev().take(6).all(|(_, mv)| mv != Move::Pass))
 }
 
 pub(super) fn covers_board(alive: &ByColor<PointSet>, size: Size) -> bool {
@@ -58,7 +64,7 @@ impl Ending {
     /// Counts the game as it stands.
     pub fn of(game: &Game, scoring: Scoring) -> Ending {
         let area = game.proven_area();
-        if let Some(outcome) = game.outcome_without_count() {
+        if let Some(outcome) = cycle_outcome(game) {
             return Ending { area, black_lead: Points::ZERO, outcome };
         }
         let taxes = taxes(game, &area);

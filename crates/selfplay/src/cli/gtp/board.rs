@@ -65,15 +65,17 @@ impl Board {
         Ok(())
     }
 
-    /// For this game and the later ones.
-    pub fn set_rules(&mut self, rules: Rules) -> Result<(), IllegalMove> {
+    /// For the later games, and for the one on the board if they allow its moves. KGS names a game's
+    /// rules before it clears the last one away.
+    pub fn set_rules(&mut self, rules: Rules) {
+        (self.usual_rules, self.are_rules_named) = (rules, true);
         let mut record = self.record.clone();
         record.rules = Some(rules);
-        if let Some(offense) = record.replay().illegal {
-            return Err(offense.cause);
+        if let Err(cause) = self.replay(record) {
+            tracing::warn!(
+                "the new rules hold from the next game, as they forbid a move of this one: {cause}"
+            );
         }
-        (self.usual_rules, self.are_rules_named) = (rules, true);
-        self.replay(record)
     }
 
     pub fn play(&mut self, color: Color, mv: Move) -> Result<(), IllegalMove> {
@@ -100,13 +102,14 @@ impl Board {
     /// Controllers send a handicap as Black's first moves, and a whole position as a handicap that
     /// White's stones then follow.
     pub fn handicap(&self) -> usize {
-        let stones_of = |side, from: usize| {
-            let moves = self.record.moves[from..].iter();
-            moves.take_while(|&&(color, mv)| color == side && mv != Move::Pass).count()
-        };
-        let played = stones_of(Color::Black, 0);
+        let is_white_stone =
+            |&(color, mv): &(Color, Move)| color == Color::White && mv != Move::Pass;
+        let moves = &self.record.moves;
+        let (opening, rest) =
+            moves.split_at(moves.iter().position(is_white_stone).unwrap_or(moves.len()));
+        let played = opening.iter().filter(|(_, mv)| *mv != Move::Pass).count();
         let stones = played + self.record.start.stones(Color::Black).len();
-        let is_handicap = stones > 1 && stones_of(Color::White, played) < 2;
+        let is_handicap = stones > 1 && !rest.get(1).is_some_and(is_white_stone);
         self.stated_handicap.unwrap_or(if is_handicap { stones } else { 0 })
     }
 

@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use tianyuan_rules::{Points, Rules, Size, Status};
+use tianyuan_rules::{Points, Size, Status};
 
 use super::clock::{Clock, Overtime};
 use super::engine::Engine;
@@ -110,20 +110,14 @@ fn kgs_genmove_cleanup(engine: &mut Engine, words: &[&str]) -> Reply {
 
 fn set_rules(engine: &mut Engine, words: &[&str]) -> Reply {
     let rules = rules::read(&words.join(" "), engine.game().rules())?;
-    apply_rules(engine, rules)
+    engine.board.set_rules(rules);
+    DONE
 }
 
 fn set_rule(engine: &mut Engine, words: &[&str]) -> Reply {
     let change = (argument(words, 0)?, argument::<String>(words, 1)?.into());
     let rules = rules::changed(engine.game().rules(), [change].into_iter().collect())?;
-    apply_rules(engine, rules)
-}
-
-fn apply_rules(engine: &mut Engine, rules: Rules) -> Reply {
-    engine
-        .board
-        .set_rules(rules)
-        .map_err(|cause| format!("these rules forbid a move of this game: {cause}"))?;
+    engine.board.set_rules(rules);
     DONE
 }
 

@@ -61,6 +61,7 @@ pub fn changed(now: &Rules, changes: Map<String, Value>) -> Result<Rules, String
     let form = format!("ko{ko}score{scoring}tax{tax}sui{}whb{bonus}", u8::from(flag("suicide")?));
     let mut rules: Rules =
         form.parse().map_err(|_| format!("these rules are not supported: {}", json!(fields)))?;
-    rules.remove_dead = flag("friendlyPassOk")?;
+    // KataGo has this off for Japanese rules, under which it settles life and death by its own play.
+    rules.remove_dead = flag("friendlyPassOk")? || rules.counting == Counting::Territory;
     Ok(rules)
 }

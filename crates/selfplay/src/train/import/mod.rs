@@ -78,6 +78,7 @@ impl Import {
                 for chunk in source.last_games(u64::MAX)? {
                     chunk?.games.into_iter().try_for_each(|game| writer.add(Ok(game)))?;
                 }
+                source.held_out()?.into_iter().try_for_each(|game| writer.add(Ok(game)))?;
             } else {
                 self.read_records(file::find(path), &known, &mut writer)?;
             }

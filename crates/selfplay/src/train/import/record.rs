@@ -18,17 +18,16 @@ pub fn without_count(record: &Record, replay: &Replay) -> anyhow::Result<SelfPla
     let (size, start) = (record.start.size(), &record.start);
     ensure!(start.stones(Color::White).is_empty(), "it starts with white stones on the board");
     let is_placed_in_play = record.handicap > 1 && start.stones(Color::Black).is_empty();
-    let (placed, moves) = record.moves.split_at(record.moves.len().min(if is_placed_in_play {
-        record.handicap
-    } else {
-        0
-    }));
+    // White may pass between such stones.
+    let blacks = (1..).zip(&record.moves).filter(|(_, (color, _))| *color == Color::Black);
+    let placing = blacks.take(if is_placed_in_play { record.handicap } else { 0 }).last();
+    let (placed, moves) = record.moves.split_at(placing.map_or(0, |(number, _)| number));
     ensure!(!moves.is_empty(), "it has no moves");
     let action = |mv: Move| Some(size.action(mv)? as u32);
     let stones =
         start.stones(Color::Black).iter().map(Move::Play).chain(placed.iter().map(|&(_, mv)| mv));
     let game = SelfPlayGame {
-        handicap_stones: stones.filter_map(action).collect(),
+        handicap_stones: stones.filter(|&mv| mv != Move::Pass).filter_map(action).collect(),
         packed_moves: moves.iter().filter_map(|&(_, mv)| action(mv)).collect(),
         is_record: true,
         result: record.result.map(|result| result.to_string()).unwrap_or_default(),

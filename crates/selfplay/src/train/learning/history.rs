@@ -57,7 +57,8 @@ impl<'a> History<'a> {
         reporter: Reporter,
         model: &Model,
     ) -> anyhow::Result<Self> {
-        let mut games = Corpus::new(model.design.encoder, config.learner.horizon as f32);
+        // The targets are the games' results, so that runs with other settings can be compared.
+        let mut games = Corpus::new(model.design.encoder, 1.0);
         run.held_out()?.into_iter().try_for_each(|game| games.add(game))?;
         let with_net = |held_out| {
             anyhow::Ok((held_out, LoadedNet::new(backend, model.clone(), HeldOut::BATCH)?))

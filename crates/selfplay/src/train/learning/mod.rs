@@ -61,6 +61,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let (shape, intake) = (model.shape, &Intake::new(config, model.design.encoder, pacer));
     let exchange = corpus.is_none().then(|| Exchange::new(run, config, stats, intake, &counters));
     let mut saver = Saver::new(run, config, stats, intake, counters);
+    saver.prunes = corpus.is_none();
     // A lower limit must make room on a full disk before the first checkpoint needs it.
     saver.prune_games(paid)?;
     let first = saver.save(trainer.snapshot(true)?, Save::Model(Duration::ZERO))?;

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 
 use rand::SeedableRng;
+use tianyuan_rules::Counting;
 use tianyuan_service::proto::{LearnerState, SelfPlayGame};
 
 use super::pacer::Arrival;
@@ -57,6 +58,16 @@ impl Resumed {
         let (design, learner) = if let Some(checkpoint) = checkpoint {
             check_terms(terms, checkpoint.model.terms)?;
             tracing::info!(games = counters.games, steps = counters.steps, "resuming");
+            let is_plain = config
+                .game
+                .rules
+                .values()
+                .all(|it| it == terms.rules && it.counting == Counting::Area);
+            if !is_plain && checkpoint.model.design != &DESIGNS[0] {
+                tracing::warn!(
+                    "this run's net is not told the rules, so it learns these less well: --init starts a new run from it with one that is"
+                );
+            }
             if init.is_some() {
                 tracing::warn!("--init is ignored: this run has weights of its own");
             }

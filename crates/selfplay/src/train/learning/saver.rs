@@ -44,6 +44,8 @@ pub struct Saver<'a> {
     measured: (Instant, Totals),
     checkpoint_time: Instant,
     model_time: Instant,
+    /// Whether it may delete old games. A learner that draws from all of them must not.
+    pub prunes: bool,
     /// Where the newest model is.
     pub model_path: PathBuf,
 }
@@ -68,6 +70,7 @@ impl<'a> Saver<'a> {
             measured: (now, stats.totals()),
             checkpoint_time: now,
             model_time: now,
+            prunes: true,
             model_path: PathBuf::new(),
         }
     }
@@ -156,8 +159,10 @@ impl<'a> Saver<'a> {
         let window = self.config.learner.window_after(paid as u64) as u64;
         let kept = window + self.counters.samples.saturating_sub(paid as u64);
         match self.config.save.games_gigabytes {
-            0.0 => Ok(()),
-            gigabytes => self.run.prune_games((1e9 * gigabytes) as u64, kept),
+            gigabytes if gigabytes > 0.0 && self.prunes => {
+                self.run.prune_games((1e9 * gigabytes) as u64, kept)
+            }
+            _ => Ok(()),
         }
     }
 

@@ -70,11 +70,12 @@ def test_under_japanese_rules_the_engine_never_plays_on_at_a_cost(tmp_path):
     assert all(it["settled"] and min(it["territory"].values()) > 4 for it in counted)
 
 
-def test_the_manuals_command(tmp_path):
+@pytest.mark.usefixtures("in_empty_folder")
+def test_the_manuals_command():
     code = changed(block("docs/training.md", "--config mixed"), {"--minutes 60": "--minutes 0.01"})
     small = TINY.removeprefix("game.size=5,")
-    shell(code, cwd=tmp_path, env={"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_SET": small})
+    shell(code, env={"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_SET": small})
     assert (
-        safetensors(models(tmp_path / "runs/mixed")[-1])[0]["__metadata__"]["architecture"]
+        safetensors(Run("runs/mixed").models()[-1])[0]["__metadata__"]["architecture"]
         == "residual-2"
     )

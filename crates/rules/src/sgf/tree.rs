@@ -1,5 +1,6 @@
 //! A whole game tree, with its variations and every property, in the form of FF\[4\].
 
+use std::borrow::Cow;
 use std::fmt::{self, Write};
 
 use super::property::{self, Property};
@@ -149,6 +150,17 @@ fn mended(raw: &str) -> String {
     text
 }
 
+/// A value that ends in `;W[cc` would look as if it had lost its own `]`.
+fn with_open_bracket_escaped(raw: &str) -> Cow<'_, str> {
+    let is_escaped = |before: &str| (before.len() - before.trim_end_matches('\\').len()) % 2 == 1;
+    match raw.rsplit_once('[') {
+        Some((before, after)) if !after.contains(']') && !is_escaped(before) => {
+            format!("{before}\\[{after}").into()
+        }
+        _ => raw.into(),
+    }
+}
+
 impl fmt::Display for Node {
     /// Each property stands once, where it first came. A comment in several parts is joined.
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -167,7 +179,10 @@ impl fmt::Display for Node {
             write!(
                 f,
                 "{name}[{}]",
-                same.iter().map(|value| value.2.as_str()).collect::<Vec<_>>().join(between)
+                same.iter()
+                    .map(|value| with_open_bracket_escaped(value.2))
+                    .collect::<Vec<_>>()
+                    .join(between)
             )?;
         }
         Ok(())

@@ -94,7 +94,7 @@ impl Export {
 #[cfg(feature = "torch")]
 fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
     use anyhow::Context;
-    use tch::Tensor;
+    use tch::{Kind, Tensor};
 
     let size = batch.inputs.size;
     let [count, height, width] = [batch.win.len(), size.height(), size.width()].map(|it| it as i64);
@@ -108,8 +108,8 @@ fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
         ("lead", Tensor::from_slice(&batch.lead) * lead_unit),
         ("komi", Tensor::from_slice(&batch.inputs.komi)),
         ("terms", Tensor::from_slice(&batch.inputs.terms).view([count, -1])),
-        ("has_result", Tensor::from_slice(&batch.has_result)),
-        ("has_count", Tensor::from_slice(&batch.has_count)),
+        ("has_result", Tensor::from_slice(&batch.has_result).to_kind(Kind::Uint8)),
+        ("has_count", Tensor::from_slice(&batch.has_count).to_kind(Kind::Uint8)),
     ];
     Tensor::write_npz(&arrays, path).with_context(|| output::cannot_write(path))
 }

@@ -94,6 +94,7 @@ fn a_comment_may_end_in_a_quotation_of_sgf() {
             "{comment}"
         );
     }
+    assert_eq!(rewritten("(;SZ[9]C[then ;W[cc])"), r"C[then ;W\[cc])");
     assert!(sgf::read_text("(;SZ[9];B[aa]C[good ;W[cc];B[bb])").is_err());
 }
 

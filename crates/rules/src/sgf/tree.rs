@@ -51,6 +51,34 @@ impl Node {
     pub fn has_move(&self) -> bool {
         self.has(&["B", "W"])
     }
+
+    /// Where set-up properties name the same point, leaves it to the last, as a replay does. Writing
+    /// gathers each property's values, which would change that order.
+    pub fn resolve_set_up(&mut self) {
+        const NAMES: [&str; 3] = ["AB", "AW", "AE"];
+        if !self.has(&NAMES) {
+            return;
+        }
+        let (mut last, mut conflicts) = ([[None; 26]; 26], false);
+        for (name, raw) in &self.values {
+            let kind = NAMES.iter().position(|known| known == name).map(|kind| kind as u8);
+            let Some([from, to]) = kind.and_then(|_| value::rectangle(raw)) else { continue };
+            for column in &mut last[usize::from(from.0)..=usize::from(to.0)] {
+                for point in &mut column[usize::from(from.1)..=usize::from(to.1)] {
+                    conflicts |=
+                        std::mem::replace(point, kind).is_some_and(|old| Some(old) != kind);
+                }
+            }
+        }
+        if conflicts {
+            self.remove(&NAMES);
+            for (x, column) in ('a'..).zip(last) {
+                for (y, kind) in ('a'..).zip(column) {
+                    kind.inspect(|&kind| self.add(NAMES[usize::from(kind)], format!("{x}{y}")));
+                }
+            }
+        }
+    }
 }
 
 impl Tree {

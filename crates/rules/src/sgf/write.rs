@@ -47,6 +47,7 @@ fn source_of(record: &Record) -> Option<(Tree, Record)> {
     let read = read_text(text).ok().filter(|read| read.start == record.start)?;
     let mut builder = Builder::new();
     Scanner::new(text, 0).read_game(&mut builder).ok()?;
+    builder.tree.nodes.iter_mut().for_each(Node::resolve_set_up);
     Some((builder.tree, read))
 }
 

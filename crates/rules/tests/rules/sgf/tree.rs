@@ -112,3 +112,10 @@ fn writing_a_record_neither_gives_it_rules_nor_changes_those_that_were_inferred(
         assert_eq!(name(&sgf::write(&read(text))), name(text), "{text}");
     }
 }
+
+#[test]
+fn a_point_that_is_set_up_twice_in_a_node_is_written_as_it_was_read() {
+    let record = read("(;SZ[9]AB[aa]AW[ba:ca]AE[da]AB[ba][da];W[ee])");
+    assert_eq!(read(sgf::write(&record)).start, record.start);
+    assert_eq!(record.start.stones(White).len(), 1);
+}

@@ -12,7 +12,9 @@ from pathlib import Path
 
 import tianyuan
 
-SELFPLAY = Path(__file__).parent.parent / "target" / "release" / "tianyuan-selfplay"
+from dead_stones import TIANYUAN
+
+SELFPLAY = TIANYUAN.with_name("tianyuan-selfplay")
 KOMI = 6.5
 # A game is settled only in about so many of its last moves.
 LAST_MOVES = 24

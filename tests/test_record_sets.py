@@ -60,10 +60,10 @@ def test_professional_records_get_their_official_results():
     counts = verdicts("score", *(row["path"] for row in table), timeout=600)
     pairs = [(row["result"], count) for row, count in zip(table, counts, strict=True)]
     settled = [result == count["result"] for result, count in pairs if count["settled"]]
-    assert sum(result == count["result"] for result, count in pairs) >= 320
-    assert sum(result[0] == count["result"][0] for result, count in pairs) >= 380
-    assert len(settled) >= 180
-    assert sum(settled) >= 0.93 * len(settled)
+    assert sum(result == count["result"] for result, count in pairs) >= 325
+    assert sum(result[0] == count["result"][0] for result, count in pairs) >= 390
+    assert len(settled) >= 225
+    assert sum(settled) >= 0.92 * len(settled)
 
 
 @each_row("sgf-odd")

@@ -110,8 +110,12 @@ pub(super) struct Builder {
     node: Option<usize>,
     /// The node that each open variation branches from.
     branches: Vec<Option<usize>>,
+    /// The first of the nodes that one with several moves is split into. Its set-up comes before them all.
+    first_part: usize,
     has_move: bool,
-    /// A `(` was the last token, so a property now starts a node whose `;` was left out.
+    /// The last token was a `(`.
+    is_branch_empty: bool,
+    /// A parenthesis was the last token, so a property now starts a node whose `;` was left out.
     is_at_branch: bool,
 }
 
@@ -121,7 +125,9 @@ impl Builder {
             tree: Tree::new(),
             node: None,
             branches: Vec::new(),
+            first_part: 0,
             has_move: false,
+            is_branch_empty: false,
             is_at_branch: false,
         }
     }
@@ -130,23 +136,30 @@ impl Builder {
 impl<'a> Visitor<'a> for Builder {
     fn open(&mut self) {
         self.branches.push(self.node);
-        self.is_at_branch = true;
+        (self.is_at_branch, self.is_branch_empty) = (true, true);
     }
 
     fn close(&mut self) {
+        // Even an empty variation may be the one that ends the main line.
+        if self.is_branch_empty {
+            self.node();
+        }
         self.node = self.branches.pop().flatten().or(Some(0));
         self.is_at_branch = true;
     }
 
     fn node(&mut self) {
-        self.node = Some(self.node.map_or(0, |parent| self.tree.grow(parent)));
-        (self.has_move, self.is_at_branch) = (false, false);
+        self.first_part = self.node.map_or(0, |parent| self.tree.grow(parent));
+        self.node = Some(self.first_part);
+        (self.has_move, self.is_at_branch, self.is_branch_empty) = (false, false, false);
     }
 
     fn value(&mut self, name: &[u8], property: Property, raw: &'a str, _: usize) {
         let is_move = matches!(property, Property::Move(_));
-        if self.is_at_branch || is_move && self.has_move {
+        if self.is_at_branch {
             self.node();
+        } else if is_move && self.has_move {
+            self.node = self.node.map(|parent| self.tree.grow(parent));
         }
         self.has_move |= is_move;
         let letters = || raw.split_whitespace().collect::<String>().to_ascii_lowercase();
@@ -163,7 +176,9 @@ impl<'a> Visitor<'a> for Builder {
             },
             _ => mended(raw),
         };
-        self.tree.nodes[self.node.unwrap_or(0)].values.push((property::standard_name(name), raw));
+        let is_set_up = matches!(property, Property::Add(_) | Property::ToMove);
+        let node = self.node.filter(|_| !is_set_up).unwrap_or(self.first_part);
+        self.tree.nodes[node].values.push((property::standard_name(name), raw));
     }
 }
 

@@ -119,3 +119,11 @@ fn a_point_that_is_set_up_twice_in_a_node_is_written_as_it_was_read() {
     assert_eq!(read(sgf::write(&record)).start, record.start);
     assert_eq!(record.start.stones(White).len(), 1);
 }
+
+#[test]
+fn a_node_of_two_moves_and_an_empty_variation_are_written_as_they_were_read() {
+    for text in ["(;SZ[9];B[aa]W[bb]AW[cc])", "(;SZ[9];B[aa]();W[bb])", "(;SZ[9]()B[aa])"] {
+        let (record, again) = (read(text), read(sgf::write(&read(text))));
+        assert_eq!((again.start, again.moves), (record.start, record.moves), "{text}");
+    }
+}

@@ -60,7 +60,7 @@ def test_drawing_the_learning_curve():
 
 @pytest.mark.release
 def test_carrying_the_built_in_model_over_to_13x13():
-    code = changed(block("docs/training.md", "--init built-in"), {"--minutes 20": MOMENT})
+    code = changed(block("docs/training.md", "--config 13x13"), {"--minutes 20": MOMENT})
     assert re.match(r"runs/13x13 won \d of 1 ", shell(code, env=SHORT | {"TIANYUAN_GAMES": "1"}))
     assert described("runs/13x13")["board"] == "13x13"
 

@@ -254,7 +254,9 @@ impl Game {
             "always" => Finish::Always,
             "never" => Finish::Never,
             other => {
-                return Err(invalid(format!("finish must be auto, always or never, not {other:?}")));
+                return Err(invalid(format!(
+                    "finish must be auto, always or never, not {other:?}"
+                )));
             }
         };
         let points = dead.map(|dead| {

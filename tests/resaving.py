@@ -5,6 +5,7 @@ import re
 VALUE = re.compile(r"(\[(?:\\.|[^\]\\])*\])", re.DOTALL)
 ROOT_NODE = re.compile(r"\(\s*;?\s*(?=[A-Za-z]+\[)")
 TYGEM_KOMI = re.compile(r"\bKO\[[^\]\d]*(\d[^\]]*)\]")
+RESULT = re.compile(r"\bRE\[([^\]]*)\]")
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 # A comment for each encoding. In the first three, a second byte is "\" or "]".
@@ -52,10 +53,10 @@ def copies(text):
 
     undeclared = re.sub(r"(?<![A-Za-z])CA\[[^\]]*\]", "", text)
     root = ROOT_NODE.search(undeclared).end()
-    komi = "".join(TYGEM_KOMI.findall(text))
+    facts = "".join(TYGEM_KOMI.findall(text) + RESULT.findall(text))
     for encoding, comment in COMMENTS.items():
         # Latin-1 turns 6目半 into "6??", which is no longer the same game.
-        if komi.encode(encoding, errors="replace").decode(encoding) != komi:
+        if facts.encode(encoding, errors="replace").decode(encoding) != facts:
             continue
         for name, declared in [("declared", f"CA[{encoding}]"), ("undeclared", "")]:
             changed = f"{undeclared[:root]}GC[{comment}]{declared}{undeclared[root:]}"

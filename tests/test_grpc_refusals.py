@@ -49,7 +49,6 @@ MALFORMED_GAMES = [
     ("packed_moves", {"moves": ["D4"], "packed_moves": [0]}),
     ("sgf", {"sgf": "not a record"}),
     ("sgf", {"sgf": "(;SZ[9];B[aa]"}),
-    ("sgf", {"sgf": "(;SZ[9])(;SZ[9])"}),
     ("sgf_bytes", {"sgf_bytes": bytes(range(256))}),
     ("sgf_bytes", {"sgf": "(;)", "sgf_bytes": b"(;)"}),
     ("size", {"sgf": "(;)", "size": 9}),

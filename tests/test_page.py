@@ -545,7 +545,7 @@ def test_a_phone_aims_before_it_plays_and_never_scrolls_sideways(visit, service)
     assert not phone.scrolls_sideways()
 
     phone.play("pass pass")
-    expect(phone.part("count")).to_contain_text("wins")
+    expect(phone.part("count")).to_contain_text("As it stands: B+353.5")
     for size in [(390, 844), (360, 560), (740, 340)]:
         phone.page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         phone.page.evaluate("scrollTo(0, 0)")

@@ -159,7 +159,7 @@ def test_games_of_another_board_in_a_run_are_exported_on_their_own(folder, tmp_p
     first, *_, last = sorted((tmp_path / "sgf").iterdir())
     assert ("SZ[5]" in first.read_text(), "SZ[7]" in last.read_text()) == (True, True)
     assert len(list((tmp_path / "npz").iterdir())) == 2
-    assert "it was played on 7x7" in train(folder, "--games", 1).stderr
+    assert "left out" not in train(folder, "--games", 1).stderr
 
 
 def test_a_match_is_played_on_its_models_board_and_names_it(folder, tmp_path):

@@ -5,7 +5,7 @@ import tomllib
 import warnings
 import zlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -34,11 +34,11 @@ class SelfPlayGame:
     """What White got in this game."""
     actions: NDArray[np.int64]
     """Every move. Black's is first, unless there are handicap stones."""
-    handicap_stones: NDArray[np.int64]
+    handicap_stones: NDArray[np.int64] = field(default_factory=lambda: np.zeros(0, np.int64))
     """Their points, as actions."""
-    is_record: bool
+    is_record: bool = False
     """Whether it was imported. Its policies are then its moves, and its values and leads are 0."""
-    result: str | None
+    result: str | None = None
     """As in SGF, for a record that states one and for a game that a long cycle ended."""
     black_lead: float
     """Black's lead at the end. It is NaN for a record that was not played to its end."""

@@ -102,7 +102,7 @@ impl Game {
     /// use tianyuan_rules::{Color, Dead, Finish, Game, Preset};
     ///
     /// // Once Black has filled the dame at E1, White must connect at G1.
-    /// let rows = ". . . X O O . . . / . X . X O O O . . / . . . X X X O . . / . . . X . O . . .";
+    /// let rows = ". X . X O O . O . / X X X X O O O O O / . . . X X X O . O / . X . X . O . O O";
     /// let game = Game::from_position(&rows.parse()?, Color::Black, Preset::Japanese.rules());
     /// let count = |finish| game.count_with(Default::default(), 0, &Dead::Chains(vec![]), finish);
     /// assert!(count(Finish::Never)?.finishing_moves.is_empty());

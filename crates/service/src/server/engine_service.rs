@@ -50,8 +50,13 @@ pub async fn serve_engine(
     let handler = EngineHandler { engine: Arc::new(engine), workers: workers.clone() };
     let service =
         EngineServiceServer::new(handler).max_decoding_message_size(config.limits.request_bytes);
-    let services =
-        Services { routes: Routes::new(service), names: vec![SERVICE_NAME], workers, links: None };
+    let services = Services {
+        routes: Routes::new(service),
+        names: vec![SERVICE_NAME],
+        down: None,
+        workers,
+        links: None,
+    };
     serve_routes(services, config, Box::new(|_| Box::pin(stop))).await;
 }
 

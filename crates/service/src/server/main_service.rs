@@ -56,8 +56,13 @@ pub async fn serve(
         let games = linked.clone();
         async move { games.has(&id).await }.boxed()
     });
-    serve_routes(Services { routes, names, workers, links: Some(links) }, config, until_stopped)
-        .await
+    let down = (!has_answered).then_some(engine_service_server::SERVICE_NAME);
+    serve_routes(
+        Services { routes, names, down, workers, links: Some(links) },
+        config,
+        until_stopped,
+    )
+    .await
 }
 
 async fn report_engine(proxy: &EngineProxy, mut is_up: bool, health: &HealthReporter) {

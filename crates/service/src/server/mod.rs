@@ -72,6 +72,8 @@ const REFLECTION: [&str; 2] =
 struct Services {
     routes: Routes,
     names: Vec<&'static str>,
+    /// One of them that is not serving at the start.
+    down: Option<&'static str>,
     workers: Workers,
     /// Only a server with games has the page.
     links: Option<Links>,
@@ -91,14 +93,16 @@ fn serve_routes(
 }
 
 async fn serve_and_drain(
-    Services { routes, names, workers, links }: Services,
+    Services { routes, names, down, workers, links }: Services,
     Config { listener, limits, tls, access, allowed_origins, traces }: Config,
     until_stopped: UntilStopped<'_>,
 ) {
     questions::describe_metrics();
     let (mut health, health_service) = tonic_health::server::health_reporter();
-    for name in &names {
-        health.set_service_status(name, ServingStatus::Serving).await;
+    for &name in &names {
+        let status =
+            if down == Some(name) { ServingStatus::NotServing } else { ServingStatus::Serving };
+        health.set_service_status(name, status).await;
     }
     let served = [&names[..], &[HEALTH], &REFLECTION].concat();
     let load = Load::new(limits);

@@ -2,16 +2,14 @@
 
 import json
 import re
-import resource
 import signal
 import struct
-import subprocess
 import zlib
 
 import pytest
 from sgfmill import boards
 
-from programs import PATIENCE, binary, environment, wait_for
+from programs import binary, run, wait_for
 from scraping import Scrape, check_with_promtool
 from training import (
     METRICS_URL,
@@ -138,14 +136,10 @@ def test_a_full_disk_is_named_and_costs_no_earlier_work(protos, folder):
     train(folder, "--games", 20)
     games, newest = stored_games(protos, folder), models(folder, "checkpoints")[-1]
 
-    def leave_no_room():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096))
-
-    command = [binary("tianyuan-selfplay"), *train_flags(folder, "--games", "20")]
-    options = {"capture_output": True, "text": True, "env": environment(), "timeout": PATIENCE}
-    full = subprocess.run(command, preexec_fn=leave_no_room, check=False, **options)
-    assert full.returncode == 2
+    # A shell sets the limit, since gRPC's threads can abort a forked Python.
+    with_no_room = ["bash", "-c", 'trap "" XFSZ; ulimit -f 4; exec "$@"', "-"]
+    command = [binary("tianyuan-selfplay"), *train_flags(folder, "--games", 20)]
+    full = run(*with_no_room, *command, status=2)
     assert f"cannot write {folder}" in full.stderr
     log = train(folder, "--games", 1).stderr
     assert RESUMING.search(log).groups() == (str(len(games)), str(int(newest.stem)))

@@ -2,13 +2,15 @@
 
 import dataclasses
 import gc
-import multiprocessing
 import pickle
+import sys
 
 import numpy as np
 import pytest
 import tianyuan
 from tianyuan import BatchEnv, Game, IllegalMoveError
+
+from programs import run
 
 PASS = 9  # On 3×3, where the centre is 4.
 
@@ -261,11 +263,20 @@ def test_the_seed_alone_decides_the_games():
     assert not same(one, other)
 
 
-@pytest.mark.filterwarnings("ignore:.*fork")
+FORKING = """
+import multiprocessing, sys, tianyuan
+env = tianyuan.BatchEnv(512, 5, threads=2)
+def play():
+    for _ in range(3):
+        env.step(env.sample_actions())
+play()
+child = multiprocessing.get_context("fork").Process(target=play, daemon=True)
+child.start()
+child.join(30)
+print(child.exitcode)
+"""
+
+
 def test_a_forked_child_can_step_a_batch_whose_threads_stayed_behind():
-    env = BatchEnv(512, 5, threads=2)
-    played(env, 3)
-    child = multiprocessing.get_context("fork").Process(target=played, args=(env, 3), daemon=True)
-    child.start()
-    child.join(30)
-    assert child.exitcode == 0
+    # In a Python of its own, since gRPC's threads in this one can abort a fork.
+    assert run(sys.executable, "-c", FORKING).stdout == "0\n"

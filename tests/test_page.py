@@ -46,8 +46,10 @@ def service_with_engine(start_server, tmp_path):
 
 
 @pytest.fixture
-def visit(browser):
+def visit(browser, request):
     """Opens a server's page in a new browser."""
+    # Set up first, so that the servers outlive a page that is still fetching its icon.
+    request.getfixturevalue("start_server")
     visitors = []
 
     def open_page(server, device=DESKTOP):

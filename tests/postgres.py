@@ -13,6 +13,8 @@ import pytest
 from programs import PATIENCE
 
 PASSWORD = "s3cret-word"
+# `subprocess` would fork to change the user, and gRPC's threads can abort a forked Python.
+AS_NOBODY = ["/usr/bin/setpriv", "--reuid=nobody"] if os.geteuid() == 0 else []
 
 
 def _programs():
@@ -66,10 +68,9 @@ class Postgres:
 
     def _run(self, program, *arguments, stdin=None):
         done = subprocess.run(
-            [self._programs / program, *arguments],
+            [*AS_NOBODY, self._programs / program, *arguments],
             input=stdin,
             cwd=self._folder,
-            user=self._user,
             env={"PGPASSWORD": PASSWORD, "LC_ALL": "C"},
             capture_output=True,
             timeout=PATIENCE,

@@ -94,9 +94,13 @@ impl Bench {
         let config = settings.for_new_run(device.is_queued())?;
         let (rng, symmetric) = (&mut Random::seed_from_u64(0), config.net.symmetric);
         let model = match is_new {
-            true => {
-                Model::random(model.design, config.shape(), config.game.first(), symmetric, rng)
-            }
+            true => Model::random(
+                config.net.design,
+                config.shape(),
+                config.game.first(),
+                symmetric,
+                rng,
+            ),
             false => Model { terms: config.game.first(), ..model },
         };
         Ok((config, model))

@@ -110,6 +110,7 @@ fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
         ("terms", Tensor::from_slice(&batch.inputs.terms).view([count, -1])),
         ("has_result", Tensor::from_slice(&batch.has_result).to_kind(Kind::Uint8)),
         ("has_count", Tensor::from_slice(&batch.has_count).to_kind(Kind::Uint8)),
+        ("has_lead", Tensor::from_slice(&batch.has_lead).to_kind(Kind::Uint8)),
     ];
     Tensor::write_npz(&arrays, path).with_context(|| output::cannot_write(path))
 }

@@ -21,6 +21,9 @@ pub struct Import {
     /// The share of the games that are never trained on, and measure the net instead
     #[arg(long, env = "TIANYUAN_HELD_OUT", value_name = "SHARE", default_value_t = 0.02, value_parser = share)]
     held_out: f64,
+    /// Do not count finished games. That is far quicker, and enough for the setting `records`
+    #[arg(long, env = "TIANYUAN_NO_COUNT", value_parser = clap::builder::BoolishValueParser::new())]
+    no_count: bool,
     /// The threads to use [default: one a core]
     #[arg(long, env = "TIANYUAN_THREADS", value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -39,8 +42,14 @@ impl Import {
     pub fn run(self) -> anyhow::Result<()> {
         telemetry::start_logs(false);
         let Import { paths, run, held_out, json, .. } = self;
-        let totals =
-            train::Import { run, paths, held_out, threads: threads(self.threads) }.run()?;
+        let totals = train::Import {
+            run,
+            paths,
+            held_out,
+            counts: !self.no_count,
+            threads: threads(self.threads),
+        }
+        .run()?;
         let Imported { games, samples, counted, held_out, duplicates, left_out } = totals;
         let line = match json {
             true => serde_json::to_string(&totals)?,

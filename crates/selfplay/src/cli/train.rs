@@ -22,7 +22,7 @@ pub struct Train {
     /// The run: a folder, or s3://BUCKET/PREFIX. If it holds a run, training goes on from there
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
-    /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu, or mixed. What it leaves out comes from the run, or else from 9x9. A new run on a GPU takes the -gpu one for its board unless this is given
+    /// A TOML preset, or the name of a built-in one: 9x9, 13x13 or 19x19, perhaps with -gpu; mixed; or alphazero. What it leaves out comes from the run, or else from 9x9. A new run on a GPU takes the -gpu one for its board unless this is given
     #[arg(long, env = "TIANYUAN_CONFIG", value_name = "FILE")]
     config: Option<PathBuf>,
     /// Change a setting, such as net.blocks=4. Repeat it, or separate several by commas

@@ -40,7 +40,7 @@ impl fmt::Display for Precision {
     }
 }
 
-/// What runs the net for a search. Training always goes through tch.
+/// What runs the net for a search.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
 pub enum Inference {
@@ -61,14 +61,16 @@ pub struct Backend {
     pub precision: Precision,
     /// Whether searches run the net in int8, on their own threads.
     pub int8: bool,
+    /// Whether the learner finds its gradient in int8 too, and not through tch.
+    pub trains_in_int8: bool,
     pub(super) meter: Arc<Meter>,
 }
 
 impl Backend {
     /// int8 on the CPU, which every build has.
     pub fn int8() -> Backend {
-        let meter = Arc::default();
-        Backend { device: Device::Cpu, precision: Precision::Fp32, int8: true, meter }
+        let (precision, meter) = (Precision::Fp32, Arc::default());
+        Backend { device: Device::Cpu, precision, int8: true, trains_in_int8: true, meter }
     }
 
     /// Settles each `auto`, and refuses what this machine or this build does not have.
@@ -85,8 +87,9 @@ impl Backend {
             // MPS is not safe from several threads, so it is left to the learner.
             (Inference::Auto, _) => device == Device::Mps,
         };
+        let trains_in_int8 = int8 && device == Device::Cpu && precision == Precision::Auto;
         let precision = if precision == Precision::Auto { quickest(device) } else { precision };
-        Ok(Backend { device, precision, int8, meter: Arc::default() })
+        Ok(Backend { device, precision, int8, trains_in_int8, meter: Arc::default() })
     }
 
     /// An error, in a build without the `torch` feature, that names what needs it.

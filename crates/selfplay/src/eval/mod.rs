@@ -12,7 +12,7 @@ mod batcher;
 mod cache;
 mod device;
 mod executor;
-mod int8;
+pub(crate) mod int8;
 mod loaded;
 mod simulated;
 #[cfg(feature = "torch")]
@@ -50,4 +50,4 @@ trait Network: Send {
 }
 
 #[cfg(test)]
-mod tests;
+pub(crate) mod tests;

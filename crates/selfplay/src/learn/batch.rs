@@ -21,15 +21,17 @@ pub struct TrainingBatch {
     pub lead: Vec<f32>,
     /// `[sample]`: whether its win is known.
     pub has_result: Vec<bool>,
-    /// `[sample]`: whether its ownership and its lead are.
+    /// `[sample]`: whether its ownership is.
     pub has_count: Vec<bool>,
+    /// `[sample]`: whether its lead is.
+    pub has_lead: Vec<bool>,
 }
 
 impl TrainingBatch {
     /// No samples yet.
     pub fn new(size: Size) -> TrainingBatch {
         let [policy, reply, ownership, win, lead] = Default::default();
-        let [has_result, has_count] = Default::default();
+        let [has_result, has_count, has_lead] = Default::default();
         TrainingBatch {
             inputs: Inputs::new(size),
             policy,
@@ -39,7 +41,17 @@ impl TrainingBatch {
             lead,
             has_result,
             has_count,
+            has_lead,
         }
+    }
+
+    /// For the win, the ownership and the lead: what makes a mean over the batch one over the samples
+    /// that are known.
+    pub fn weights(&self) -> [Vec<f32>; 3] {
+        [&self.has_result, &self.has_count, &self.has_lead].map(|known| {
+            let weight = known.len() as f32 / known.iter().filter(|&&it| it).count().max(1) as f32;
+            known.iter().map(|&it| weight * f32::from(it)).collect()
+        })
     }
 
     /// Adds a sample that this encoder packed. `turn` says where each action goes.
@@ -67,6 +79,7 @@ impl TrainingBatch {
         self.win.push(sample.win.unwrap_or(0.5));
         self.has_result.push(sample.win.is_some());
         self.has_count.push(!sample.owners.is_empty());
-        self.lead.push(sample.lead);
+        self.lead.push(sample.lead.unwrap_or(0.0));
+        self.has_lead.push(sample.lead.is_some());
     }
 }

@@ -21,6 +21,11 @@ pub struct LearnerConfig {
     pub half_rate_steps: u64,
     pub cooling: f64,
     pub horizon: f64,
+    pub surprise: f64,
+    pub win_weight: f64,
+    pub ownership_weight: f64,
+    pub lead_weight: f64,
+    pub reply_weight: f64,
     pub weight_decay: f64,
     pub average: f64,
     pub rating_share: f64,
@@ -38,6 +43,12 @@ pub struct Progress {
 }
 
 impl LearnerConfig {
+    /// In the order of [`LOSS_NAMES`](super::LOSS_NAMES).
+    pub fn loss_weights(&self) -> [f32; 5] {
+        [1.0, self.win_weight, self.ownership_weight, self.lead_weight, self.reply_weight]
+            .map(|weight| weight as f32)
+    }
+
     /// The size of the window once the run has made so many samples.
     pub fn window_after(&self, samples: u64) -> usize {
         (self.window + (samples as f64 * self.window_growth) as usize).min(self.window_limit)
@@ -67,6 +78,11 @@ impl LearnerConfig {
         half_rate_steps: 1000,
         cooling: 0.5,
         horizon: 0.96,
+        surprise: 0.0,
+        win_weight: 1.5,
+        ownership_weight: 8.0,
+        lead_weight: 3.0,
+        reply_weight: 0.15,
         weight_decay: 0.1,
         average: 0.99,
         rating_share: 0.0,

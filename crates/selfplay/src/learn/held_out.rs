@@ -2,6 +2,7 @@
 
 use rand::SeedableRng;
 
+use super::sample_loss::sample_loss;
 use super::{Corpus, TrainingBatch};
 use crate::Random;
 use crate::eval::{Batch, Evaluator};
@@ -28,9 +29,9 @@ impl HeldOut {
         let mut sums = [(0.0, 0); 5];
         for batch in &self.0 {
             net.submit(Batch { inputs: batch.inputs.clone(), outputs: Vec::new() });
-            let outputs = net.collect()?.outputs;
+            let mut outputs = net.collect()?.outputs;
             for (index, row) in
-                outputs.chunks_exact(Batch::row_length(batch.inputs.size)).enumerate()
+                outputs.chunks_exact_mut(Batch::row_length(batch.inputs.size)).enumerate()
             {
                 for (sum, figure) in sums.iter_mut().zip(figures(batch, index, row)) {
                     *sum = figure.map_or(*sum, |figure| (sum.0 + figure, sum.1 + 1));
@@ -45,27 +46,16 @@ impl HeldOut {
     }
 }
 
-fn figures(batch: &TrainingBatch, index: usize, row: &[f32]) -> [Option<f32>; 5] {
-    let (actions, points) = (batch.inputs.size.actions(), batch.inputs.size.points());
-    let (logits, policy) = (&row[..actions], &batch.policy[index * actions..][..actions]);
-    let best =
-        |values: &[f32]| (0..actions).max_by(|&a, &b| values[a].total_cmp(&values[b])).unwrap_or(0);
-    let top = logits[best(logits)];
-    let log_sum = top + logits.iter().map(|logit| (logit - top).exp()).sum::<f32>().ln();
-    let binary = |(logit, target): (&f32, &f32)| {
-        logit.max(0.0) - logit * target + (-logit.abs()).exp().ln_1p()
-    };
-    let ownership = row[actions + 2..].iter().zip(&batch.ownership[index * points..]).map(binary);
-    let error = (row[actions + 1] - batch.lead[index]).abs();
+fn figures(batch: &TrainingBatch, index: usize, row: &mut [f32]) -> [Option<f32>; 5] {
+    let actions = batch.inputs.size.actions();
+    let best = |values: &[f32]| (0..actions).max_by(|&a, &b| values[a].total_cmp(&values[b]));
+    let is_right = best(row) == best(&batch.policy[index * actions..]);
+    let [policy, win, ownership, lead, _] = sample_loss(batch, index, [0.0; 5], row);
     [
-        Some(logits.iter().zip(policy).map(|(logit, share)| share * (log_sum - logit)).sum()),
-        Some(f32::from(best(logits) == best(policy))),
-        batch.has_result[index].then(|| binary((&row[actions], &batch.win[index]))),
-        batch.has_count[index].then(|| ownership.sum::<f32>() / points as f32),
-        batch.has_count[index].then_some(if error < 1.0 {
-            error * error / 2.0
-        } else {
-            error - 0.5
-        }),
+        Some(policy),
+        Some(f32::from(is_right)),
+        batch.has_result[index].then_some(win),
+        batch.has_count[index].then_some(ownership),
+        batch.has_lead[index].then_some(lead),
     ]
 }

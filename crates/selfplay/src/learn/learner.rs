@@ -2,10 +2,13 @@
 
 use std::sync::Arc;
 
+use anyhow::Context;
 use rand::SeedableRng;
 use tch::{Kind, Tensor};
 
-use super::loss::{self, LOSS_WEIGHTS};
+use super::int8::{Int8Training, Objective};
+use super::loader::{Loaded, TensorBatch};
+use super::loss;
 use super::optimizer::{Optimizer, Update};
 use super::snapshot::OptimizerState;
 use super::{
@@ -33,6 +36,8 @@ pub struct Learner {
     graph: Graph,
     layout: Arc<Layout>,
     optimizer: Optimizer,
+    /// Finds the gradient, unless tch does.
+    int8: Option<Int8Training>,
     progress: Progress,
     loss_weights: Tensor,
     losses: Option<Tensor>,
@@ -54,9 +59,10 @@ impl Learner {
             tch::Cuda::cudnn_set_benchmark(true);
         }
         // Its many small kernels would otherwise queue behind the search's large ones.
-        let placement =
-            placement.checked("the learner", true, |it| Learner::trial(config, it, model))?;
-        Learner::placed(config, symmetric, placement, model)
+        let trial = |it| Learner::placed(config, false, it, model)?.trial();
+        let placement = placement.checked("the learner", true, trial)?;
+        let int8 = backend.trains_in_int8.then(Int8Training::default);
+        Ok(Learner { int8, ..Learner::placed(config, symmetric, placement, model)? })
     }
 
     /// Goes on exactly where a checkpoint was taken.
@@ -87,7 +93,7 @@ impl Learner {
 
     /// What makes batches ready for it.
     pub fn loader(&self) -> Loader {
-        Loader(self.placement)
+        Loader(self.int8.is_none().then_some(self.placement))
     }
 
     /// Goes on from the averaged weights in a larger net that gives the same outputs.
@@ -95,16 +101,18 @@ impl Learner {
         let model = self.snapshot(false)?.model()?.grown(shape, self.symmetric, rng);
         let progress = Progress { shaped_at: self.progress.steps, ..self.progress };
         let grown = Learner::placed(self.config, self.symmetric, self.placement, &model)?;
-        *self = Learner { progress, losses: self.losses.take(), ..grown };
+        let int8 = self.int8.as_ref().map(|_| Int8Training::default());
+        *self = Learner { progress, int8, losses: self.losses.take(), ..grown };
         Ok(())
     }
 
     /// Trains on one batch, with so many of the CPU's threads. A loss that is not finite shows in the
     /// next snapshot.
     pub fn step(&mut self, batch: &LoadedBatch, rate: f64, threads: usize) -> anyhow::Result<()> {
-        use_threads(threads);
+        // Idle threads of libtorch's would spin beside those of the int8 pass.
+        use_threads(if self.int8.is_some() { 1 } else { threads });
         let _stream = self.placement.enter()?;
-        let (terms, gradient) = self.gradient(batch)?;
+        let (terms, gradient) = self.gradient(batch, threads)?;
         self.progress.steps += 1;
         self.progress.samples_trained += batch.samples() as u64;
         let update = Update {
@@ -157,36 +165,55 @@ impl Learner {
             graph,
             optimizer: Optimizer::new(&layout, &weights, symmetric, placement.device),
             layout,
+            int8: None,
             progress: Progress::default(),
-            loss_weights: Tensor::from_slice(&LOSS_WEIGHTS).to_device(placement.device),
+            loss_weights: Tensor::from_slice(&config.loss_weights()).to_device(placement.device),
             losses: None,
         })
     }
 
     /// The gradient on a made-up batch.
-    pub(super) fn trial(
-        config: LearnerConfig,
-        placement: Placement,
-        model: &Model,
-    ) -> anyhow::Result<Vec<f32>> {
-        let (encoder, size) = (model.design.encoder, model.terms.size);
-        let mut replay = Replay::new(config, encoder);
+    pub(super) fn trial(&mut self) -> anyhow::Result<Vec<f32>> {
+        let (encoder, size) = (self.outline.design.encoder, self.outline.terms.size);
+        let mut replay = Replay::new(self.config, encoder);
         replay.add(made_up_samples(encoder, size, TRIAL_SAMPLES));
-        let batch = replay.draw(TRIAL_SAMPLES, &mut Random::seed_from_u64(0));
-        let (learner, _stream) =
-            (Learner::placed(config, false, placement, model)?, placement.enter()?);
-        Ok(to_vec(&learner.gradient(&learner.loader().load(&batch))?.1))
+        let batch = self.loader().load(replay.draw(TRIAL_SAMPLES, &mut Random::seed_from_u64(0)));
+        let _stream = self.placement.enter()?;
+        Ok(to_vec(&self.gradient(&batch, 1)?.1))
     }
 
     /// The terms of the loss, and the gradient of their weighted sum.
-    fn gradient(&self, batch: &LoadedBatch) -> anyhow::Result<(Tensor, Tensor)> {
+    fn gradient(
+        &mut self,
+        batch: &LoadedBatch,
+        threads: usize,
+    ) -> anyhow::Result<(Tensor, Tensor)> {
+        let seed = self.progress.steps;
+        let dead_units = if seed.is_multiple_of(DEAD_UNITS_EVERY) { DEAD_UNITS_EVERY } else { 0 };
+        let batch = match &batch.0 {
+            Loaded::Tensors(batch) => return self.gradient_by_tch(batch, dead_units as f64),
+            Loaded::Plain(batch) => batch,
+        };
+        let weights = self.config.loss_weights();
+        let objective = Objective { weights, dead_units: dead_units as f32, seed };
+        let (net, values) = ((&self.graph, &*self.layout), to_vec(&self.optimizer.value));
+        let int8 = self.int8.as_mut().context("the batch was loaded for another learner")?;
+        let (terms, gradient) = int8.gradient(net, &values, batch, objective, threads);
+        Ok((Tensor::from_slice(&terms), Tensor::from_slice(&gradient)))
+    }
+
+    fn gradient_by_tch(
+        &self,
+        batch: &TensorBatch,
+        dead_units: f64,
+    ) -> anyhow::Result<(Tensor, Tensor)> {
         let (batch, value) = (batch.map(|it| self.placement.upload(it)), &self.optimizer.value);
         let parameters = self.layout.views(&value.to_kind(self.placement.kind));
         let outputs = forward(&self.graph, &parameters, &batch.inputs);
         let terms = loss::losses(&outputs, &batch);
         let mut total = terms.dot(&self.loss_weights);
-        if self.progress.steps.is_multiple_of(DEAD_UNITS_EVERY) && !outputs.watched.is_empty() {
-            total += loss::dead_units(&outputs) * DEAD_UNITS_EVERY as f64;
+        if dead_units > 0.0 && !outputs.watched.is_empty() {
+            total += loss::dead_units(&outputs) * dead_units;
         }
         let mut gradients = Tensor::f_run_backward(&[total], &[value], false, false)?;
         Ok((terms.detach(), gradients.remove(0)))

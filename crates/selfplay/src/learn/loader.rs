@@ -5,23 +5,35 @@ use tch::Tensor;
 use super::TrainingBatch;
 use crate::eval::torch::{InputTensors, Placement, use_threads};
 
-/// A [`TrainingBatch`] as tensors.
-pub struct LoadedBatch {
-    pub(super) inputs: InputTensors,
-    /// The policy, the win, the ownership, the lead and the reply, as the terms of the loss go.
-    pub(super) targets: [Tensor; 5],
-    /// Each sample's weight in the win, and in the ownership and the lead.
-    pub(super) weights: [Tensor; 2],
+/// A [`TrainingBatch`] as its learner wants it.
+pub struct LoadedBatch(pub(super) Loaded);
+
+pub(super) enum Loaded {
+    Tensors(TensorBatch),
+    Plain(TrainingBatch),
 }
 
 impl LoadedBatch {
     /// The number of its samples.
     pub fn samples(&self) -> usize {
-        self.inputs.komi.numel()
+        match &self.0 {
+            Loaded::Tensors(batch) => batch.inputs.komi.numel(),
+            Loaded::Plain(batch) => batch.inputs.len(),
+        }
     }
+}
 
-    pub(super) fn map(&self, change: impl Fn(&Tensor) -> Tensor) -> LoadedBatch {
-        LoadedBatch {
+pub(super) struct TensorBatch {
+    pub inputs: InputTensors,
+    /// The policy, the win, the ownership, the lead and the reply, as the terms of the loss go.
+    pub targets: [Tensor; 5],
+    /// As [`TrainingBatch::weights`].
+    pub weights: [Tensor; 3],
+}
+
+impl TensorBatch {
+    pub fn map(&self, change: impl Fn(&Tensor) -> Tensor) -> TensorBatch {
+        TensorBatch {
             inputs: self.inputs.map(&change),
             targets: self.targets.each_ref().map(&change),
             weights: self.weights.each_ref().map(change),
@@ -29,27 +41,24 @@ impl LoadedBatch {
     }
 }
 
-/// The part of a learner's work that does not need its thread.
+/// The part of a learner's work that does not need its thread. One in int8 has no placement.
 #[derive(Clone, Copy)]
-pub struct Loader(pub(super) Placement);
+pub struct Loader(pub(super) Option<Placement>);
 
 impl Loader {
     /// For a card, the tensors are pinned. libtorch reuses that memory once the copy from it has ended.
-    pub fn load(&self, batch: &TrainingBatch) -> LoadedBatch {
+    pub fn load(&self, batch: TrainingBatch) -> LoadedBatch {
+        let Some(placement) = self.0 else { return LoadedBatch(Loaded::Plain(batch)) };
         use_threads(1);
         let targets = [&batch.policy, &batch.win, &batch.ownership, &batch.lead, &batch.reply];
-        let loaded = LoadedBatch {
+        let loaded = TensorBatch {
             inputs: InputTensors::of(&batch.inputs),
             targets: targets.map(|values| Tensor::from_slice(values)),
-            weights: [&batch.has_result, &batch.has_count].map(|known| weights(known)),
+            weights: batch.weights().map(|weights| Tensor::from_slice(&weights)),
         };
-        let Some(card) = self.0.pinned_for() else { return loaded };
-        loaded.map(|tensor| tensor.internal_pin_memory(card))
+        LoadedBatch(Loaded::Tensors(match placement.pinned_for() {
+            Some(card) => loaded.map(|tensor| tensor.internal_pin_memory(card)),
+            None => loaded,
+        }))
     }
-}
-
-/// They make a mean over the batch one over the samples that are known.
-fn weights(known: &[bool]) -> Tensor {
-    let weight = known.len() as f32 / known.iter().filter(|&&it| it).count().max(1) as f32;
-    Tensor::from_slice(&Vec::from_iter(known.iter().map(|&it| weight * f32::from(it))))
 }

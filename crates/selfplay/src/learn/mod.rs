@@ -10,7 +10,10 @@ mod corpus;
 mod held_out;
 mod replay;
 mod sample;
+mod sample_loss;
 
+#[cfg(feature = "torch")]
+mod int8;
 #[cfg(feature = "torch")]
 mod learner;
 #[cfg(feature = "torch")]

@@ -32,8 +32,8 @@ impl Groups {
             all.extend(start as i64..(start + parameter.count()) as i64);
             sizes.resize(all.len(), 0u32);
             for (index, first) in firsts(parameter).into_iter().flatten().enumerate() {
-                let first = start + Layout::place(parameter, first);
-                all[start + Layout::place(parameter, index)] = first as i64;
+                let first = start + parameter.channels_last(first);
+                all[start + parameter.channels_last(index)] = first as i64;
                 sizes[first] += 1;
             }
         }

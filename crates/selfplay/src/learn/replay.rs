@@ -9,6 +9,9 @@ use super::{LearnerConfig, Sample, TrainingBatch};
 use crate::Random;
 use crate::features::{Encoder, Symmetries};
 
+/// No sample counts as more surprising than this.
+const MOST_SURPRISE: f32 = 8.0;
+
 /// The newest samples of a run. It grows with the run.
 pub struct Replay {
     config: LearnerConfig,
@@ -65,13 +68,21 @@ impl Replay {
     }
 
     /// Draws a batch of one board, each sample under a random symmetry. Over many batches, every sample
-    /// is as likely as any other. The window must not be empty.
+    /// is as likely as any other, but for its surprise. The window must not be empty.
     pub fn draw(&self, count: usize, rng: &mut Random) -> TrainingBatch {
         let Board { size, symmetries, samples } =
             &self.boards[usize::from(self.order[rng.random_range(0..self.len())])];
-        let mut batch = TrainingBatch::new(*size);
+        let (mut batch, share) = (TrainingBatch::new(*size), self.config.surprise as f32);
+        let weight = |surprise: f32| 1.0 - share + share * surprise;
         for _ in 0..count {
-            let sample = &samples[rng.random_range(0..samples.len())];
+            let sample = loop {
+                let sample = &samples[rng.random_range(0..samples.len())];
+                if share == 0.0
+                    || rng.random::<f32>() * weight(MOST_SURPRISE) < weight(sample.surprise)
+                {
+                    break sample;
+                }
+            };
             batch.push(sample, self.encoder, symmetries.pick(rng.next_u64()));
         }
         batch
@@ -94,8 +105,12 @@ mod tests {
         let size = Size::square(3).unwrap();
         let mut replay = Replay::new(LearnerConfig::FOR_TESTS, &Tactical);
         // White is to move after Black's stone on point 1, is told to answer on it, and owns only it.
-        let target =
-            SearchTarget { move_index: 1, packed_moves: vec![1], probabilities: vec![0.5] };
+        let target = SearchTarget {
+            move_index: 1,
+            packed_moves: vec![1],
+            probabilities: vec![0.5],
+            surprise: 0.0,
+        };
         let game = SelfPlayGame {
             packed_moves: vec![1, 0],
             targets: vec![target],
@@ -130,6 +145,20 @@ mod tests {
         let (mut rng, mut drawn) = (Random::seed_from_u64(1), [0; 6]);
         (0..400).for_each(|_| drawn[replay.draw(1, &mut rng).inputs.size.width()] += 1);
         assert!(drawn[3] == 0 && (75..125).contains(&drawn[4]), "{drawn:?}");
+    }
+
+    #[test]
+    fn a_surprising_sample_is_drawn_more_often_if_the_settings_say_so() {
+        for (surprise, expected) in [(0.0, 900..1100), (0.5, 2350..2650)] {
+            let mut replay =
+                Replay::new(LearnerConfig { surprise, ..LearnerConfig::FOR_TESTS }, &Tactical);
+            let mut samples = made_up_samples(&Tactical, Size::square(3).unwrap(), 4);
+            samples.iter_mut().for_each(|sample| sample.surprise = 0.0);
+            (samples[0].surprise, samples[0].lead) = (4.0, Some(-1.0));
+            replay.add(samples);
+            let leads = replay.draw(4000, &mut Random::seed_from_u64(1)).lead;
+            assert!(expected.contains(&leads.iter().filter(|&&lead| lead < 0.0).count()));
+        }
     }
 
     #[test]

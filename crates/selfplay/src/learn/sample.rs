@@ -20,14 +20,16 @@ pub struct Sample {
     pub policy: Box<[(u16, f32)]>,
     /// The opponent's next action. It is the pass at the end of the game.
     pub reply: u16,
-    /// As in [`SelfPlayGame::owners`]. Where it is empty, the lead is not known either.
+    /// As in [`SelfPlayGame::owners`]. It is empty if the game was not counted.
     pub owners: Arc<[u8]>,
     /// The side to move.
     pub mover: Color,
     /// From 0 to 1, if the game has a result that its moves decided.
     pub win: Option<f32>,
-    /// In the net's unit.
-    pub lead: f32,
+    /// In the net's unit, if the game was counted.
+    pub lead: Option<f32>,
+    /// How far the search surprised the net here, against the mean of its game.
+    pub surprise: f32,
 }
 
 /// Replays a game, if it is sound. The value targets average what the search thought from each move on,
@@ -55,7 +57,9 @@ pub fn some_samples(
         "a game's owners are for another board"
     );
     ensure!(
-        record.is_record || record.values.len() == moves.len() && record.leads.len() == moves.len(),
+        [&record.values, &record.leads]
+            .iter()
+            .all(|it| it.len() == if record.is_record { 0 } else { moves.len() }),
         "a game lacks values"
     );
     let is_finite = record
@@ -71,21 +75,32 @@ pub fn some_samples(
         Some(Outcome::Void) if record.is_record => None,
         Some(outcome) => Some(outcome.winner().map_or(0.0, sign)),
     };
-    let towards = |values: &[f32], end| match record.is_record {
-        true => td_targets(&vec![0.0; moves.len()], end, 1.0),
-        false => td_targets(values, end, horizon),
+    let was_judged = |index| {
+        [&record.values, &record.leads]
+            .iter()
+            .any(|it| it.get(index).is_some_and(|it: &f32| *it != 0.0))
+    };
+    let towards = |values: &[f32], end| {
+        td_targets((0..moves.len()).map(|at| was_judged(at).then(|| values[at])), end, horizon)
     };
     let wins = result.map(|result| towards(&record.values, result));
     let leads = towards(&record.leads, sign(Color::Black) * record.black_lead);
 
     let (owners, mut targets): (Arc<[u8]>, _) =
         (record.owners.as_slice().into(), record.targets.iter().peekable());
+    let is_surprise = |target: &&SearchTarget| target.surprise > 0.0 && target.surprise.is_finite();
+    let surprises = record.targets.iter().filter(is_surprise).map(|target| target.surprise);
+    let mean_surprise = surprises.clone().sum::<f32>() / surprises.count() as f32;
     let (mut samples, mut number) = (Vec::new(), 0);
     for (index, &action) in moves.iter().enumerate() {
         let target = targets.next_if(|target| target.move_index as usize == index);
         ensure!(target.is_none_or(|target| is_sound(target, size)), "a search target is not sound");
         let is_sample = target.is_some() || record.is_record;
         if is_sample && is_wanted(number) {
+            // Self-play's value is not learnt where it only follows a record. Strong players' games
+            // are all close, so a net would learn that every game like theirs is.
+            let has_value = was_judged(index)
+                || target.is_none_or(|it| it.surprise > 0.0 || it.packed_moves.len() > 1);
             let mut packed = Vec::new();
             encoder.pack(&game, scoring, &mut packed);
             samples.push(Sample {
@@ -95,8 +110,9 @@ pub fn some_samples(
                 reply: moves.get(index + 1).map_or(size.points() as u16, |&reply| reply as u16),
                 owners: owners.clone(),
                 mover: game.to_move(),
-                win: wins.as_ref().map(|wins| (1.0 + wins[index]) / 2.0),
-                lead: leads[index] / lead_unit(size),
+                win: wins.as_ref().filter(|_| has_value).map(|wins| (1.0 + wins[index]) / 2.0),
+                lead: (has_value && is_counted).then(|| leads[index] / lead_unit(size)),
+                surprise: target.filter(is_surprise).map_or(1.0, |it| it.surprise / mean_surprise),
             });
         }
         number += usize::from(is_sample);
@@ -121,17 +137,23 @@ pub fn made_up_samples(encoder: &dyn Encoder, size: Size, count: usize) -> Vec<S
         owners: owners.clone(),
         mover: Color::Black,
         win: Some(1.0),
-        lead: 0.5,
+        lead: Some(0.5),
+        surprise: 1.0,
     };
     random_positions(encoder, size, count).into_iter().enumerate().map(sample).collect()
 }
 
-/// TD(λ). `values` and the answers are for each move's mover, and `end` is for the first mover.
-fn td_targets(values: &[f32], end: f32, horizon: f32) -> Vec<f32> {
+/// TD(λ). `values` and the answers are for each move's mover, and `end` is for the first mover. A move
+/// that was made without the net has no value, and takes the next one's target.
+fn td_targets(
+    values: impl DoubleEndedIterator<Item = Option<f32>> + ExactSizeIterator,
+    end: f32,
+    horizon: f32,
+) -> Vec<f32> {
     let mut ahead = if values.len().is_multiple_of(2) { end } else { -end };
-    let mut targets = values.to_vec();
-    for target in targets.iter_mut().rev() {
-        ahead = (1.0 - horizon) * *target - horizon * ahead;
+    let mut targets = vec![0.0; values.len()];
+    for (target, value) in targets.iter_mut().zip(values).rev() {
+        ahead = value.map_or(-ahead, |value| (1.0 - horizon) * value - horizon * ahead);
         *target = ahead;
     }
     targets
@@ -156,9 +178,17 @@ mod tests {
 
     #[test]
     fn a_target_leans_from_the_searchs_value_to_the_result() {
-        let values = [0.0, 0.5, 0.25];
-        assert_eq!(td_targets(&values, 1.0, 0.0), values);
-        assert_eq!(td_targets(&values, 1.0, 1.0), [1.0, -1.0, 1.0]);
-        assert_eq!(td_targets(&values, 1.0, 0.5), [0.03125, -0.0625, 0.625]);
+        let targets = |horizon| td_targets([0.0, 0.5, 0.25].map(Some).into_iter(), 1.0, horizon);
+        assert_eq!(targets(0.0), [0.0, 0.5, 0.25]);
+        assert_eq!(targets(1.0), [1.0, -1.0, 1.0]);
+        assert_eq!(targets(0.5), [0.03125, -0.0625, 0.625]);
+    }
+
+    #[test]
+    fn moves_without_a_value_take_the_target_of_the_first_that_has_one() {
+        assert_eq!(
+            td_targets([None, None, Some(0.25)].into_iter(), 1.0, 0.5),
+            [0.625, -0.625, 0.625]
+        );
     }
 }

@@ -1,11 +1,11 @@
 use rand::SeedableRng;
-use tch::Kind;
-use tianyuan_service::proto::{LearnerState, SelfPlayGame};
+use tianyuan_service::proto::{LearnerState, SearchTarget, SelfPlayGame};
 
 use super::*;
-use crate::eval::torch::Placement;
-use crate::eval::{Backend, LoadedNet};
-use crate::model::{Model, Shape};
+use crate::eval::tests::through_tch;
+use crate::eval::torch::Layout;
+use crate::eval::{Backend, LoadedNet, Precision};
+use crate::model::{Array, DESIGNS, Model, Shape};
 use crate::{Random, StoredGame};
 
 const CONFIG: LearnerConfig = LearnerConfig::FOR_TESTS;
@@ -16,7 +16,7 @@ fn train(learner: &mut Learner, model: &Model, seed: u64, rate: f64) -> anyhow::
     let (mut replay, mut rng) = (Replay::new(CONFIG, encoder), Random::seed_from_u64(seed));
     replay.add(made_up_samples(encoder, size, 64));
     let step = |_| {
-        learner.step(&learner.loader().load(&replay.draw(32, &mut rng)), rate, 1)?;
+        learner.step(&learner.loader().load(replay.draw(32, &mut rng)), rate, 1)?;
         Ok(learner.snapshot(false)?.losses()?.unwrap().iter().sum())
     };
     (0..20).map(step).collect()
@@ -28,7 +28,11 @@ fn model_of(learner: &Learner) -> Model {
 
 #[test]
 fn a_restored_learner_takes_the_very_same_steps() {
-    let (model, backend) = (Model::for_test("5", 2, 8, true), Backend::int8());
+    [Backend::int8(), through_tch(Precision::Fp32)].into_iter().for_each(restores_exactly);
+}
+
+fn restores_exactly(backend: Backend) {
+    let model = Model::for_test("5", 2, 8, true);
     let mut learner = Learner::new(CONFIG, true, &backend, &model).unwrap();
     let first = train(&mut learner, &model, 1, 0.01).unwrap();
     let checkpoint = learner.snapshot(true).unwrap().checkpoint(&LearnerState::default()).unwrap();
@@ -80,16 +84,83 @@ fn a_loss_that_is_not_finite_is_an_error_for_whoever_reads_it() {
     assert!(learner.snapshot(false).unwrap().model().is_err());
 }
 
+/// The gradient on a made-up batch, by each parameter. The first step alone looks for dead units.
+fn gradient(backend: &Backend, steps: u64, model: &Model) -> Vec<Array> {
+    let mut learner = Learner::new(CONFIG, false, backend, model).unwrap();
+    for _ in 0..steps {
+        let batch =
+            records(&Model::for_test("5", 1, 8, true)).draw(1, &mut Random::seed_from_u64(1));
+        learner.step(&learner.loader().load(batch), 0.0, 1).unwrap();
+    }
+    Layout::of(&model.graph()).unflatten(&learner.trial().unwrap())
+}
+
+/// The size of the difference, as a share of the first's.
+fn error(exact: &[Array], found: &[Array]) -> f32 {
+    let [exact, found] = [exact, found].map(|all| all.iter().flat_map(|array| &array.values));
+    let gaps: f32 = exact.clone().zip(found).map(|(a, b)| (a - b).powi(2)).sum();
+    (gaps / exact.map(|a| a * a).sum::<f32>().max(1e-12)).sqrt()
+}
+
 #[test]
 fn bf16_would_pass_the_check_of_a_fast_path_with_room_to_spare() {
     for model in [Model::built_in(), Model::for_test("9", 4, 32, true)] {
-        let plain = Placement::of(&Backend::int8());
-        let [exact, half] = [plain, Placement { kind: Kind::BFloat16, ..plain }]
-            .map(|placement| Learner::trial(CONFIG, placement, &model).unwrap());
-        let gaps: f32 = exact.iter().zip(&half).map(|(a, b)| (a - b).powi(2)).sum();
-        let error = (gaps / exact.iter().map(|a| a * a).sum::<f32>()).sqrt();
+        let [exact, half] =
+            [Precision::Fp32, Precision::Bf16].map(|it| gradient(&through_tch(it), 0, &model));
+        let error = error(&exact, &half);
         assert!(error > 0.0 && error < 0.1, "{error}");
     }
+}
+
+#[test]
+fn int8_finds_the_gradient_of_tch_for_every_parameter_design_width_and_board() {
+    let mut models = vec![Model::built_in()];
+    for (design, (size, channels)) in
+        DESIGNS.iter().cycle().zip([("13", 48), ("7x5", 24), ("9", 16), ("2", 9)])
+    {
+        let Model { shape, terms, .. } = Model::for_test(size, 2, channels, false);
+        models.push(Model::random(design, shape, terms, false, &mut Random::seed_from_u64(2)));
+    }
+    for model in models {
+        let [exact, quick] =
+            [through_tch(Precision::Fp32), Backend::int8()].map(|it| gradient(&it, 1, &model));
+        for (at, parameter) in model.graph().parameters.iter().enumerate() {
+            let error = error(&exact[at..=at], &quick[at..=at]);
+            assert!(
+                error < 0.25,
+                "{} of {:?} {}: {error}",
+                parameter.name,
+                model.design,
+                model.shape
+            );
+        }
+        assert!(error(&exact, &quick) < 0.1, "{}", error(&exact, &quick));
+    }
+}
+
+#[test]
+fn both_ways_of_training_pull_a_dead_unit_back_alike() {
+    let mut model = Model::for_test("7", 1, 16, false);
+    let parameters = model.graph().parameters;
+    let at = parameters.iter().position(|it| it.name == "blocks.0.first.bias").unwrap();
+    model.arrays[at].values[9] = -20.0;
+    let [exact, quick] = [through_tch(Precision::Fp32), Backend::int8()]
+        .map(|backend| gradient(&backend, 0, &model)[at].values[9]);
+    assert!(exact < 0.0 && (0.7..1.4).contains(&(quick / exact)), "{exact} {quick}");
+}
+
+#[test]
+fn int8_finds_one_gradient_on_any_number_of_threads() {
+    let model = Model::for_test("5", 1, 16, true);
+    let batch = || records(&model).draw(7, &mut Random::seed_from_u64(1));
+    let [one, three] = [1, 3].map(|threads| {
+        let mut learner = Learner::new(CONFIG, true, &Backend::int8(), &model).unwrap();
+        learner.step(&learner.loader().load(batch()), 0.01, threads).unwrap();
+        let checkpoint = learner.snapshot(true).unwrap().checkpoint(&LearnerState::default());
+        let [_, momentum, _] = checkpoint.unwrap().optimizer;
+        momentum
+    });
+    assert!(error(&one, &three) < 1e-4);
 }
 
 /// Two records on 5×5 with the same moves. Only the first has a count, and only the second a result.
@@ -130,12 +201,34 @@ fn a_record_teaches_only_what_is_known_of_it() {
 }
 
 #[test]
+fn the_moves_that_self_play_took_from_a_record_teach_no_value() {
+    let target = |move_index, surprise| SearchTarget {
+        move_index,
+        packed_moves: vec![move_index],
+        probabilities: vec![1.0],
+        surprise,
+    };
+    let model = Model::for_test("5", 1, 8, true);
+    let game = SelfPlayGame {
+        packed_moves: vec![0, 1],
+        targets: vec![target(0, 0.0), target(1, 0.3)],
+        values: vec![0.0, 0.5],
+        leads: vec![0.0, 2.0],
+        owners: vec![1; 25],
+        ..SelfPlayGame::under(model.terms)
+    };
+    let samples = samples(&game, model.design.encoder, 0.5).unwrap();
+    let known = samples.iter().map(|it| (it.owners.len(), it.win.is_some(), it.lead.is_some()));
+    assert_eq!(Vec::from_iter(known), [(25, false, false), (25, true, true)]);
+}
+
+#[test]
 fn the_held_out_losses_are_the_learners_own() {
     let model = Model::for_test("5", 1, 16, true);
     let (corpus, mut learner) =
         (records(&model), Learner::new(CONFIG, true, &Backend::int8(), &model).unwrap());
     learner
-        .step(&learner.loader().load(&corpus.draw(4096, &mut Random::seed_from_u64(1))), 0.0, 1)
+        .step(&learner.loader().load(corpus.draw(4096, &mut Random::seed_from_u64(1))), 0.0, 1)
         .unwrap();
     let losses = learner.snapshot(false).unwrap().losses().unwrap().unwrap();
     let net = LoadedNet::new(&Backend::int8(), model, 1).unwrap();

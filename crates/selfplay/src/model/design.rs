@@ -3,6 +3,8 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
+use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+
 use super::{Graph, residual};
 use crate::features::{Encoder, Tactical};
 
@@ -16,10 +18,11 @@ pub struct Design {
     pub build: fn(&mut Graph, usize),
 }
 
-/// Those that a model's file may name. A new run takes the first.
-pub static DESIGNS: [Design; 2] = [
+/// Those that a model's file may name. A new run takes the first, unless `net.design` names another.
+pub static DESIGNS: [Design; 3] = [
     Design { name: "residual-2", encoder: &Tactical, build: residual::build_with_terms },
     Design { name: "residual-1", encoder: &Tactical, build: residual::build },
+    Design { name: "plain-1", encoder: &Tactical, build: residual::build_plain },
 ];
 
 impl Design {
@@ -34,6 +37,20 @@ impl Design {
 impl PartialEq for Design {
     fn eq(&self, other: &Design) -> bool {
         self.name == other.name
+    }
+}
+
+impl Serialize for Design {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.name.serialize(serializer)
+    }
+}
+
+impl<'de> Deserialize<'de> for &'static Design {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let name = String::deserialize(deserializer)?;
+        let unknown = || de::Error::custom(format!("{name} is none of {DESIGNS:?}"));
+        DESIGNS.iter().find(|design| design.name == name).ok_or_else(unknown)
     }
 }
 

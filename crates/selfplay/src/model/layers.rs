@@ -49,6 +49,7 @@ pub enum Layer {
     CountLead,
     /// Reads the vector as the logit of the pass and corrections of the win and the counted lead, the
     /// last scaled by this much. The logit of winning is the lead over its standard deviation.
+    /// Where no lead was counted, those are 0 and 1.
     ValueHead(f32),
     /// Training keeps the units of this map, or else of the vector, from going dead.
     Watch(Option<Map>),
@@ -120,6 +121,14 @@ impl Parameter {
     /// All its values.
     pub fn count(&self) -> usize {
         self.shape.iter().product()
+    }
+
+    /// Where a value, counted as in its file, lies in the order `[out][row][column][in]`, in which
+    /// convolutions run fastest.
+    pub fn channels_last(&self, index: usize) -> usize {
+        let (inputs, fan_in) = (*self.shape.get(1).unwrap_or(&1), self.fan_in());
+        let (within, window) = (index % fan_in, fan_in / inputs);
+        index - within + within % window * inputs + within / window
     }
 
     /// Whether the mean of each unit's weights is kept at zero. Between two ReLUs, it would move the

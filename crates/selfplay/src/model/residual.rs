@@ -21,6 +21,16 @@ pub fn build_with_terms(graph: &mut Graph, blocks: usize) {
 
 /// `residual-1`, which is told only the komi.
 pub fn build(graph: &mut Graph, blocks: usize) {
+    tower(graph, blocks, false);
+}
+
+/// `plain-1`, for comparison. As in AlphaZero, its blocks are only convolutions, and its value is not
+/// counted from the ownership.
+pub fn build_plain(graph: &mut Graph, blocks: usize) {
+    tower(graph, blocks, true);
+}
+
+fn tower(graph: &mut Graph, blocks: usize, is_plain: bool) {
     let (window, dense) = (|place| (Role::Convolution, place), |place| (Role::Weight, place));
     let (planes, channels) = (graph.widths[Map::INPUT.0], graph.channels);
     let (trunk, inner, features) = (graph.map(channels), graph.map(channels), graph.map(FEATURES));
@@ -31,33 +41,29 @@ pub fn build(graph: &mut Graph, blocks: usize) {
         let name = |part| format!("blocks.{block}.{part}");
         let first = graph.affine(&name("first"), [Trunk; 2], window(Place::Inner), 1.4);
         graph.layers.push(Convolution(first, trunk, inner));
-        if block % 2 == 1 {
+        if block % 2 == 1 && !is_plain {
             let pool = graph.affine(&name("pool"), [Trunk; 2], dense(Place::Inner), 0.5);
             graph.layers.extend([GlobalPool(inner), Dense(pool, false), GlobalBias(inner)]);
         }
         // Starting small keeps a trunk without normalisation stable.
         let second = graph.affine(&name("second"), [Trunk; 2], window(Place::BlockEnd), 0.3);
-        graph.layers.extend([
-            Watch(Some(inner)),
-            ChainSum(inner, CHAIN_CHANNELS),
-            Residual(second, inner, trunk),
-        ]);
+        graph.layers.push(Watch(Some(inner)));
+        graph.layers.extend((!is_plain).then_some(ChainSum(inner, CHAIN_CHANNELS)));
+        graph.layers.push(Residual(second, inner, trunk));
     }
 
     let points = graph.affine("points", [Units(3), Trunk], dense(Place::Output), 0.5);
     let pooled = graph.affine("features", [Turning(FEATURES), Trunk], dense(Place::Inner), 1.4);
-    let hidden =
-        graph.affine("hidden", [Units(HIDDEN), Turning(FEATURES + 1)], dense(Place::Inner), 1.4);
+    let summary = Turning(FEATURES + usize::from(!is_plain));
+    let hidden = graph.affine("hidden", [Units(HIDDEN), summary], dense(Place::Inner), 1.4);
     let scalars = graph.affine("scalars", [Units(3), Units(HIDDEN)], dense(Place::Output), 0.1);
     graph.layers.extend([
         RmsNorm(trunk, 2.0),
         PointHead(points, trunk),
         Convolution(pooled, trunk, features),
         GlobalPool(features),
-        CountLead,
-        Dense(hidden, false),
-        Watch(None),
-        Dense(scalars, true),
-        ValueHead(0.3),
     ]);
+    graph.layers.extend((!is_plain).then_some(CountLead));
+    let value = ValueHead(if is_plain { 1.0 } else { 0.3 });
+    graph.layers.extend([Dense(hidden, false), Watch(None), Dense(scalars, true), value]);
 }

@@ -12,6 +12,7 @@ mod passing;
 mod player;
 mod rating;
 mod selfplay;
+mod starts;
 mod thinker;
 mod thought;
 
@@ -20,7 +21,8 @@ pub use elo::Rating;
 pub use passing::capture_of_dead_stones;
 pub use player::Player;
 pub use rating::{RATING_GAMES_AT_ONCE, rate};
-pub use selfplay::{SelfPlay, SelfPlayConfig};
+pub use selfplay::{Root, SelfPlay, SelfPlayConfig};
+pub use starts::Records;
 pub use thinker::{DEFAULT_VISITS, MOST_VISITS, Style};
 pub use thought::Thought;
 

@@ -4,30 +4,32 @@
 //! lead is too rough to notice the one point that a needless stone costs under territory rules. So
 //! near the end, the search's choice is held against an exact count.
 
+use std::cell::OnceCell;
+
 use tianyuan_rules::{Color, Count, Dead, Finish, Game, Move, Point, Points};
 
-use crate::search::{Line, Search, stones_on_board};
+use crate::search::{Line, Search, counted_area, stones_on_board};
 
 /// The net is sure of a point's owner beyond this share.
 const SURE: f32 = 0.8;
 /// The stones of the largest shape that is given up to fill a dead eye.
 const LARGEST_SACRIFICE: usize = 5;
 
-/// The move to make. `lines` and `ownership` are the search's.
-pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> Move {
-    let (game, best) = (search.root(), lines[0].moves[0]);
-    let end = End { game, lines, ownership };
-    let choice = match search.scoring() {
+/// The move to make, and the mover's exact lead if that is a pass which ends the game with a count
+/// that the net agrees with. `lines` and `ownership` are the search's.
+pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> (Move, Option<f32>) {
+    let (game, best, scoring) = (search.root(), lines[0].moves[0], search.scoring());
+    let end = End { game, lines, ownership, komi: scoring.komi, standing: OnceCell::new() };
+    let choice = match scoring.charges_stones {
         _ if !is_in_question(search) => best,
-        scoring if scoring.charges_stones => end.by_territory(),
-        scoring if best != Move::Pass && has_passed(game) && end.is_over_by_area(scoring.komi) => {
-            Move::Pass
-        }
-        _ => best,
+        true => end.by_territory(),
+        false if best != Move::Pass && has_passed(game) && end.is_over_by_area() => Move::Pass,
+        false => best,
     };
     match choice {
-        Move::Pass if !game.rules().remove_dead => capture_of_dead_stones(game, ownership),
-        _ => choice,
+        Move::Pass if !game.rules().remove_dead => (capture_of_dead_stones(game, ownership), None),
+        Move::Pass if has_passed(game) && end.agrees_on_the_dead() => (choice, Some(end.lead())),
+        _ => (choice, None),
     }
 }
 
@@ -83,24 +85,39 @@ struct End<'a> {
     game: &'a Game,
     lines: &'a [Line],
     ownership: &'a [f32],
+    /// As in [`Scoring`](crate::search::Scoring).
+    komi: Points,
+    standing: OnceCell<Count>,
 }
 
 impl End<'_> {
     /// Whether the count, the net and the search all agree that nothing is left.
-    fn is_over_by_area(&self, komi: Points) -> bool {
-        let (count, value, mover) =
-            (self.count(Finish::Never), self.lines[0].value, self.game.to_move());
-        let points =
-            |color| count.area[color].len() as f32 - count.group_tax[color].to_f64() as f32;
-        let lead = points(mover) - points(mover.opponent())
-            + self.sign(Color::White) * komi.to_f64() as f32;
+    fn is_over_by_area(&self) -> bool {
+        let (count, lead, value) = (self.standing(), self.lead(), self.lines[0].value);
         let is_no_worse = lead > value.lead - slack(lead) && (lead > 0.0 || value.win < -0.8);
         let agrees = |color| count.area[color].iter().all(|point| self.share(color, point) > 0.0);
         count.is_settled() && Color::BOTH.into_iter().all(agrees) && is_no_worse
     }
 
+    /// Whether the net takes the same chains for dead as the count does.
+    fn agrees_on_the_dead(&self) -> bool {
+        let dead = &self.standing().dead;
+        self.game.position().chains().all(|chain| {
+            let kept: f32 = chain.stones.iter().map(|stone| self.share(chain.color, stone)).sum();
+            chain.stones.iter().all(|stone| dead.contains(stone) == (kept < 0.0))
+        })
+    }
+
+    /// The mover's, as the game stands.
+    fn lead(&self) -> f32 {
+        let (count, mover) = (self.standing(), self.game.to_move());
+        let points = |color| counted_area(count, color);
+        let lead = (points(mover) - points(mover.opponent())).to_f64() as f32;
+        lead + self.sign(Color::White) * self.komi.to_f64() as f32
+    }
+
     fn by_territory(&self) -> Move {
-        let (mover, standing) = (self.game.to_move(), self.count(Finish::Never));
+        let (mover, standing) = (self.game.to_move(), self.standing());
         let stone = self.lines.iter().find(|line| line.moves[0] != Move::Pass);
         let pass = self.lines.iter().find(|line| line.moves[0] == Move::Pass);
         let gain = stone.zip(pass).map_or(0.0, |(stone, pass)| stone.value.lead - pass.value.lead);
@@ -118,7 +135,7 @@ impl End<'_> {
         }
         // A protective move is in the standing territory, but not in the finished one.
         let costs_a_point = |point| {
-            let territories = [(mover, &finished), (mover.opponent(), &standing)];
+            let territories = [(mover, &finished), (mover.opponent(), standing)];
             territories.iter().any(|&(color, count)| {
                 count.territory[color].contains(point) && self.share(color, point) > 0.0
             })
@@ -130,6 +147,10 @@ impl End<'_> {
         let finishing =
             own.map(|&(_, point)| point.into()).find(|&mv| self.game.check(mover, mv).is_ok());
         searched.or(finishing).unwrap_or(proof)
+    }
+
+    fn standing(&self) -> &Count {
+        self.standing.get_or_init(|| self.count(Finish::Never))
     }
 
     fn count(&self, finish: Finish) -> Count {

@@ -1,22 +1,20 @@
 //! A net that plays both sides, and keeps what a learner needs of each game.
 
+use anyhow::Context;
 use rand::{Rng, RngExt, SeedableRng};
 use serde::{Deserialize, Serialize};
-use tianyuan_rules::{Color, Game, Move, Outcome, Points, Rules, Size};
+use tianyuan_rules::{Color, Game, Move, Outcome, Rules, Size};
 use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
 
-use super::{Driver, Players, Searching, Start, Turn, opening};
+use super::starts::{Beginning, Starts};
+use super::{Driver, Players, Records, Searching, Start, Turn};
 use crate::eval::LoadedNet;
 use crate::search::{Budget, Ending, Scoring, Search, SearchConfig, Value, is_finished};
 use crate::stored_game::pack_owners;
-use crate::{MixedTerms, Random, StoredGame, Terms};
+use crate::{MixedTerms, Random, StoredGame};
 
 /// Moves in a row with a lopsided value after which a game counts as decided.
 const DECIDED_AFTER: u32 = 4;
-/// The games whose komi strays five times as far, so that the net can judge uneven ones.
-const WIDE_KOMI_SHARE: f64 = 0.1;
-/// What a handicap stone after the first is worth, in points.
-const STONE_VALUE: usize = 14;
 /// Smaller probabilities are left out of a stored target.
 const LEAST_PROBABILITY: f32 = 1e-3;
 
@@ -26,11 +24,17 @@ const LEAST_PROBABILITY: f32 = 1e-3;
 #[expect(missing_docs)]
 pub struct SelfPlayConfig {
     pub parallel_games: usize,
+    pub root: Root,
     pub simulations: u32,
     pub candidates: usize,
     pub decided_value: f64,
     pub decided_simulations: u32,
     pub decided_kept: f64,
+    pub cheap_share: f64,
+    pub cheap_visits: u32,
+    pub restart_share: f64,
+    pub record_share: f64,
+    pub record_cheap_share: f64,
     pub random_moves: usize,
     pub komi_spread: u32,
     pub keep_subtrees: bool,
@@ -38,28 +42,48 @@ pub struct SelfPlayConfig {
     pub refresh_seconds: f64,
 }
 
+/// How the root is searched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Root {
+    /// Gumbel search with sequential halving.
+    Gumbel,
+    /// PUCT with Dirichlet noise.
+    Puct,
+}
+
+/// The search that the move in hand has had.
+#[derive(Clone, Copy, PartialEq)]
+enum Searched {
+    Not,
+    Cheaply,
+    Fully,
+}
+
 /// One self-play game after another, without end.
 pub struct SelfPlay {
     /// A change applies from the next move.
     pub config: SelfPlayConfig,
-    terms: MixedTerms,
+    starts: Starts,
     search: Search,
-    has_searched: bool,
+    searched: Searched,
     /// That of the move that has just been chosen.
     value: Value,
     lopsided_moves: u32,
     record: SelfPlayGame,
+    /// Whether the game's opening is a record, whose moves are learnt as they were played.
+    is_from_record: bool,
     /// The games of a driver see a position under one symmetry, so that they can share the cache.
     symmetry_seed: u64,
     rng: Random,
 }
 
 impl SelfPlay {
-    /// One thread's games. Each draws its own terms.
+    /// One thread's games. Each draws its own terms, and may begin as one of the `records`.
     pub fn driver(
         config: SelfPlayConfig,
         search: SearchConfig,
-        terms: &MixedTerms,
+        (terms, records): (&MixedTerms, &Records),
         net: &LoadedNet,
         seed: u64,
     ) -> Driver<SelfPlay> {
@@ -67,12 +91,13 @@ impl SelfPlay {
             (Random::seed_from_u64(seed), Game::new(Size::STANDARD, Rules::default()));
         let table = |_| SelfPlay {
             config,
-            terms: terms.clone(),
+            starts: Starts::new(terms.clone(), records.clone()),
             search: Search::new(search, &empty, Scoring::default(), rng.next_u64()),
-            has_searched: false,
+            searched: Searched::Not,
             value: Value::default(),
             lopsided_moves: 0,
             record: SelfPlayGame::default(),
+            is_from_record: false,
             symmetry_seed: seed,
             rng: Random::seed_from_u64(rng.next_u64()),
         };
@@ -80,60 +105,73 @@ impl SelfPlay {
         Driver::new(tables, std::slice::from_ref(net), config.cache)
     }
 
-    /// Varies the komi, so that the net can judge uneven games. With a handicap, it is anywhere from
-    /// that of an even game to what would make up for the stones.
-    fn draw_terms(&mut self) -> SelfPlayGame {
-        let (MixedTerms { size, rules, komi, handicap }, rng) = (&self.terms, &mut self.rng);
-        let (size, rules) = (size.draw(rng), rules.draw(rng));
-        let stones = size
-            .fixed_handicap(handicap.draw(rng).min(size.max_fixed_handicap()))
-            .unwrap_or_default();
-        let widening = if rng.random_bool(WIDE_KOMI_SHARE) { 5 } else { 1 };
-        // The difference of two draws favours small changes.
-        let mut draw = || rng.random_range(0..=widening * self.config.komi_spread) as i16;
-        let change = draw() - draw();
-        let amends = rng.random_range(0..=STONE_VALUE * stones.len().saturating_sub(1)) as i16;
-        let komi = komi.draw(rng) + Points::from_halves(2 * (change + amends));
-        let handicap_stones =
-            stones.iter().filter_map(|&stone| Some(size.index(stone)? as u32)).collect();
-        SelfPlayGame { handicap_stones, ..SelfPlayGame::under(Terms { size, rules, komi }) }
-    }
-
     fn is_decided(&self) -> bool {
         self.lopsided_moves >= DECIDED_AFTER
     }
 
-    fn note_target(&mut self) {
-        let likely = self.search.policy().filter(|&(_, share)| share >= LEAST_PROBABILITY);
-        let (packed_moves, probabilities) =
-            likely.map(|(action, share)| (u32::from(action), share)).unzip();
+    fn draws(&mut self, share: f64) -> bool {
+        share > 0.0 && self.rng.random_bool(share)
+    }
+
+    fn search_fully(&mut self, game: &Game) -> Turn {
+        let SelfPlayConfig { simulations, decided_simulations, candidates, .. } = self.config;
+        let simulations = if self.is_decided() { decided_simulations } else { simulations };
+        // AlphaZero draws the first thirty moves of 19×19.
+        let samples = 12 * game.move_count() < game.size().points();
+        self.search.set_budget(match self.config.root {
+            Root::Gumbel => Budget::Gumbel { simulations, candidates },
+            Root::Puct => Budget::NoisyPuct { simulations, samples },
+        });
+        self.searched = Searched::Fully;
+        Turn::Search
+    }
+
+    fn note_search(&mut self) {
+        let (mut target, priors) = (SearchTarget::default(), self.search.priors());
+        for ((action, share), (_, prior)) in self.search.policy().zip(priors) {
+            if share >= LEAST_PROBABILITY {
+                target.packed_moves.push(action.into());
+                target.probabilities.push(share);
+                target.surprise += share * (share / prior).ln();
+            }
+        }
+        // Even a search that agrees with the net must not look like one whose surprise is not known.
+        self.note(SearchTarget { surprise: target.surprise.max(LEAST_PROBABILITY), ..target });
+    }
+
+    fn note(&mut self, target: SearchTarget) {
         let move_index = self.record.packed_moves.len() as u32;
-        self.record.targets.push(SearchTarget { move_index, packed_moves, probabilities });
+        self.record.targets.push(SearchTarget { move_index, ..target });
     }
 }
 
 impl Players for SelfPlay {
     type Finished = SelfPlayGame;
 
-    /// Draws the game's terms and its first moves, so that the net meets more than its own habits.
     fn start(&mut self) -> anyhow::Result<Option<Start>> {
-        self.record = self.draw_terms();
-        let ((game, scoring), rng) = (self.record.start()?, &mut self.rng);
-        let opening =
-            opening::inner(game.size(), rng.random_range(0..=self.config.random_moves), rng);
+        let Beginning { record, opening, is_from_record } =
+            self.starts.draw(&self.config, &mut self.rng)?;
+        let (game, scoring) = record.start()?;
         self.search.reset(&game, scoring, &[]);
-        self.lopsided_moves = 0;
+        (self.record, self.is_from_record, self.lopsided_moves) = (record, is_from_record, 0);
         let move_limit = 2 * game.size().points();
         Ok(Some(Start { game, resumes: scoring.charges_stones, opening, move_limit }))
     }
 
     fn turn(&mut self, game: &Game) -> anyhow::Result<Turn> {
-        let config = self.config;
-        if std::mem::take(&mut self.has_searched) {
-            if !self.is_decided() || self.rng.random_bool(config.decided_kept) {
-                self.note_target();
-            }
+        let (config, searched) =
+            (self.config, std::mem::replace(&mut self.searched, Searched::Not));
+        if searched != Searched::Not {
             let (mv, value) = self.search.choice();
+            // A pass that comes too soon would spoil the whole game's targets.
+            if searched == Searched::Cheaply && mv == Move::Pass {
+                return Ok(self.search_fully(game));
+            }
+            if searched == Searched::Fully
+                && (!self.is_decided() || self.draws(config.decided_kept))
+            {
+                self.note_search();
+            }
             self.value = value;
             return Ok(Turn::Play(mv));
         }
@@ -143,10 +181,15 @@ impl Players for SelfPlay {
         if !config.keep_subtrees {
             self.search.forget();
         }
-        let simulations =
-            if self.is_decided() { config.decided_simulations } else { config.simulations };
-        self.search.set_budget(Budget::Gumbel { simulations, candidates: config.candidates });
-        self.has_searched = true;
+        if !self.draws(if self.is_from_record {
+            config.record_cheap_share
+        } else {
+            config.cheap_share
+        }) {
+            return Ok(self.search_fully(game));
+        }
+        self.search.set_budget(Budget::Puct { visits: config.cheap_visits });
+        self.searched = Searched::Cheaply;
         Ok(Turn::Search)
     }
 
@@ -154,11 +197,15 @@ impl Players for SelfPlay {
         Searching { search: &mut self.search, net: 0, seed: self.symmetry_seed, leaves: 1 }
     }
 
-    fn played(&mut self, _: Color, mv: Move, _: bool) -> anyhow::Result<()> {
+    fn played(&mut self, _: Color, mv: Move, is_opening: bool) -> anyhow::Result<()> {
         let value = std::mem::take(&mut self.value);
-        self.record
-            .packed_moves
-            .extend(self.search.root().size().action(mv).map(|action| action as u32));
+        let action =
+            self.search.root().size().action(mv).context("a move is off the board")? as u32;
+        if is_opening && self.is_from_record {
+            let (packed_moves, probabilities) = (vec![action], vec![1.0]);
+            self.note(SearchTarget { packed_moves, probabilities, ..SearchTarget::default() });
+        }
+        self.record.packed_moves.push(action);
         self.record.values.push(value.win);
         self.record.leads.push(value.lead);
         let is_lopsided = f64::from(value.utility.abs()) > self.config.decided_value;
@@ -169,6 +216,9 @@ impl Players for SelfPlay {
     fn finish(&mut self, game: &Game, _: Option<Outcome>) -> anyhow::Result<SelfPlayGame> {
         let ending = Ending::of(game, self.search.scoring());
         let is_counted = ending.outcome == game.rules().outcome(ending.black_lead);
+        if self.draws(self.config.restart_share) {
+            self.starts.restart(&self.record)?;
+        }
         Ok(SelfPlayGame {
             owners: pack_owners(game.size(), &ending.area),
             black_lead: ending.black_lead.to_f64() as f32,

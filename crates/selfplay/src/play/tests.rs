@@ -1,7 +1,9 @@
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use tianyuan_rules::{Game, Move};
+use tianyuan_service::proto::SelfPlayGame;
 
 use super::contest::{Contest, Entrant};
 use super::*;
@@ -20,20 +22,90 @@ fn self_play(model: &Model, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
 }
 
 fn mixed_self_play(terms: &MixedTerms, net: &LoadedNet, seed: u64) -> Driver<SelfPlay> {
-    let config = SelfPlayConfig {
-        parallel_games: 16,
-        simulations: 4,
-        candidates: 4,
-        decided_value: 0.8,
-        decided_simulations: 2,
-        decided_kept: 0.2,
-        random_moves: 2,
-        komi_spread: 3,
-        keep_subtrees: true,
-        cache: 256,
-        refresh_seconds: 1.0,
-    };
-    SelfPlay::driver(config, SearchConfig::default(), terms, net, seed)
+    SelfPlay::driver(CONFIG, SearchConfig::default(), (terms, &Records::default()), net, seed)
+}
+
+const CONFIG: SelfPlayConfig = SelfPlayConfig {
+    parallel_games: 16,
+    root: Root::Gumbel,
+    simulations: 4,
+    candidates: 4,
+    decided_value: 0.8,
+    decided_simulations: 2,
+    decided_kept: 0.2,
+    cheap_share: 0.0,
+    cheap_visits: 1,
+    restart_share: 0.0,
+    record_share: 1.0,
+    record_cheap_share: 1.0,
+    random_moves: 2,
+    komi_spread: 3,
+    keep_subtrees: true,
+    cache: 256,
+    refresh_seconds: 1.0,
+};
+
+/// Twenty games on 7×7, one after another, in which every move with a full search is a sample.
+fn games(config: SelfPlayConfig, records: &Records) -> Vec<SelfPlayGame> {
+    let (model, search) = (Model::for_test("7", 1, 8, false), SearchConfig::default());
+    let config = SelfPlayConfig { parallel_games: 1, decided_kept: 1.0, ..config };
+    let net = LoadedNet::new(&Backend::int8(), model.clone(), 1).unwrap();
+    let mut driver = SelfPlay::driver(config, search, (&model.terms.into(), records), &net, 1);
+    std::iter::repeat_with(|| driver.round().unwrap().finished).flatten().take(20).collect()
+}
+
+#[test]
+fn cheap_moves_are_no_samples_but_every_pass_is() {
+    let games = games(SelfPlayConfig { cheap_share: 0.75, ..CONFIG }, &Records::default());
+    let moves: usize = games.iter().map(|game| game.packed_moves.len()).sum();
+    let samples: usize = games.iter().map(|game| game.targets.len()).sum();
+    assert!((0.2..0.4).contains(&(samples as f32 / moves as f32)), "{samples} of {moves}");
+    for game in games {
+        let mut passes = (0..).zip(&game.packed_moves).filter(|(_, action)| **action == 49);
+        assert!(passes.all(|(at, _)| game.targets.iter().any(|target| target.move_index == at)));
+    }
+}
+
+#[test]
+fn a_record_is_learnt_as_played_up_to_its_first_pass_or_illegal_move_and_then_played_out() {
+    let terms = Model::for_test("7", 1, 8, false).terms;
+    let record = |packed_moves| SelfPlayGame { packed_moves, ..SelfPlayGame::under(terms) };
+    let with_handicap = SelfPlayGame { handicap_stones: vec![16, 32], ..record(vec![0, 1, 2]) };
+    let records = [record(vec![24, 3, 10, 49, 11]), record(vec![24, 3, 10, 24, 11]), with_handicap];
+    for game in games(CONFIG, &Records::of(records).unwrap()) {
+        let learnt = game.targets.iter().take_while(|target| target.surprise == 0.0);
+        assert_eq!(Vec::from_iter(learnt.map(|it| &it.packed_moves[..])), [[24], [3], [10]]);
+        assert!(game.packed_moves.starts_with(&[24, 3, 10]) && game.packed_moves.len() > 20);
+        assert_eq!(game.owners.len(), 49);
+    }
+}
+
+#[test]
+fn a_restart_takes_up_the_last_game_before_its_largest_change_of_value() {
+    let games = games(SelfPlayConfig { restart_share: 1.0, ..CONFIG }, &Records::default());
+    let (first, second) = (&games[0], &games[1]);
+    let start = second.targets[0].move_index as usize;
+    assert_eq!(
+        (first.komi, &first.packed_moves[..start]),
+        (second.komi, &second.packed_moves[..start])
+    );
+    let change = |at: usize| (first.values[at] - first.values[at + 4]).abs();
+    let mut searched = first.targets[0].move_index as usize..first.values.len() - 4;
+    assert!(searched.all(|at| change(at) <= change(start)));
+}
+
+#[test]
+fn alphazeros_root_has_the_visits_as_its_target_and_varies_its_games_by_itself() {
+    let (root, simulations) = (Root::Puct, 10);
+    let config =
+        SelfPlayConfig { root, simulations, random_moves: 0, keep_subtrees: false, ..CONFIG };
+    let games = games(SelfPlayConfig { decided_value: 1.0, ..config }, &Records::default());
+    for target in games.iter().flat_map(|game| &game.targets) {
+        assert!(
+            target.probabilities.iter().all(|it| (it * 10.0 - (it * 10.0).round()).abs() < 1e-4)
+        );
+    }
+    assert!(BTreeSet::from_iter(games.iter().map(|game| game.packed_moves[0])).len() > 10);
 }
 
 #[test]
@@ -49,7 +121,7 @@ fn self_play_on_a_device_plays_the_games_that_it_plays_inline_on_any_mix_of_term
     assert!(queued.len() >= 16);
     assert!(queued.iter().all(|game| inline.contains(game)));
     let kinds = queued.iter().map(|game| (game.width, game.handicap_stones.len(), &game.rules));
-    assert_eq!(std::collections::BTreeSet::from_iter(kinds).len(), 6);
+    assert_eq!(BTreeSet::from_iter(kinds).len(), 6);
     assert!(queued.iter().all(|game| game.to_record().unwrap().replay().illegal.is_none()));
 }
 

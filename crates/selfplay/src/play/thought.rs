@@ -17,7 +17,7 @@ pub struct Thought {
     pub choice: Move,
     /// Whether the game is hopeless.
     pub would_resign: bool,
-    /// That of the best line.
+    /// That of the best line. With a pass that ends the game, its lead is the count's.
     pub value: Value,
     /// The root's.
     pub visits: u32,
@@ -33,7 +33,8 @@ impl Thought {
         let (size, visits) = (game.size(), search.visits());
         let ownership: Vec<_> =
             search.ownership().iter().map(|logit| (logit / 2.0).tanh()).collect();
-        let (choice, value) = (passing::choose(search, &lines, &ownership), lines[0].value);
+        let (choice, counted) = passing::choose(search, &lines, &ownership);
+        let value = counted.map_or(lines[0].value, |lead| Value { lead, ..lines[0].value });
         // In a handicap game White starts far behind, and expects mistakes.
         let is_late = 3 * stones_on_board(game) >= size.points();
         let is_lost = value.win < HOPELESS && value.lead < CLEARLY_BEHIND;

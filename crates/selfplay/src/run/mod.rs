@@ -28,7 +28,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 
 use lease::Lease;
-use place::in_s3;
+pub(crate) use place::in_s3;
 use store::Store;
 
 /// An open run. Threads may share it.

@@ -22,6 +22,11 @@ pub struct SearchConfig {
     pub c_visit: f64,
     /// See `c_visit`.
     pub c_scale: f64,
+    /// How far `c_puct` follows the spread of a node's utilities, from 0 for not at all to 1.
+    pub variance_scale: f64,
+    /// The share of its error that a value is corrected by, as deeper search has found that error
+    /// after the same local moves elsewhere in the tree.
+    pub subtree_bias: f64,
     /// The standard errors by which PUCT marks a move down when it chooses one. Self-play does not
     /// choose so, and a run does not store it.
     #[serde(skip_serializing)]
@@ -41,6 +46,8 @@ impl Default for SearchConfig {
             score_weight: 0.25,
             c_visit: 50.0,
             c_scale: 1.0,
+            variance_scale: 0.0,
+            subtree_bias: 0.0,
             lcb_stdevs: 3.0,
             virtual_loss: 1.0,
         }
@@ -57,6 +64,8 @@ impl SearchConfig {
             ("score_weight", self.score_weight, 0.0, 1.0),
             ("c_visit", self.c_visit, 0.0, 10_000.0),
             ("c_scale", self.c_scale, 0.0, 100.0),
+            ("variance_scale", self.variance_scale, 0.0, 1.0),
+            ("subtree_bias", self.subtree_bias, 0.0, 1.0),
             ("lcb_stdevs", self.lcb_stdevs, 0.0, 100.0),
             ("virtual_loss", self.virtual_loss, 0.01, 100.0),
         ] {

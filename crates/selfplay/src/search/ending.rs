@@ -1,7 +1,9 @@
 //! How the search keeps games short. These are its own choices, not rules of Go: it plays no move
 //! inside a pass-alive area, does not pass early, and stops once those areas cover the board.
 
-use tianyuan_rules::{ByColor, Color, Counting, Dead, Game, Move, Outcome, PointSet, Points, Size};
+use tianyuan_rules::{
+    ByColor, Color, Count, Counting, Dead, Game, Move, Outcome, PointSet, Points, Size,
+};
 
 use super::scoring::{Scoring, whole};
 
@@ -96,8 +98,10 @@ fn taxes(game: &Game, area: &ByColor<PointSet>) -> ByColor<Points> {
     };
     let dead = Dead::Chains(Color::BOTH.into_iter().flat_map(dead).collect());
     let count = game.count(Points::ZERO, 0, &dead).expect("those are stones");
-    ByColor::from_fn(|color| {
-        let uncounted = count.area[color].len().saturating_sub(count.owners.stones(color).len());
-        count.group_tax[color] + whole(uncounted)
-    })
+    ByColor::from_fn(|color| whole(count.area[color].len()) - counted_area(&count, color))
+}
+
+/// A side's area in a count, less its group tax and any eyes in seki that its rules leave out.
+pub fn counted_area(count: &Count, color: Color) -> Points {
+    whole(count.area[color].len().min(count.owners.stones(color).len())) - count.group_tax[color]
 }

@@ -19,11 +19,13 @@
 //! # anyhow::Ok(())
 //! ```
 
+mod bias;
 mod config;
 mod ending;
 mod gumbel;
 mod halving;
 mod leaves;
+mod noisy;
 mod puct;
 mod scoring;
 mod summary;
@@ -31,7 +33,7 @@ mod tree;
 mod value;
 
 pub use config::SearchConfig;
-pub use ending::{Ending, is_finished, stones_on_board};
+pub use ending::{Ending, counted_area, is_finished, stones_on_board};
 pub use leaves::{Leaf, LeafId};
 pub use scoring::Scoring;
 pub use summary::Line;
@@ -43,6 +45,7 @@ use tianyuan_rules::{Game, IllegalMove, Move};
 
 use halving::Halving;
 use leaves::Leaves;
+use noisy::NoisyRoot;
 use tree::{Descent, Tree};
 
 /// A tree of so many edges takes 256 MiB, and stops growing.
@@ -59,6 +62,13 @@ pub enum Budget {
         simulations: u32,
         /// The moves, sampled from the prior, that share them.
         candidates: usize,
+    },
+    /// PUCT with Dirichlet noise at the root, for self-play as AlphaZero has it.
+    NoisyPuct {
+        /// The visits below the root, beside those of a kept subtree.
+        simulations: u32,
+        /// Whether the move is drawn by its visits, and is not the most visited.
+        samples: bool,
     },
     /// PUCT, for the best move that it can find.
     Puct {
@@ -92,7 +102,9 @@ pub struct Search {
     /// Memory for the next tree.
     spare: Tree,
     halving: Halving,
-    is_halving: bool,
+    noisy: NoisyRoot,
+    /// Whether the root's noise has been drawn for this budget.
+    has_noise: bool,
     /// Root actions that are left alone.
     avoided: Vec<u16>,
     /// The net's logits at the root. A kept subtree has none until it asks again.
@@ -115,7 +127,8 @@ impl Search {
             tree: Tree::default(),
             spare: Tree::default(),
             halving: Halving::default(),
-            is_halving: false,
+            noisy: NoisyRoot::default(),
+            has_noise: false,
             avoided: Vec::new(),
             ownership: None,
             leaves: Leaves::default(),
@@ -157,7 +170,7 @@ impl Search {
 
     /// Says how far to search from now on.
     pub fn set_budget(&mut self, budget: Budget) {
-        (self.budget, self.is_halving) = (budget, false);
+        (self.budget, self.has_noise) = (budget, false);
     }
 
     /// Searches until it needs an evaluation, or has spent its budget.
@@ -171,7 +184,7 @@ impl Search {
             && let Some(edge) = self.next_root_edge()
         {
             match self.tree.descend(edge, &mut self.path, &self.config) {
-                Descent::Terminal(value) => self.tree.back_up(&self.path, value),
+                Descent::Terminal(value) => self.tree.back_up(&self.path, value, &self.config),
                 Descent::Collision => self.tree.collide(&self.path),
                 Descent::Unexpanded => {
                     if let Some((id, scoring)) = self.open_leaf() {
@@ -199,7 +212,8 @@ impl Search {
         let scale = (self.config.policy_temperature as f32).recip();
         let logit = |&action: &u16| (action, scale * evaluation.logits[usize::from(action)]);
         self.tree.remove_virtual_loss(&leaf.path);
-        self.tree.expand(&leaf.path, value, leaf.actions.iter().map(logit));
+        self.tree.expand(&leaf.path, value, leaf.pattern, leaf.actions.iter().map(logit));
+        self.tree.back_up(&leaf.path, value, &self.config);
     }
 
     /// The leaves that wait for their answers.
@@ -210,12 +224,13 @@ impl Search {
     fn leave_root(&mut self) {
         self.avoided.clear();
         self.leaves.clear();
-        (self.ownership, self.is_halving) = (None, false);
+        (self.ownership, self.has_noise) = (None, false);
     }
 
     fn hand_out_root(&mut self) -> Step<'_> {
         let (id, leaf) = self.leaves.add();
         leaf.path.clear();
+        leaf.pattern = None;
         ending::list_actions(&self.root, &self.root.pass_alive(), &mut leaf.actions);
         leaf.actions.retain(|action| !self.avoided.contains(action));
         if leaf.actions.is_empty() {
@@ -236,32 +251,43 @@ impl Search {
         let alive = (is_reached && !ending::has_stopped(game)).then(|| game.pass_alive());
         let Some(alive) = alive.filter(|alive| !ending::covers_board(alive, size)) else {
             let (win, lead) = Ending::of(game, scoring).for_side(game.to_move());
-            self.tree.expand(&self.path, self.config.value(win, lead, size), std::iter::empty());
+            let value = self.config.value(win, lead, size);
+            self.tree.expand(&self.path, value, None, std::iter::empty());
+            self.tree.back_up(&self.path, value, &self.config);
             return None;
         };
         let (id, leaf) = self.leaves.add();
         ending::list_actions(game, &alive, &mut leaf.actions);
+        leaf.pattern = (self.config.subtree_bias > 0.0).then(|| bias::pattern(game)).flatten();
         self.tree.add_virtual_loss(&self.path);
         std::mem::swap(&mut leaf.path, &mut self.path);
         Some((id, scoring))
     }
 
+    fn next_by_puct(&self, visits: u32) -> Option<usize> {
+        let (reached, out) = (self.visits(), self.leaves.out() as u32);
+        // A small tree knows too little to choose many leaves well.
+        let has_room = out <= reached / 2 && self.tree.edges.len() < MOST_EDGES;
+        let (edges, utility) = (self.tree.edges_of(0), self.tree.value(0).utility);
+        (reached + out < visits && has_room).then(|| puct::select(edges, utility, &self.config))
+    }
+
     fn next_root_edge(&mut self) -> Option<usize> {
         match self.budget {
             Budget::Gumbel { simulations, candidates } => {
-                if !std::mem::replace(&mut self.is_halving, true) {
+                if !std::mem::replace(&mut self.has_noise, true) {
                     self.halving.start(&self.tree, simulations, candidates, &mut self.rng);
                 }
                 self.halving.next(&self.tree, &self.config)
             }
-            Budget::Puct { visits } => {
-                let (reached, out) = (self.visits(), self.leaves.out() as u32);
-                // A small tree knows too little to choose many leaves well.
-                let has_room = out <= reached / 2 && self.tree.edges.len() < MOST_EDGES;
-                let (edges, utility) = (self.tree.edges_of(0), self.tree.value(0).utility);
-                (reached + out < visits && has_room)
-                    .then(|| puct::select(edges, utility, &self.config))
+            Budget::NoisyPuct { simulations, .. } => {
+                if !std::mem::replace(&mut self.has_noise, true) {
+                    let visits = self.visits() + simulations;
+                    self.noisy = NoisyRoot::start(&mut self.tree, visits, &mut self.rng);
+                }
+                self.next_by_puct(self.noisy.visits)
             }
+            Budget::Puct { visits } => self.next_by_puct(visits),
             Budget::Pass { visits } => {
                 let (place, last) = self.tree.edges_of(0).iter().enumerate().next_back()?;
                 let is_pass = usize::from(last.action) == self.root.size().points();

@@ -3,7 +3,7 @@
 use tianyuan_rules::{Game, Move};
 
 use super::tree::Edge;
-use super::{Budget, Scoring, Search, Value, puct};
+use super::{Budget, Scoring, Search, Value, noisy, puct};
 
 /// A root move, for the side that makes it.
 pub struct Line {
@@ -53,6 +53,7 @@ impl Search {
     pub fn choice(&self) -> (Move, Value) {
         let best = &self.tree.edges[match self.budget {
             Budget::Gumbel { .. } => self.halving.best(),
+            Budget::NoisyPuct { samples, .. } => self.noisy.choice(self.tree.edges_of(0), samples),
             Budget::Puct { .. } | Budget::Pass { .. } => {
                 puct::ranked(self.tree.edges_of(0), &self.config)[0]
             }
@@ -60,10 +61,22 @@ impl Search {
         (self.move_of(best), self.value_of(best))
     }
 
-    /// The root's actions with their improved probabilities: the target to train the policy on.
-    pub fn policy(&self) -> impl Iterator<Item = (u16, f32)> {
-        let (edges, completion) = (self.tree.edges_of(0), self.tree.completion(0, &self.config));
-        edges.iter().map(|edge| edge.action).zip(completion.improved_policy(edges))
+    /// The root's actions with the target to train the policy on: Gumbel search's improved policy, or
+    /// else the shares of the visits.
+    pub fn policy(&self) -> impl Iterator<Item = (u16, f32)> + use<'_> {
+        let edges = self.tree.edges_of(0);
+        let shares: Vec<f32> = match self.budget {
+            Budget::Gumbel { .. } => {
+                self.tree.completion(0, &self.config).improved_policy(edges).collect()
+            }
+            _ => noisy::visit_shares(edges).collect(),
+        };
+        edges.iter().map(|edge| edge.action).zip(shares)
+    }
+
+    /// The root's actions with their priors.
+    pub fn priors(&self) -> impl Iterator<Item = (u16, f32)> {
+        self.tree.edges_of(0).iter().map(|edge| (edge.action, edge.prior))
     }
 
     /// Whether so many more visits could not make another move the most visited.

@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use super::bias::{Bias, Errors};
 use super::gumbel::Completion;
 use super::{SearchConfig, Value, puct};
 
@@ -28,6 +29,7 @@ struct Node {
     /// None at the end of the game.
     edges: Range<usize>,
     value: Value,
+    bias: Bias,
 }
 
 /// Where a descent ends.
@@ -48,12 +50,14 @@ pub struct Tree {
     /// The paths of the collisions since the last answer, end to end, and their number.
     collided: Vec<usize>,
     collisions: usize,
+    errors: Errors,
 }
 
 impl Tree {
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.edges.clear();
+        self.errors.clear();
         self.collided.clear();
         self.collisions = 0;
     }
@@ -99,7 +103,9 @@ impl Tree {
     fn copy_node(&mut self, source: &Tree, node: usize) {
         let start = self.edges.len();
         self.edges.extend_from_slice(source.edges_of(node));
-        self.nodes.push(Node { edges: start..self.edges.len(), value: source.value(node) });
+        let Node { value, bias, .. } = source.nodes[node];
+        self.errors.adopt(bias);
+        self.nodes.push(Node { edges: start..self.edges.len(), value, bias });
     }
 
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.
@@ -148,11 +154,12 @@ impl Tree {
         self.collisions = 0;
     }
 
-    /// Adds the node at the end of a path, with each action's logit.
+    /// Adds the node at the end of a path, with each action's logit. It must then be backed up.
     pub fn expand(
         &mut self,
         path: &[usize],
         value: Value,
+        pattern: Option<u64>,
         logits: impl Iterator<Item = (u16, f32)>,
     ) {
         let start = self.edges.len();
@@ -166,17 +173,29 @@ impl Tree {
         if let Some(&last) = path.last() {
             self.edges[last].child = self.nodes.len() as u32;
         }
-        self.nodes.push(Node { edges: start..self.edges.len(), value });
-        self.back_up(path, value);
+        self.nodes.push(Node { edges: start..self.edges.len(), value, bias: Bias::of(pattern) });
     }
 
     /// Counts a visit along a path. `value` is for the side to move at its end.
-    pub fn back_up(&mut self, path: &[usize], mut value: Value) {
+    pub fn back_up(&mut self, path: &[usize], mut value: Value, config: &SearchConfig) {
+        // The changes in the corrections of the nodes below.
+        let mut change = 0.0;
         for &edge in path.iter().rev() {
-            value = -value;
-            self.edges[edge].visits += 1;
-            self.edges[edge].total += value;
-            self.edges[edge].squares += value.utility * value.utility;
+            (value, change) = (-value, -change);
+            let edge = &mut self.edges[edge];
+            edge.visits += 1;
+            edge.total += value;
+            edge.squares += value.utility * value.utility;
+            if config.subtree_bias > 0.0 {
+                let Node { value: own, bias, .. } = &mut self.nodes[edge.child as usize];
+                let found = -(edge.total.utility + change) - bias.correction;
+                let errors = found - own.utility * edge.visits as f32;
+                change -=
+                    self.errors.update(bias, errors, edge.visits - 1, config.subtree_bias as f32);
+                // The mean moves, and the variance stays.
+                edge.squares += change * (2.0 * edge.total.utility + change) / edge.visits as f32;
+                edge.total.utility += change;
+            }
         }
     }
 }

@@ -125,7 +125,7 @@ pub fn profile_learner(
     replay.add(made_up_samples(encoder, size, 1024));
     let mut measure = |time| {
         let (start, mut samples, mut loading) = (Instant::now(), 0.0, Duration::ZERO);
-        let loaded = learner.loader().load(&replay.draw(batch, &mut rng));
+        let loaded = learner.loader().load(replay.draw(batch, &mut rng));
         while samples == 0.0 || start.elapsed() < time {
             learner.step(&loaded, 0.0, cores)?;
             samples += batch as f64;
@@ -135,7 +135,7 @@ pub fn profile_learner(
         let (trained, mut drawn) = (samples / start.elapsed().as_secs_f64(), 0.0);
         while drawn == 0.0 || loading < time / 10 {
             let start = Instant::now();
-            drop(learner.loader().load(&replay.draw(batch, &mut rng)));
+            drop(learner.loader().load(replay.draw(batch, &mut rng)));
             (drawn, loading) = (drawn + batch as f64, loading + start.elapsed());
         }
         let loaded_per_second = (drawn / loading.as_secs_f64()).round();

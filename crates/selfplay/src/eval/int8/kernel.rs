@@ -5,11 +5,11 @@
 
 use fearless_simd::Level;
 
+use super::lanes::{LANES, Lanes};
+use super::quantized::Filter;
 #[cfg(target_arch = "x86_64")]
 use super::x86;
 
-/// The output channels that one pass makes.
-pub const LANES: usize = 16;
 /// The largest activation. Twice as much would leave AVX2 too little room.
 pub const MOST_ACTIVE: f32 = 127.0;
 
@@ -33,11 +33,62 @@ pub struct Padded<'a> {
     pub rows: usize,
 }
 
-/// `weights` are `[row of the window][column and quad]`, so each row is one run in both operands.
-pub fn convolve(level: Level, input: Padded<'_>, weights: &[Taps], sums: &mut [[i32; LANES]]) {
+/// The points that one call works on, so that their sums stay in the nearest cache.
+const SPAN: usize = 54;
+/// The most filters that one call works on. Each input that it loads then serves them all.
+const MOST_FILTERS: usize = 3;
+
+/// Room for the sums of one call.
+pub type Sums = [[Lanes<i32>; SPAN]; MOST_FILTERS];
+
+/// Hands `take` a filter's place, and its sums for some points from one on, until it has had them all.
+#[inline(always)]
+pub fn convolve_all(
+    level: Level,
+    input: Padded<'_>,
+    filters: &[Filter],
+    sums: &mut Sums,
+    mut take: impl FnMut(usize, usize, &[Lanes<i32>]),
+) {
+    let at_once = if filters.len().is_multiple_of(MOST_FILTERS) { MOST_FILTERS } else { 2 };
+    for (first, filters) in (0..).step_by(at_once).zip(filters.chunks(at_once)) {
+        for (start, windows) in (0..).step_by(SPAN).zip(input.windows.chunks(SPAN)) {
+            convolve_some(level, Padded { windows, ..input }, filters, sums);
+            for (filter, sums) in (first..first + filters.len()).zip(&*sums) {
+                take(filter, start, &sums[..windows.len()]);
+            }
+        }
+    }
+}
+
+fn convolve_some(level: Level, input: Padded<'_>, filters: &[Filter], sums: &mut Sums) {
     #[cfg(target_arch = "x86_64")]
     if let Some(avx512) = level.as_avx512() {
-        return x86::with_vnni(avx512, input, weights, sums);
+        // As many points at once as leave every total in a register.
+        let [x, y, z] = sums.each_mut().map(|sums| &mut sums[..]);
+        match filters {
+            [a, b] => return x86::with_vnni::<2, 9>(avx512, input, [&a.taps, &b.taps], [x, y]),
+            [a, b, c] => {
+                return x86::with_vnni::<3, 6>(
+                    avx512,
+                    input,
+                    [&a.taps, &b.taps, &c.taps],
+                    [x, y, z],
+                );
+            }
+            _ => {}
+        }
+    }
+    for (filter, sums) in filters.iter().zip(sums) {
+        convolve(level, input, &filter.taps, &mut sums[..input.windows.len()]);
+    }
+}
+
+/// `weights` are `[row of the window][column and quad]`, so each row is one run in both operands.
+fn convolve(level: Level, input: Padded<'_>, weights: &[Taps], sums: &mut [Lanes<i32>]) {
+    #[cfg(target_arch = "x86_64")]
+    if let Some(avx512) = level.as_avx512() {
+        return x86::with_vnni::<1, 9>(avx512, input, [weights], [sums]);
     } else if let Some(avx2) = level.as_avx2() {
         if !x86::with_avx512bw(input, weights, sums) {
             x86::with_avx2(avx2, input, weights, sums);
@@ -46,7 +97,7 @@ pub fn convolve(level: Level, input: Padded<'_>, weights: &[Taps], sums: &mut [[
     }
     let _ = level;
     for (sum, &window) in sums.iter_mut().zip(input.windows) {
-        *sum = [0; LANES];
+        *sum = Lanes::default();
         for (row, weights) in weights.chunks_exact(weights.len() / input.rows).enumerate() {
             for (quad, taps) in input.quads[window + row * input.stride..].iter().zip(weights) {
                 for (sum, taps) in sum.iter_mut().zip(taps.0.as_chunks::<4>().0) {
@@ -64,11 +115,11 @@ mod tests {
     use super::*;
 
     /// The plain sums, and then those of each kernel that this machine can run.
-    fn sums(quads: &[Quad], weights: &[Taps], rows: usize) -> Vec<[[i32; LANES]; 11]> {
+    fn sums(quads: &[Quad], weights: &[Taps], rows: usize) -> Vec<[Lanes<i32>; 11]> {
         let windows: Vec<usize> = (0..11).map(|point| 4 * point).collect();
         let (input, mut all) = (Padded { quads, stride: 200, windows: &windows, rows }, Vec::new());
-        let mut add = |kernel: &dyn Fn(&mut [[i32; LANES]]) -> bool| {
-            let mut sums = [[1; LANES]; 11];
+        let mut add = |kernel: &dyn Fn(&mut [Lanes<i32>]) -> bool| {
+            let mut sums = [Lanes([1; LANES]); 11];
             all.extend(kernel(&mut sums).then_some(sums));
         };
         for level in [Level::baseline(), Level::new()] {
@@ -102,9 +153,37 @@ mod tests {
     }
 
     #[test]
+    fn several_filters_at_once_give_the_sums_of_each() {
+        let mut rng = crate::Random::seed_from_u64(1);
+        let quads = Vec::from_iter((0..900).map(|_| [0; 4].map(|_| rng.random_range(0..24))));
+        let windows = Vec::from_iter((0..70).map(|point| 4 * point));
+        let input = Padded { quads: &quads, stride: 290, windows: &windows, rows: 3 };
+        let mut taps = || Taps([0; 64].map(|_| rng.random_range(-127..=127)));
+        let mut filter = |()| Filter {
+            taps: [(); 36].map(|()| taps()).into(),
+            scale: Lanes::default(),
+            bias: Lanes::default(),
+        };
+        let filters = [(); 6].map(&mut filter);
+        for filters in [&filters[..], &filters[..5]] {
+            let mut found = vec![Vec::new(); filters.len()];
+            let room = &mut [[Lanes::default(); _]; _];
+            convolve_all(Level::new(), input, filters, room, |at, start, sums| {
+                assert_eq!(start, found[at].len());
+                found[at].extend_from_slice(sums);
+            });
+            for (filter, found) in filters.iter().zip(found) {
+                let mut plain = [Lanes::default(); 70];
+                convolve(Level::baseline(), input, &filter.taps, &mut plain);
+                assert_eq!(found, plain);
+            }
+        }
+    }
+
+    #[test]
     fn the_largest_sums_saturate_and_never_wrap() {
         for sums in sums(&[[127; 4]; 600], &[Taps([-127; 64]); 36], 3) {
-            assert!(sums.as_flattened().iter().all(|&sum| sum <= -6 * 32_768));
+            assert!(sums.iter().flat_map(|lanes| lanes.0).all(|sum| sum <= -6 * 32_768));
         }
     }
 }

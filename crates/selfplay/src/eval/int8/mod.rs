@@ -1,7 +1,10 @@
-//! Inference on a CPU, tuned for small nets. tch is the reference that it is held to.
+//! A net on a CPU, with 8-bit convolutions, tuned for small nets. tch is the reference that it is held to.
 
+#[cfg(feature = "torch")]
+pub mod backward;
 mod grid;
 mod kernel;
+mod lanes;
 mod pass;
 mod quantized;
 mod rounding;
@@ -13,7 +16,6 @@ pub use quantized::Quantized;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use fearless_simd::{Level, dispatch};
 use tianyuan_rules::Size;
 
 use super::{Batch, Network, Weights};
@@ -22,7 +24,7 @@ use pass::Pass;
 /// Whether this machine has the instructions that make it faster than tch.
 pub fn is_quick_here() -> bool {
     #[cfg(target_arch = "x86_64")]
-    return Level::new().as_avx2().is_some();
+    return fearless_simd::Level::new().as_avx2().is_some();
     #[cfg(not(target_arch = "x86_64"))]
     return false;
 }
@@ -42,7 +44,8 @@ impl Network for Int8Network {
             let length = Batch::row_length(inputs.size);
             outputs.resize(inputs.len() * length, 0.0);
             for (index, row) in outputs.chunks_exact_mut(length).enumerate() {
-                dispatch!(Level::new(), simd => pass.run(simd, net, inputs, index, row));
+                pass.load(inputs, index);
+                pass.run(net, &net.layers, (inputs, index), row);
             }
         }
         Ok(())

@@ -1,38 +1,44 @@
 //! Runs a net's layers on one position, with 8-bit convolutions. The maps stay in fp32.
 
-use fearless_simd::{f32x16, prelude::*};
+use fearless_simd::{Level, dispatch, f32x16, prelude::*};
 use tianyuan_rules::Size;
 
 use super::grid::Grid;
-use super::kernel::LANES;
-use super::quantized::{Lanes, PointWeights, Quantized};
+use super::kernel::Sums;
+use super::lanes::{LANES, Lanes};
+use super::quantized::{PointWeights, Quantized};
 use crate::features::{Inputs, TERMS};
 use crate::model::{LEAST_POWER, LEAST_VARIANCE, Layer, Map, lead_unit};
 
 /// The memory of a pass over one size of board, with maps of some widths.
 pub struct Pass {
-    size: Size,
+    pub size: Size,
     widths: Vec<usize>,
     /// Each is `[lanes of channels][point]`. The input has only its grid.
-    maps: Vec<Vec<Lanes>>,
-    grids: Vec<Grid>,
-    sums: Vec<[i32; LANES]>,
-    vector: Vec<f32>,
+    pub maps: Vec<Vec<Lanes>>,
+    pub grids: Vec<Grid>,
+    pub sums: Box<Sums>,
+    pub vector: Vec<f32>,
     spare: Vec<f32>,
+    /// The lead that the ownership adds up to, and its standard deviation, both in the net's unit.
+    counted: f32,
+    pub deviation: f32,
 }
 
 impl Pass {
     pub fn new(size: Size, net: &Quantized) -> Pass {
-        let map = |width: &usize| vec![[0.0; LANES]; width.div_ceil(LANES) * size.points()];
-        let grid = |map| Grid::new(size, net.padded_width(Map(map)));
+        let map = |width: &usize| vec![Lanes::default(); width.div_ceil(LANES) * size.points()];
+        let grid = |map| Grid::new(size, net.padded_width(Map(map)), 0);
         Pass {
             size,
             widths: net.widths.clone(),
             maps: net.widths.iter().map(map).collect(),
             grids: (0..net.widths.len()).map(grid).collect(),
-            sums: vec![[0; LANES]; size.points()],
+            sums: Box::new([[Lanes::default(); _]; _]),
             vector: Vec::new(),
             spare: Vec::new(),
+            counted: 0.0,
+            deviation: 1.0,
         }
     }
 
@@ -40,23 +46,37 @@ impl Pass {
         self.widths == net.widths
     }
 
-    /// Writes the row of outputs of the position at `index`.
+    /// Takes the position at `index`.
+    pub fn load(&mut self, inputs: &Inputs, index: usize) {
+        let values = self.size.points() * self.widths[Map::INPUT.0];
+        self.grids[Map::INPUT.0].load(&inputs.planes[index * values..][..values]);
+    }
+
+    /// Runs some of the net's layers on the position that it has loaded. They write its row of outputs.
+    pub fn run(
+        &mut self,
+        net: &Quantized,
+        layers: &[Layer],
+        at: (&Inputs, usize),
+        row: &mut [f32],
+    ) {
+        dispatch!(Level::new(), simd => self.run_with(simd, net, layers, at, row));
+    }
+
     #[inline(always)]
-    pub fn run<S: Simd>(
+    fn run_with<S: Simd>(
         &mut self,
         simd: S,
         net: &Quantized,
-        inputs: &Inputs,
-        index: usize,
+        layers: &[Layer],
+        (inputs, index): (&Inputs, usize),
         row: &mut [f32],
     ) {
-        let Pass { size, widths, maps, grids, sums, vector, spare } = self;
-        let (points, values) = (size.points(), size.points() * widths[Map::INPUT.0]);
-        grids[Map::INPUT.0].load(&inputs.planes[index * values..][..values]);
+        let Pass { size, widths, maps, grids, sums, vector, spare, counted, deviation } = self;
+        let points = size.points();
         let (logits, rest) = row.split_at_mut(points);
         let (scalars, ownership) = rest.split_at_mut(3);
-        let (mut counted, mut variance) = (0.0, LEAST_VARIANCE);
-        for layer in &net.layers {
+        for layer in layers {
             match *layer {
                 Layer::Convolution(affine, from, to) | Layer::Residual(affine, from, to) => {
                     if from != Map::INPUT {
@@ -77,37 +97,30 @@ impl Pass {
                     net.linear(affine).apply(vector, spare);
                     std::mem::swap(vector, spare);
                 }
-                Layer::GlobalBias(map) => {
-                    spare.clone_from(vector);
-                    spare.resize(vector.len().next_multiple_of(LANES), 0.0);
-                    add_bias(simd, spare, points, &mut maps[map.0]);
-                }
+                Layer::GlobalBias(map) => add_bias(simd, vector, points, &mut maps[map.0]),
                 Layer::ChainSum(map, channels) => {
-                    let heads = &inputs.chain_heads[index * points..][..points];
-                    let scales = &inputs.chain_scales[index * points..][..points];
-                    let groups = maps[map.0].chunks_exact_mut(points);
-                    for (first, group) in (0..channels).step_by(LANES).zip(groups) {
-                        sum_over_chains(simd, heads, scales, channels - first, group);
-                    }
+                    sum_over_chains(simd, (inputs, index), channels, 0.0, &mut maps[map.0]);
                 }
                 Layer::RmsNorm(map, size) => {
-                    normalize(simd, size, widths[map.0] * points, &mut maps[map.0]);
+                    let gain = norm_gain(simd, size, widths[map.0] * points, &maps[map.0]);
+                    for lanes in &mut maps[map.0] {
+                        (f32x16::from_slice(simd, lanes) * gain).store_slice(lanes);
+                    }
                 }
                 Layer::PointHead(affine, map) => {
-                    let [policy, owner] = net.point_weights(affine);
+                    let [policy, owner, _] = net.point_weights(affine);
                     weigh_points(simd, policy, &maps[map.0], logits);
                     weigh_points(simd, owner, &maps[map.0], ownership);
                 }
                 Layer::CountLead => {
-                    let (area, doubt) = count(simd, ownership);
-                    counted = (area + inputs.komi[index]) / lead_unit(*size);
-                    variance += doubt;
-                    vector.push(counted);
+                    let ((area, doubt), unit) = (count(simd, ownership), lead_unit(*size));
+                    *counted = (area + inputs.komi[index]) / unit;
+                    *deviation = (LEAST_VARIANCE + doubt).sqrt() / unit;
+                    vector.push(*counted);
                 }
                 Layer::ValueHead(correction) => {
-                    let lead = correction * vector[2] + counted;
-                    let win = vector[1] + lead * lead_unit(*size) / variance.sqrt();
-                    scalars.copy_from_slice(&[vector[0], win, lead]);
+                    let lead = correction * vector[2] + *counted;
+                    scalars.copy_from_slice(&[vector[0], vector[1] + lead / *deviation, lead]);
                 }
                 Layer::Watch(_) => {}
             }
@@ -128,58 +141,59 @@ fn mean_of_positive<S: Simd>(simd: S, map: &[Lanes], points: usize, means: &mut 
 }
 
 #[inline(always)]
-fn add_bias<S: Simd>(simd: S, bias: &[f32], points: usize, map: &mut [Lanes]) {
-    for (bias, group) in bias.chunks_exact(LANES).zip(map.chunks_exact_mut(points)) {
-        let bias = f32x16::from_slice(simd, bias);
+pub fn add_bias<S: Simd>(simd: S, bias: &[f32], points: usize, map: &mut [Lanes]) {
+    for (bias, group) in bias.chunks(LANES).zip(map.chunks_exact_mut(points)) {
+        let bias = f32x16::from_slice(simd, &Lanes::padded(bias));
         for lanes in group {
             (f32x16::from_slice(simd, lanes) + bias).store_slice(lanes);
         }
     }
 }
 
-/// Gives the first channels of each stone their positive parts' sum over its chain.
+/// Gives the first channels of each stone their sum over its chain. No value counts as under `least`.
 #[inline(always)]
-fn sum_over_chains<S: Simd>(
+pub fn sum_over_chains<S: Simd>(
     simd: S,
-    heads: &[i16],
-    scales: &[f32],
+    (inputs, index): (&Inputs, usize),
     channels: usize,
-    points: &mut [Lanes],
+    least: f32,
+    map: &mut [Lanes],
 ) {
-    let chosen: Lanes = std::array::from_fn(|lane| f32::from(lane < channels));
-    let chosen = f32x16::from_slice(simd, &chosen);
-    // A chain's head comes before its other stones, so it can hold their sum.
-    for (at, &head) in heads.iter().enumerate() {
-        let own = f32x16::from_slice(simd, &points[at]).max(0.0);
-        own.store_slice(&mut points[at]);
-        if head as usize != at {
-            let sum = &mut points[head as usize];
-            own.mul_add(chosen, f32x16::from_slice(simd, sum)).store_slice(sum);
+    let count = inputs.size.points();
+    let heads = &inputs.chain_heads[index * count..][..count];
+    let scales = &inputs.chain_scales[index * count..][..count];
+    for (first, points) in (0..channels).step_by(LANES).zip(map.chunks_exact_mut(count)) {
+        let chosen = f32x16::from_fn(simd, |lane| f32::from(first + lane < channels));
+        // A chain's head comes before its other stones, so it can hold their sum.
+        for (at, &head) in heads.iter().enumerate() {
+            let own = f32x16::from_slice(simd, &points[at]).max(least);
+            own.store_slice(&mut points[at]);
+            if head as usize != at {
+                let sum = &mut points[head as usize];
+                own.mul_add(chosen, f32x16::from_slice(simd, sum)).store_slice(sum);
+            }
         }
-    }
-    for (at, (&head, &scale)) in heads.iter().zip(scales).enumerate().rev() {
-        let own = f32x16::from_slice(simd, &points[at]);
-        let sum = f32x16::from_slice(simd, &points[head as usize]) * scale;
-        (sum - own).mul_add(chosen, own).store_slice(&mut points[at]);
+        for (at, (&head, &scale)) in heads.iter().zip(scales).enumerate().rev() {
+            let own = f32x16::from_slice(simd, &points[at]);
+            let sum = f32x16::from_slice(simd, &points[head as usize]) * scale;
+            (sum - own).mul_add(chosen, own).store_slice(&mut points[at]);
+        }
     }
 }
 
-/// `values` leaves out the padding, which is zero.
+/// What gives a map this root mean square. `values` leaves out the padding, which is zero.
 #[inline(always)]
-fn normalize<S: Simd>(simd: S, size: f32, values: usize, map: &mut [Lanes]) {
+pub fn norm_gain<S: Simd>(simd: S, size: f32, values: usize, map: &[Lanes]) -> f32 {
     let mut power = f32x16::splat(simd, 0.0);
-    for lanes in &*map {
+    for lanes in map {
         let active = f32x16::from_slice(simd, lanes).max(0.0);
         power = active.mul_add(active, power);
     }
-    let gain = size / (power.reduce_sum() / values as f32 + LEAST_POWER).sqrt();
-    for lanes in map {
-        (f32x16::from_slice(simd, lanes) * gain).store_slice(lanes);
-    }
+    size / (power.reduce_sum() / values as f32 + LEAST_POWER).sqrt()
 }
 
 #[inline(always)]
-fn weigh_points<S: Simd>(simd: S, head: &PointWeights, map: &[Lanes], outputs: &mut [f32]) {
+pub fn weigh_points<S: Simd>(simd: S, head: &PointWeights, map: &[Lanes], outputs: &mut [f32]) {
     let points = outputs.len();
     for (point, output) in outputs.iter_mut().enumerate() {
         let mut sum = f32x16::splat(simd, 0.0);

@@ -1,10 +1,9 @@
 //! A model's weights, laid out for the int8 path. Channels are padded with zeros to whole lanes.
 
-use super::kernel::{LANES, Taps};
-use super::rounding::round_balanced;
-use crate::model::{Affine, Array, Graph, Layer, Map, Model};
-
-pub type Lanes = [f32; LANES];
+use super::kernel::Taps;
+use super::lanes::{LANES, Lanes};
+use super::rounding::Rounding;
+use crate::model::{Affine, Array, Graph, Layer, Map, Model, Parameter};
 
 /// [`LANES`] output channels of a convolution, each with its own scale.
 pub struct Filter {
@@ -30,8 +29,8 @@ pub struct PointWeights {
 enum Prepared {
     Filters(Vec<Filter>),
     Linear(Linear),
-    /// For the policy and the ownership. Only training reads the reply.
-    Points([PointWeights; 2]),
+    /// For the policy, the ownership and the reply.
+    Points([PointWeights; 3]),
 }
 
 pub struct Quantized {
@@ -43,16 +42,35 @@ pub struct Quantized {
 
 impl Quantized {
     pub fn of(model: &Model) -> Quantized {
-        let Graph { layers, widths, parameters, .. } = model.graph();
-        let planes = widths[Map::INPUT.0];
+        let graph = model.graph();
+        let reorder = |(parameter, array): (&Parameter, &Array)| {
+            let mut values = vec![0.0; array.values.len()];
+            for (index, &value) in array.values.iter().enumerate() {
+                values[parameter.channels_last(index)] = value;
+            }
+            values
+        };
+        let values = Vec::from_iter(graph.parameters.iter().zip(&model.arrays).map(reorder));
+        Quantized::new(
+            &graph,
+            &Vec::from_iter(values.iter().map(Vec::as_slice)),
+            Rounding::Balanced,
+        )
+    }
+
+    /// `values` are those of each parameter, with its channels last.
+    pub fn new(graph: &Graph, values: &[&[f32]], rounding: Rounding) -> Quantized {
+        let planes = graph.widths[Map::INPUT.0];
         assert!(planes % 12 == 0 || planes % 16 == 0, "the kernels cannot take {planes} planes");
-        let prepared = parameters.iter().map(|_| None).collect();
-        let mut net = Quantized { layers, widths, prepared };
+        let prepared = values.iter().map(|_| None).collect();
+        let mut net =
+            Quantized { layers: graph.layers.clone(), widths: graph.widths.clone(), prepared };
         for layer in &net.layers {
-            let pair = |Affine(at)| [&model.arrays[at], &model.arrays[at + 1]];
+            let pair = |Affine(at)| [values[at], values[at + 1]];
             let (affine, prepared) = match *layer {
                 Layer::Convolution(affine, from, _) | Layer::Residual(affine, from, _) => {
-                    (affine, Prepared::Filters(filters(pair(affine), net.padded_width(from))))
+                    let widths = [net.widths[from.0], net.padded_width(from)];
+                    (affine, Prepared::Filters(filters(pair(affine), widths, rounding)))
                 }
                 Layer::Dense(affine, _) => (affine, Prepared::Linear(Linear::of(pair(affine)))),
                 Layer::PointHead(affine, _) => (affine, Prepared::Points(points(pair(affine)))),
@@ -78,62 +96,51 @@ impl Quantized {
         linear
     }
 
-    pub fn point_weights(&self, affine: Affine) -> &[PointWeights; 2] {
+    pub fn point_weights(&self, affine: Affine) -> &[PointWeights; 3] {
         let Some(Prepared::Points(points)) = &self.prepared[affine.0] else { unreachable!() };
         points
     }
 }
 
-fn points([weight, bias]: [&Array; 2]) -> [PointWeights; 2] {
-    [0, 1].map(|output| {
-        let weights = &weight.values[output * weight.shape[1]..][..weight.shape[1]];
-        let weights = weights.chunks(LANES).map(padded).collect();
-        PointWeights { weights, bias: bias.values[output] }
+fn points([weights, bias]: [&[f32]; 2]) -> [PointWeights; 3] {
+    let inputs = weights.len() / bias.len();
+    std::array::from_fn(|output| PointWeights {
+        weights: weights[output * inputs..][..inputs].chunks(LANES).map(Lanes::padded).collect(),
+        bias: bias[output],
     })
 }
 
-fn padded(values: &[f32]) -> Lanes {
-    std::array::from_fn(|lane| values.get(lane).copied().unwrap_or(0.0))
-}
-
-/// For a 3×3 or a 1×1 convolution, whose inputs are padded to `width`.
-fn filters([weight, bias]: [&Array; 2], width: usize) -> Vec<Filter> {
-    let (inputs, places) = (weight.shape[1], weight.shape[2..].iter().product::<usize>());
-    let quads = width / 4;
+/// For a 3×3 or a 1×1 convolution, whose `inputs` are padded to `width`.
+pub fn filters(
+    [weights, bias]: [&[f32]; 2],
+    [inputs, width]: [usize; 2],
+    rounding: Rounding,
+) -> Vec<Filter> {
+    let fan_in = weights.len() / bias.len();
+    let (places, mut steps) = (fan_in / inputs, vec![0; fan_in]);
+    let mut padded = vec![[0; 4]; places * width / 4];
     let filter = |(channels, bias): (&[f32], &[f32])| {
-        let mut filter = Filter {
-            taps: vec![Taps([0; 4 * LANES]); places * quads],
-            scale: [0.0; LANES],
-            bias: padded(bias),
-        };
-        for (lane, weights) in channels.chunks(places * inputs).enumerate() {
-            let scale =
-                weights.iter().fold(f32::MIN_POSITIVE, |most, weight| most.max(weight.abs()))
-                    / 127.0;
-            filter.scale[lane] = scale;
-            let steps: Vec<f32> = weights.iter().map(|weight| weight / scale).collect();
-            for (index, weight) in round_balanced(&steps, places).into_iter().enumerate() {
-                let (input, place) = (index / places, index % places);
-                filter.taps[place * quads + input / 4].0[4 * lane + input % 4] = weight;
+        let (mut taps, mut scale) = (vec![Taps([0; 4 * LANES]); padded.len()], Lanes::default());
+        for (lane, weights) in channels.chunks(fan_in).enumerate() {
+            scale[lane] = rounding.apply(weights, places, &mut steps);
+            for (to, from) in padded.as_flattened_mut().chunks_mut(width).zip(steps.chunks(inputs))
+            {
+                to[..inputs].copy_from_slice(from);
+            }
+            for (taps, quad) in taps.iter_mut().zip(&padded) {
+                taps.0[4 * lane..][..4].copy_from_slice(quad);
             }
         }
-        filter
+        Filter { taps, scale, bias: Lanes::padded(bias) }
     };
-    weight
-        .values
-        .chunks(LANES * places * inputs)
-        .zip(bias.values.chunks(LANES))
-        .map(filter)
-        .collect()
+    weights.chunks(LANES * fan_in).zip(bias.chunks(LANES)).map(filter).collect()
 }
 
 impl Linear {
-    fn of([weight, bias]: [&Array; 2]) -> Linear {
-        let (outputs, inputs) = (weight.shape[0], weight.shape[1]);
-        let weights = (0..inputs * outputs)
-            .map(|at| weight.values[at % outputs * inputs + at / outputs])
-            .collect();
-        Linear { weights, bias: bias.values.clone() }
+    fn of([weights, bias]: [&[f32]; 2]) -> Linear {
+        let inputs = weights.len() / bias.len();
+        let column = |input| weights[input..].iter().step_by(inputs).copied();
+        Linear { weights: (0..inputs).flat_map(column).collect(), bias: bias.into() }
     }
 
     #[inline(always)]

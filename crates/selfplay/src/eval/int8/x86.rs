@@ -4,7 +4,8 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{Avx2, i8x32, i8x64, i32x8, i32x16, prelude::*};
 
-use super::kernel::{LANES, Padded, Quad, Taps};
+use super::kernel::{Padded, Quad, Taps};
+use super::lanes::Lanes;
 
 /// One row of the windows of `N` points from `first` on. Past the last point, it is repeated.
 #[inline(always)]
@@ -23,38 +24,41 @@ fn rows<'a, const N: usize>(
 }
 
 fearless_simd::kernel!(
-    pub fn with_vnni(
+    pub fn with_vnni<const FILTERS: usize, const POINTS: usize>(
         avx512: Avx512,
         input: Padded<'_>,
-        weights: &[Taps],
-        sums: &mut [[i32; LANES]],
+        weights: [&[Taps]; FILTERS],
+        sums: [&mut [Lanes<i32>]; FILTERS],
     ) {
-        // Enough points at once to hide the instruction's latency, and a divisor of 81.
-        const POINTS: usize = 9;
-        for (tile, sums) in sums.chunks_mut(POINTS).enumerate() {
-            let mut totals = [_mm512_setzero_si512(); POINTS];
-            for (row, weights) in weights.chunks_exact(weights.len() / input.rows).enumerate() {
-                let rows = rows::<POINTS>(input, tile * POINTS, row, weights.len());
-                for (at, taps) in weights.iter().enumerate() {
-                    let taps = i8x64::from_slice(avx512, &taps.0).into();
-                    for (total, quads) in totals.iter_mut().zip(rows) {
-                        *total = _mm512_dpbusd_epi32(
-                            *total,
-                            _mm512_set1_epi32(i32::from_le_bytes(quads[at])),
-                            taps,
-                        );
+        let (length, mut sums) = (weights[0].len() / input.rows, sums);
+        for first in (0..input.windows.len()).step_by(POINTS) {
+            let mut totals = [[_mm512_setzero_si512(); FILTERS]; POINTS];
+            for row in 0..input.rows {
+                let (rows, mut taps) = (rows::<POINTS>(input, first, row, length), weights);
+                taps.iter_mut().for_each(|taps| *taps = &taps[row * length..][..length]);
+                for at in 0..length {
+                    for (totals, quads) in totals.iter_mut().zip(&rows) {
+                        let quad = _mm512_set1_epi32(i32::from_le_bytes(quads[at]));
+                        for (total, taps) in totals.iter_mut().zip(&taps) {
+                            let taps = i8x64::from_slice(avx512, &taps[at].0).into();
+                            *total = _mm512_dpbusd_epi32(*total, quad, taps);
+                        }
                     }
                 }
             }
-            for (sum, total) in sums.iter_mut().zip(totals) {
-                i32x16::simd_from(avx512, total).store_slice(sum);
+            for (filter, sums) in sums.iter_mut().enumerate() {
+                for (point, totals) in (first..).zip(&totals) {
+                    if let Some(sum) = sums.get_mut(point) {
+                        i32x16::simd_from(avx512, totals[filter]).store_slice(sum);
+                    }
+                }
             }
         }
     }
 );
 
 fearless_simd::kernel!(
-    pub fn with_avx2(avx2: Avx2, input: Padded<'_>, weights: &[Taps], sums: &mut [[i32; LANES]]) {
+    pub fn with_avx2(avx2: Avx2, input: Padded<'_>, weights: &[Taps], sums: &mut [Lanes<i32>]) {
         match weights.len() / input.rows {
             length if length % 12 == 0 => in_runs::<12>(avx2, input, weights, sums),
             length if length % 9 == 0 => in_runs::<9>(avx2, input, weights, sums),
@@ -72,7 +76,7 @@ fn in_runs<const RUN: usize>(
     avx2: Avx2,
     input: Padded<'_>,
     weights: &[Taps],
-    sums: &mut [[i32; LANES]],
+    sums: &mut [Lanes<i32>],
 ) {
     let length = weights.len() / input.rows;
     for (tile, sums) in sums.chunks_mut(AVX2_POINTS).enumerate() {
@@ -123,7 +127,7 @@ fearless_simd::kernel!(
 
 /// For the first AVX-512 processors, which have no VNNI. Returns whether this machine could run it.
 #[allow(unsafe_code, reason = "fearless_simd has no level for these processors")]
-pub fn with_avx512bw(input: Padded<'_>, weights: &[Taps], sums: &mut [[i32; LANES]]) -> bool {
+pub fn with_avx512bw(input: Padded<'_>, weights: &[Taps], sums: &mut [Lanes<i32>]) -> bool {
     if !is_x86_feature_detected!("avx512bw") {
         return false;
     }
@@ -141,7 +145,7 @@ pub fn with_avx512bw(input: Padded<'_>, weights: &[Taps], sums: &mut [[i32; LANE
 /// [`in_runs`] with one register a point.
 #[target_feature(enable = "avx512bw")]
 #[allow(unsafe_code, reason = "a load and a store of whole registers")]
-fn in_wide_runs<const RUN: usize>(input: Padded<'_>, weights: &[Taps], sums: &mut [[i32; LANES]]) {
+fn in_wide_runs<const RUN: usize>(input: Padded<'_>, weights: &[Taps], sums: &mut [Lanes<i32>]) {
     const POINTS: usize = 9;
     let length = weights.len() / input.rows;
     for (tile, sums) in sums.chunks_mut(POINTS).enumerate() {
@@ -170,7 +174,7 @@ fn in_wide_runs<const RUN: usize>(input: Padded<'_>, weights: &[Taps], sums: &mu
         }
         for (sum, total) in sums.iter_mut().zip(totals) {
             // SAFETY: as above.
-            *sum = unsafe { std::mem::transmute::<__m512i, [i32; LANES]>(total) };
+            *sum = unsafe { std::mem::transmute::<__m512i, Lanes<i32>>(total) };
         }
     }
 }

@@ -53,8 +53,7 @@ pub fn forward(graph: &Graph, parameters: &[Tensor], inputs: &InputTensors) -> O
     let mut maps = Maps(graph.widths.iter().map(|_| (Tensor::new(), false)).collect());
     let planes = inputs.planes.view([batch, size.height() as i64, size.width() as i64, -1]);
     maps.0[Map::INPUT.0] = (planes.to_kind(kind) / f64::from(UNIT), true);
-    let (mut outputs, [mut vector, mut counted, mut variance]) =
-        (Outputs::default(), [(); 3].map(|()| Tensor::new()));
+    let (mut outputs, mut vector, mut count) = (Outputs::default(), Tensor::new(), None);
     for layer in &graph.layers {
         match *layer {
             Layer::Convolution(affine, from, to) => {
@@ -92,15 +91,18 @@ pub fn forward(graph: &Graph, parameters: &[Tensor], inputs: &InputTensors) -> O
             Layer::CountLead => {
                 let shares = (outputs.ownership.detach() / 2.0).tanh();
                 let total = |values: &Tensor| values.sum_dim_intlist(1, false, None);
-                variance = total(&(1.0 - shares.square())) + f64::from(LEAST_VARIANCE);
-                counted = (total(&shares) + &inputs.komi) / unit;
+                let variance = total(&(1.0 - shares.square())) + f64::from(LEAST_VARIANCE);
+                let counted = (total(&shares) + &inputs.komi) / unit;
                 vector = Tensor::cat(&[vector, counted.unsqueeze(1).to_kind(kind)], 1);
+                count = Some((counted, variance));
             }
             Layer::ValueHead(correction) => {
                 let scalars = vector.to_kind(Kind::Float);
                 outputs.policy = Tensor::cat(&[&outputs.policy, &scalars.narrow(1, 0, 1)], 1);
-                outputs.lead = scalars.select(1, 2) * f64::from(correction) + &counted;
-                outputs.win = scalars.select(1, 1) + &outputs.lead * unit * variance.rsqrt();
+                let lead = scalars.select(1, 2) * f64::from(correction);
+                outputs.lead = count.iter().fold(lead, |lead, (counted, _)| lead + counted);
+                let deviations = count.as_ref().map(|it| &outputs.lead * unit * it.1.rsqrt());
+                outputs.win = scalars.select(1, 1) + deviations.as_ref().unwrap_or(&outputs.lead);
             }
             Layer::Watch(Some(map)) => outputs.watched.push(maps.0[map.0].0.flatten(1, 2)),
             Layer::Watch(None) => outputs.watched.push(vector.shallow_clone()),

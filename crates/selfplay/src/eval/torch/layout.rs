@@ -25,13 +25,6 @@ impl Layout {
         self.order.iter().map(|&at| &self.parameters[at])
     }
 
-    /// Where one of a parameter's values, counted as in its file, lies in its part of the vector.
-    pub fn place(parameter: &Parameter, index: usize) -> usize {
-        let (inputs, fan_in) = (*parameter.shape.get(1).unwrap_or(&1), parameter.fan_in());
-        let (within, window) = (index % fan_in, fan_in / inputs);
-        index - within + within % window * inputs + within / window
-    }
-
     /// `arrays` are in the graph's order.
     pub fn flatten(&self, arrays: &[Array]) -> Vec<f32> {
         let mut flat = Vec::new();
@@ -39,18 +32,28 @@ impl Layout {
             let (start, values) = (flat.len(), &arrays[at].values);
             flat.resize(start + values.len(), 0.0);
             for (index, &value) in values.iter().enumerate() {
-                flat[start + Layout::place(&self.parameters[at], index)] = value;
+                flat[start + self.parameters[at].channels_last(index)] = value;
             }
         }
         flat
     }
 
-    pub fn unflatten(&self, mut flat: &[f32]) -> Vec<Array> {
-        self.in_graph_order(|parameter| {
-            let part = flat.split_off(..parameter.count()).expect("it holds every parameter");
-            let values = (0..part.len()).map(|at| part[Layout::place(parameter, at)]).collect();
+    /// Each parameter's part of the vector, in the graph's order.
+    pub fn parts<'a>(&self, mut flat: &'a [f32]) -> Vec<&'a [f32]> {
+        self.in_graph_order(|it| flat.split_off(..it.count()).expect("it holds every parameter"))
+    }
+
+    /// The places of the parameters in the graph, in the vector's order.
+    pub fn order(&self) -> &[usize] {
+        &self.order
+    }
+
+    pub fn unflatten(&self, flat: &[f32]) -> Vec<Array> {
+        let array = |(parameter, part): (&Parameter, &[f32])| {
+            let values = (0..part.len()).map(|at| part[parameter.channels_last(at)]).collect();
             Array { shape: parameter.shape.clone(), values }
-        })
+        };
+        self.parameters.iter().zip(self.parts(flat)).map(array).collect()
     }
 
     /// Each parameter in PyTorch's shape and in the graph's order, sharing the vector's memory.

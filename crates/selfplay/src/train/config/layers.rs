@@ -6,7 +6,7 @@ use anyhow::Context;
 use toml::{Table, Value};
 
 /// The first is the default.
-pub(super) const PRESETS: [(&str, &str); 7] = [
+pub(super) const PRESETS: [(&str, &str); 8] = [
     ("9x9", include_str!("../../../presets/9x9.toml")),
     ("13x13", include_str!("../../../presets/13x13.toml")),
     ("19x19", include_str!("../../../presets/19x19.toml")),
@@ -14,6 +14,7 @@ pub(super) const PRESETS: [(&str, &str); 7] = [
     ("13x13-gpu", include_str!("../../../presets/13x13-gpu.toml")),
     ("19x19-gpu", include_str!("../../../presets/19x19-gpu.toml")),
     ("mixed", include_str!("../../../presets/mixed.toml")),
+    ("alphazero", include_str!("../../../presets/alphazero.toml")),
 ];
 
 /// The built-in preset of this name, unless a file has that name.

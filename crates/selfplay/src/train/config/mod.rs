@@ -10,6 +10,8 @@ pub(super) use resolve::Stored;
 #[cfg(feature = "torch")]
 pub(super) use resolve::check_terms;
 
+use std::path::PathBuf;
+
 use anyhow::anyhow;
 use serde::{Deserialize, Serialize};
 use toml::Table;
@@ -17,7 +19,7 @@ use toml::Table;
 use crate::MixedTerms;
 use crate::eval::{Inference, Precision};
 use crate::learn::LearnerConfig;
-use crate::model::Shape;
+use crate::model::{Design, Shape};
 use crate::play::SelfPlayConfig;
 use crate::search::SearchConfig;
 use layers::{PRESETS, overlay};
@@ -28,6 +30,7 @@ use layers::{PRESETS, overlay};
 #[expect(missing_docs)]
 pub struct Config {
     pub seed: u32,
+    pub records: PathBuf,
     pub game: MixedTerms,
     pub net: NetConfig,
     pub search: SearchConfig,
@@ -42,6 +45,7 @@ pub struct Config {
 #[serde(deny_unknown_fields)]
 #[expect(missing_docs)]
 pub struct NetConfig {
+    pub design: &'static Design,
     pub blocks: usize,
     pub channels: usize,
     pub symmetric: bool,

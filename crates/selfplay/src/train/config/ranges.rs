@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use anyhow::{bail, ensure};
 
 use super::Config;
+use crate::learn::LOSS_NAMES;
 use crate::model::Shape;
 
 impl Config {
@@ -35,6 +36,11 @@ impl Config {
         within("selfplay.decided_value", selfplay.decided_value, 0.0..=1.0)?;
         within("selfplay.decided_simulations", selfplay.decided_simulations, 2..=100_000)?;
         within("selfplay.decided_kept", selfplay.decided_kept, 0.0..=1.0)?;
+        within("selfplay.cheap_share", selfplay.cheap_share, 0.0..=0.99)?;
+        within("selfplay.cheap_visits", selfplay.cheap_visits, 1..=100_000)?;
+        within("selfplay.restart_share", selfplay.restart_share, 0.0..=0.99)?;
+        within("selfplay.record_share", selfplay.record_share, 0.0..=1.0)?;
+        within("selfplay.record_cheap_share", selfplay.record_cheap_share, 0.0..=1.0)?;
         within("selfplay.random_moves", selfplay.random_moves, 0..=25)?;
         within("selfplay.komi_spread", selfplay.komi_spread, 0..=6)?;
         within("selfplay.cache", selfplay.cache, 0..=1 << 22)?;
@@ -62,6 +68,10 @@ impl Config {
         within("learner.half_rate_steps", learner.half_rate_steps, 1..=1_000_000_000)?;
         within("learner.cooling", learner.cooling, 0.001..=1.0)?;
         within("learner.horizon", learner.horizon, 0.0..=1.0)?;
+        within("learner.surprise", learner.surprise, 0.0..=0.9)?;
+        for (term, weight) in LOSS_NAMES.into_iter().zip(learner.loss_weights()) {
+            within(&format!("learner.{term}_weight"), weight, 0.0..=1000.0)?;
+        }
         within("learner.weight_decay", learner.weight_decay, 0.0..=1.0)?;
         within("learner.average", learner.average, 0.0..=0.9999)?;
         within("learner.rating_share", learner.rating_share, 0.0..=0.5)?;

@@ -101,6 +101,7 @@ impl Settings {
         }
         let was_untied = stored.is_some_and(|stored| !stored.config.net.symmetric);
         let weights = stored.and_then(|stored| stored.model.as_ref()).or(init);
+        fit_design(&mut config, &given, stored.and_then(|it| it.model.as_ref()), init)?;
         fit_to_weights(&mut config, &given, weights, was_untied)?;
         if let Some(own) = &own {
             for change in changes(own, &Table::try_from(&config)?) {
@@ -165,6 +166,26 @@ fn take_init_rate(config: &mut Config, given: &Given, stored: Option<&Stored>) {
         );
     };
     config.learner.rate = stored.config.learner.rate;
+}
+
+/// A run keeps the design of its weights. Those of `init` may take one that only adds to theirs.
+fn fit_design(
+    config: &mut Config,
+    given: &Given,
+    own: Option<&Model>,
+    init: Option<&Model>,
+) -> anyhow::Result<()> {
+    let asked = config.net.design;
+    let kept = own.or(init.filter(|init| init.in_design(asked).is_none()));
+    let Some(has) = kept.map(|model| model.design).filter(|&has| has != asked) else {
+        return Ok(());
+    };
+    ensure!(
+        given.naming("net.design").is_none(),
+        "setting net.design: these weights are of {has:?}, so {asked:?} needs a new run without them"
+    );
+    config.net.design = has;
+    Ok(())
 }
 
 /// Weights that exist can neither be tied again nor shrink.

@@ -34,6 +34,10 @@ fn terms_are_drawn_by_their_weights_and_lists_read_back_the_same() {
 fn every_preset_is_sound_and_for_the_board_in_its_name() {
     for (name, _) in PRESETS {
         let config = settings(Some(name), &[]).for_new_run(false).unwrap();
+        if name == "alphazero" {
+            assert_eq!((config.net.design.name, config.growth.len()), ("plain-1", 0));
+            continue;
+        }
         assert!(name.starts_with(&config.game.size.to_string()) || name == "mixed", "{name}");
         assert!(config.stage(u64::MAX).blocks > config.net.blocks, "{name} grows");
     }
@@ -45,6 +49,9 @@ fn a_wrong_setting_is_refused_by_name() {
         "net.blokcs=3",
         "net.blocks=-1",
         "net.channels=0",
+        "net.design=transformer",
+        "learner.win_weight=-1",
+        "selfplay.restart_share=1",
         "learner.batch=0",
         "learner.rate=nan",
         "learner.window=100",

@@ -14,7 +14,7 @@ use tianyuan_service::proto::SelfPlayGame;
 
 use super::models::read_stored;
 use super::{Settings, open_run};
-use crate::run::{Run, Sources};
+use crate::run::{Run, Sources, in_s3};
 use crate::{StoredGame, Terms};
 
 /// The games of one stored file, and the most that a stop can cost.
@@ -28,6 +28,8 @@ pub struct Import {
     pub paths: Vec<PathBuf>,
     /// The share of the games that are kept for measuring, and never trained on.
     pub held_out: f64,
+    /// Whether finished games are counted, which is nearly all of the work.
+    pub counts: bool,
     /// The threads that read and count the records.
     pub threads: usize,
 }
@@ -93,12 +95,15 @@ impl Import {
         known: &HashSet<u64>,
         writer: &mut Writer<'_>,
     ) -> anyhow::Result<()> {
+        let is_counted = &|game: &_| self.counts && !known.contains(&fingerprint(game));
         thread::scope(|scope| {
             let spawn = |first| {
                 let ((sender, receiver), files) = (mpsc::sync_channel(64), &files);
                 let mut own = files.iter().skip(first).step_by(self.threads);
                 scope.spawn(move || {
-                    own.try_for_each(|(path, found)| sender.send(read_file(path, found, known)))
+                    own.try_for_each(|(path, found)| {
+                        sender.send(read_file(path, found, is_counted))
+                    })
                 });
                 receiver
             };
@@ -110,15 +115,14 @@ impl Import {
 }
 
 fn is_run(path: &Path) -> bool {
-    path.to_string_lossy().starts_with("s3://")
-        || path.join("config.toml").is_file() && path.join("games").is_dir()
+    in_s3(path).is_some() || path.join("config.toml").is_file() && path.join("games").is_dir()
 }
 
 /// Each game, or why it is left out.
 fn read_file(
     path: &Path,
     found: &io::Result<()>,
-    known: &HashSet<u64>,
+    is_counted: &impl Fn(&SelfPlayGame) -> bool,
 ) -> Vec<Result<SelfPlayGame, String>> {
     let read = found
         .as_ref()
@@ -132,8 +136,7 @@ fn read_file(
         let record: tianyuan_rules::Record = record?;
         let replay = record.replay();
         let mut game = record::without_count(&record, &replay)?;
-        // Counting is nearly all of the work.
-        if !known.contains(&fingerprint(&game)) {
+        if is_counted(&game) {
             record::add_count(&mut game, &record, &replay);
         }
         anyhow::Ok(game)
@@ -152,13 +155,22 @@ fn fingerprint(game: &SelfPlayGame) -> u64 {
         height,
         handicap_stones,
         packed_moves,
+        rules,
         komi,
         model_steps,
         is_record,
         ..
     } = game;
-    let facts =
-        (width, height, handicap_stones, packed_moves, komi.to_bits(), model_steps, is_record);
+    let facts = (
+        width,
+        height,
+        handicap_stones,
+        packed_moves,
+        rules,
+        komi.to_bits(),
+        model_steps,
+        is_record,
+    );
     foldhash::quality::FixedState::default().hash_one(facts)
 }
 

@@ -9,6 +9,7 @@ use crate::learn::{Corpus, HeldOut};
 use crate::model::Model;
 use crate::play::{self, RATING_GAMES_AT_ONCE, Rating};
 use crate::run::{EventFile, Run};
+use crate::train::selfplay::open_records;
 use crate::train::stats::{Stats, unix_time};
 use crate::train::{Config, Reporter};
 
@@ -59,7 +60,9 @@ impl<'a> History<'a> {
     ) -> anyhow::Result<Self> {
         // The targets are the games' results, so that runs with other settings can be compared.
         let mut games = Corpus::new(model.design.encoder, 1.0);
-        run.held_out()?.into_iter().try_for_each(|game| games.add(game))?;
+        for run in [run].into_iter().chain(&open_records(config)?) {
+            run.held_out()?.into_iter().try_for_each(|game| games.add(game))?;
+        }
         let with_net = |held_out| {
             anyhow::Ok((held_out, LoadedNet::new(backend, model.clone(), HeldOut::BATCH)?))
         };

@@ -17,6 +17,8 @@ use crate::train::Stage;
 const LAST_GROWTH: f64 = 0.7;
 /// Self-play pauses when the learner is behind by so many steps, and by half the window.
 const MOST_STEPS_OWED: f64 = 200.0;
+/// The samples by which the sum of the steps' costs may be off.
+const ROUNDING: f64 = 1e-6;
 
 pub struct Loading<'a> {
     session: &'a Session<'a>,
@@ -73,7 +75,7 @@ impl<'a> Loading<'a> {
             let batch = self.replay.draw(self.stage.batch, &mut self.rng);
             let most_owed = self.half_window().max(MOST_STEPS_OWED * self.cost());
             let paid = self.session.pacer.note_step_ordered(self.cost(), most_owed);
-            self.order_step(orders, &batch, passed, paid);
+            self.order_step(orders, batch, passed, paid);
             gauge!("tianyuan_train_window_samples").set(self.replay.len() as f64);
         }
         Ok(())
@@ -87,7 +89,7 @@ impl<'a> Loading<'a> {
             let passed = limit.passed(games);
             self.follow_growth(orders, passed);
             let batch = corpus.draw(self.stage.batch, &mut self.rng);
-            self.order_step(orders, &batch, passed, pacer.note_step_ordered(0.0, f64::INFINITY));
+            self.order_step(orders, batch, passed, pacer.note_step_ordered(0.0, f64::INFINITY));
             games += self.cost() * corpus.games() as f64 / corpus.samples() as f64;
         }
     }
@@ -95,7 +97,7 @@ impl<'a> Loading<'a> {
     fn order_step(
         &mut self,
         orders: &Orders,
-        batch: &TrainingBatch,
+        batch: TrainingBatch,
         passed: Option<f64>,
         paid: f64,
     ) {
@@ -120,7 +122,7 @@ impl<'a> Loading<'a> {
         let Session { pacer, threads, limit, intake, .. } = self.session;
         while !threads.is_ending() {
             let ahead = self.replay.seen as f64 - pacer.paid();
-            let is_due = ahead >= self.cost() && self.replay.len() >= self.stage.batch;
+            let is_due = ahead + ROUNDING >= self.cost() && self.replay.len() >= self.stage.batch;
             if limit.is_out_of_games(self.new_games) || is_due && ahead >= self.half_window() {
                 return Ok(is_due);
             }

@@ -17,7 +17,7 @@ use rand::Rng;
 
 use super::models::read_stored;
 use super::progress::ProgressLine;
-use super::selfplay::SelfPlayers;
+use super::selfplay::{SelfPlayers, open_records};
 use super::stats::Stats;
 use super::threads::Threads;
 use super::{Limit, Options, Reporter, Role};
@@ -41,6 +41,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let device = options.device.find()?;
     let (stored, on_gpu) = (read_stored(&options.run)?, role.plays() && device.is_queued());
     let config = &options.settings.resolve(stored.as_ref(), options.init.as_ref(), on_gpu)?;
+    open_records(config)?;
     let (precision, inference) = (config.net.precision, config.net.inference);
     let backend = &Backend::choose(DeviceChoice::Given(device), precision, inference)?;
     let time = options.limit.time.map(|time| time - CLOSING_TIME.min(time / 10));
@@ -75,7 +76,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
         board = %config.game.size,
         net = %shape,
         device = %backend.device,
-        precision = %backend.precision,
+        precision = %if backend.trains_in_int8 { "int8".into() } else { backend.precision.to_string() },
         int8 = backend.int8,
         threads = options.threads,
         metrics = %options.metrics_url,

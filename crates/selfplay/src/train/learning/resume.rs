@@ -76,8 +76,9 @@ impl Resumed {
                 Learner::restore(config.learner, symmetric, backend, &checkpoint)?,
             )
         } else {
-            let random = || Model::random(&DESIGNS[0], config.shape(), terms, symmetric, &mut rng);
-            let init = init.map(|model| model.in_design(&DESIGNS[0]).unwrap_or(model));
+            let random =
+                || Model::random(config.net.design, config.shape(), terms, symmetric, &mut rng);
+            let init = init.map(|model| model.in_design(config.net.design).unwrap_or(model));
             let model = Model { terms, ..init.unwrap_or_else(random) };
             (model.design, Learner::new(config.learner, symmetric, backend, &model)?)
         };
@@ -101,7 +102,10 @@ impl Resumed {
     ) -> anyhow::Result<()> {
         let corpus = self.corpus.insert(Corpus::new(encoder, config.learner.horizon as f32));
         for chunk in chunks {
-            sound_games(run, encoder, chunk)?.into_iter().try_for_each(|game| corpus.add(game))?;
+            let mut games = run.read_chunk(chunk)?.into_iter().flat_map(|chunk| chunk.games);
+            games
+                .try_for_each(|game| corpus.add(game))
+                .unwrap_or_else(|error| warn_of(chunk, &error));
         }
         anyhow::ensure!(
             corpus.samples() > 0,
@@ -159,9 +163,7 @@ fn sound_games(
     encoder: &dyn Encoder,
     name: &ChunkName,
 ) -> anyhow::Result<Vec<SelfPlayGame>> {
-    let warn = |error: &anyhow::Error| {
-        tracing::warn!("the rest of games/{} is left out: {error:#}", name.file)
-    };
+    let warn = |error: &anyhow::Error| warn_of(name, error);
     let is_sound =
         |game: &SelfPlayGame| some_samples(game, encoder, 1.0, |_| false).inspect_err(warn).is_ok();
     Ok(run
@@ -170,4 +172,8 @@ fn sound_games(
         .flat_map(|chunk| chunk.games)
         .take_while(is_sound)
         .collect())
+}
+
+fn warn_of(unsound: &ChunkName, error: &anyhow::Error) {
+    tracing::warn!("the rest of games/{} is left out: {error:#}", unsound.file);
 }

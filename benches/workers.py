@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """The games that one and two one-thread workers store while the learner is paused, and their size.
 
-usage: workers.py [SECONDS] [FLAGS OF THE LEARNER]      the default is 10 --init built-in
+usage: workers.py [SECONDS] [FLAGS OF THE LEARNER]      the default is 10, with the 9×9 model
 """
 
 import shutil
@@ -14,6 +14,7 @@ from statistics import median
 from tianyuan import proto
 
 SELFPLAY = Path(__file__).resolve().parent.parent / "target" / "release" / "tianyuan-selfplay"
+MODEL = Path(__file__).resolve().parent.parent / "training" / "models" / "9x9.safetensors"
 ROUNDS = 3
 
 
@@ -47,4 +48,4 @@ def main(seconds: float, flags: list[str]) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if len(sys.argv) > 1 else 10, sys.argv[2:] or ["--init", "built-in"])
+    main(float(sys.argv[1]) if len(sys.argv) > 1 else 10, sys.argv[2:] or ["--init", str(MODEL)])

@@ -7,6 +7,7 @@ import contextlib
 import importlib
 import itertools
 import os
+import shutil
 import sys
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +18,7 @@ import tianyuan
 pytest.register_assert_rewrite("programs", "record_sets", "refereeing", "scraping", "serving")
 
 from postgres import Postgres  # noqa: E402
-from programs import ROOT, binary, run  # noqa: E402
+from programs import ROOT, TORCH_PYTHON, binary, run  # noqa: E402
 from serving import FLAGS, Server  # noqa: E402
 
 
@@ -61,6 +62,24 @@ def protos(tmp_path_factory):
             module = importlib.import_module(".".join(file.relative_to(out).with_suffix("").parts))
             names |= {name: value for name, value in vars(module).items() if name[0].isupper()}
     return SimpleNamespace(**names)
+
+
+@pytest.fixture(scope="session")
+def with_torch(tmp_path_factory):
+    """Runs the Python that has PyTorch with our package, in a folder that has only `runs/9x9`."""
+    found = "import importlib.util as it; assert it.find_spec('sb3_contrib')"
+    if run(TORCH_PYTHON, "-c", found, status=None).returncode:
+        pytest.skip(f"{TORCH_PYTHON} lacks requirements-torch.txt; set TIANYUAN_TORCH_PYTHON")
+    site, folder = tmp_path_factory.mktemp("site"), tmp_path_factory.mktemp("work")
+    (site / "tianyuan").symlink_to(Path(tianyuan.__file__).parent)
+    shutil.copytree(ROOT / "tests/released/format-1/run", folder / "runs/9x9")
+    # Tests run side by side, and PyTorch's threads would spin while they wait for a core.
+    options = {
+        "env": {"PYTHONPATH": str(site), "OMP_NUM_THREADS": "1"},
+        "cwd": folder,
+        "timeout": 900,
+    }
+    return lambda *arguments, **more: run(TORCH_PYTHON, *arguments, **options, **more)
 
 
 @pytest.fixture(scope="session")

@@ -6,12 +6,14 @@ import os
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from pathlib import Path
 
 import pytest
 
 ROOT = Path(__file__).resolve().parent.parent
+TORCH_PYTHON = os.environ.get("TIANYUAN_TORCH_PYTHON", sys.executable)
 PATIENCE = 60  # Seconds before something counts as hung. No test measures speed.
 
 

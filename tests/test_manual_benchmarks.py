@@ -25,11 +25,13 @@ def printed(tmp_path_factory):
     (folder / "expected.tsv").write_text("file\tdead\tresult\na.sgf\tB7\tW+0.5\n")
     beside_open_spiel, simulator, _ = commands(block("docs/performance.md", "tianyuan bench"))
     (net,) = commands(block("docs/performance.md", "tianyuan-selfplay bench"))
+    (self_play,) = commands(block("docs/performance.md", "self_play.py"))
     check_speed = inline("docs/performance.md", "check_speed.py DIR")
     dead_stones = inline("docs/performance.md", "dead_stones.py")
     shortened = {
         "net": f"{net} --model {SMALL_MODEL} --seconds 1 --json",
         "environment": changed(beside_open_spiel, {".tools/venv/bin/python": "python"}) + " 1",
+        "self_play": changed(self_play, {".tools/venv/bin/python": "python"}) + " 0",
         "simulator": f"{simulator} --seconds 0",
         "check_speed": changed(check_speed, {"DIR": folder}) + " --scale 6",
         "results": changed(inline("docs/performance.md", "results.py"), {"DIR": folder}),
@@ -59,6 +61,10 @@ def test_the_simulator(printed):
 
 def test_the_environment_beside_open_spiel(printed):
     assert len(re.findall(r"[\d.]+x OpenSpiel", printed("environment"))) == 4
+
+
+def test_self_play_beside_mctx(printed):
+    assert len(re.findall(r"simulations a second, [\d.]+x mctx", printed("self_play"))) == 2
 
 
 def test_reading_files_beside_sgfmill(printed):

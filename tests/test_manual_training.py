@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from manual import block, changed, in_background, inline, shell
-from programs import ROOT, need, wait_for
+from manual import block, changed, in_background, inline, prose, shell
+from programs import ROOT, wait_for
 from scraping import fetch
 from serving import FREE_PORT
 from training import models, safetensors, train_serially
@@ -38,24 +38,47 @@ def test_every_option_of_gtp():
 
 
 @pytest.mark.release
-def test_training_against_gnu_go_and_going_on(monkeypatch):
-    monkeypatch.setenv("PATH", str(Path(need("gnugo")).parent), prepend=":")
-    shorter = {"--minutes 5": MOMENT, "--games 20": "--games 1"}
-    printed = shell(changed(block("docs/training.md", "GNUGO="), shorter), env=ON_A_SMALL_BOARD)
-    assert re.match(r"runs/five won \d of 1 ", printed)
-    go_on = changed(inline("docs/training.md", "--minutes 30"), {"--minutes 30": MOMENT})
-    assert "resuming" in shell(f"{go_on} 2>&1", env=SHORT)
+def test_the_learning_curve_with_another_engine_in_katagos_place():
+    katago = "katago gtp -model g170-b6c96.bin.gz -config katago.cfg -override-config maxVisits"
+    shorter = {
+        "--minutes 10": MOMENT,
+        "--games 100": "--games 1",
+        "docs/learning-curve.png": "curve.png --games 1",
+    }
+    own = {
+        katago: "tianyuan-selfplay gtp --visits",
+        ".tools/venv/bin/python ": f"{sys.executable} {ROOT}/",
+    }
+    printed = shell(
+        changed(block("docs/training.md", "KATAGO="), shorter | own), env=ON_A_SMALL_BOARD
+    )
+    assert re.search(r"[\d.]+ minutes: [01] of 1 against b6c96, 16 visits\nruns/ten won", printed)
+    assert Path("curve.png").read_bytes().startswith(b"\x89PNG")
 
 
 @pytest.mark.release
-def test_drawing_the_learning_curve():
-    need("gnugo")
-    train_serially(Path("runs/five"), "--games", 60)
-    own = {".tools/venv/bin/python ": f"{sys.executable} {ROOT}/", "docs/": ""}
-    command = changed(inline("docs/training.md", "learning_curve.py"), own)
-    printed = shell(f"PATH=$PATH:/usr/games {command} --games 1", env=ON_A_SMALL_BOARD)
-    assert re.match(r"[\d.]+ minutes: [01] of 1\n", printed)
-    assert Path("learning-curve.png").read_bytes().startswith(b"\x89PNG")
+def test_each_row_of_the_methods_table():
+    rows = re.findall(r"^\| [^|]+ \| `(--[^`]+)` \|", prose("docs/training.md"), re.MULTILINE)
+    shorter = {"--minutes 1 ": "--games 2 ", "--visits 16": "--visits 1", "--games 20": "--games 1"}
+    printed = shell(changed(block("docs/training.md", "CHANGE="), shorter), env=SHORT)
+    assert "runs/changed-* against runs/default-*" in printed
+    assert described("runs/changed-1")["architecture"] == "plain-1"
+    settings = set()
+    for number, flags in enumerate(["", *rows]):
+        train_serially(Path(f"row-{number}"), "--games", 1, *flags.split(), settings="game.size=5")
+        settings.add(Path(f"row-{number}/config.toml").read_text())
+    assert len(settings) == len(rows) + 1 > 4
+
+
+@pytest.mark.release
+def test_the_built_in_models_recipe():
+    Path("records").mkdir()
+    Path("records/a.sgf").write_text("(;SZ[19];B[pd];W[dp];B[pp];W[dd])")
+    code = re.sub(r"--minutes \d+", MOMENT, block("docs/training.md", "records=runs/records"))
+    shell(changed(code, {"training/": f"{ROOT}/training/", "0.01": "0"}), env=SHORT)
+    facts = ["architecture", "blocks", "channels", "board", "rules", "komi"]
+    shipped = safetensors(ROOT / "training/models/mixed.safetensors")[0]["__metadata__"]
+    assert [described("runs/all")[it] for it in facts] == [shipped[it] for it in facts]
 
 
 @pytest.mark.release
@@ -67,9 +90,11 @@ def test_carrying_the_built_in_model_over_to_13x13():
 
 @pytest.mark.release
 def test_int8_against_tch():
-    command = changed(block("docs/performance.md", "--inference tch"), {"--games 400": "--games 1"})
-    printed = shell(f"{command} 2>&1", env=ON_A_SMALL_BOARD)
-    assert re.search(r"built-in@32 won \d of 1 ", printed)
+    own = {"--games 400": "--games 1 2>&1", "=training/": f"={ROOT}/training/"}
+    printed = shell(
+        changed(block("docs/performance.md", "--inference tch"), own), env=ON_A_SMALL_BOARD
+    )
+    assert re.search(r"safetensors@32 won \d of 1 ", printed)
     assert "forfeits" not in printed
 
 

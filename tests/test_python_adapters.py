@@ -1,5 +1,7 @@
 """The adapters, held to Gymnasium's and PettingZoo's own checks."""
 
+import pickle
+
 import gymnasium
 import numpy as np
 import pytest
@@ -9,18 +11,48 @@ from gymnasium.utils.env_checker import check_env, data_equivalence
 from gymnasium.vector import AutoresetMode
 from pettingzoo.test import api_test, render_test, seed_test
 
+from nets import blank
+
 NAME = "tianyuan/Go-v0"
 
 
 @pytest.mark.filterwarnings("error::UserWarning", "error::DeprecationWarning")
-@pytest.mark.parametrize("dtype", ["uint8", "float32"])
-def test_gymnasiums_checker_passes(dtype):
-    check_env(gymnasium.make(NAME, size=5, dtype=dtype).unwrapped)
+@pytest.mark.parametrize(
+    "settings",
+    [{}, {"opponent": None, "dtype": "float32"}, {"opponent": "built-in@2", "planes": "trainer"}],
+)
+def test_gymnasiums_checker_passes(settings):
+    check_env(gymnasium.make(NAME, size=5, **settings).unwrapped)
+
+
+@pytest.mark.parametrize("opponent", ["random", blank])
+def test_a_single_agent_keeps_its_side_and_is_rewarded_for_that_sides_wins(opponent):
+    env = gymnasium.make(NAME, size=3, komi=0.5, max_moves=9, opponent=opponent, color="random")
+    env.action_space.seed(0)
+    endings = set()
+    for seed in range(150):
+        side, is_over = env.reset(seed=seed)[1]["to_move"], False
+        while not is_over:
+            game = env.unwrapped.batch.game(0)
+            assert game.to_move == ["black", "white"][side]
+            assert np.array_equal(env.unwrapped.action_masks(), game.legal_mask())
+            _, reward, is_over, is_cut, info = env.step(env.action_space.sample())
+        lead = np.subtract(*env.unwrapped.batch.game(0).count(dead=[]).area) - 0.5
+        assert (reward, info["black_lead"]) == (np.sign(lead) * (1 - 2 * int(side)), lead)
+        endings.add((side, reward, is_cut))
+    assert len(endings) == 8
+
+
+def pass_at_once(_, legal):
+    return np.ones(legal.shape) * 100 * (np.arange(10) == 9), np.zeros(len(legal))
 
 
 @pytest.mark.parametrize("mode", AutoresetMode)
-def test_the_vector_env_does_what_gymnasiums_own_makes_of_single_games(mode):
-    settings = {"size": 3, "komi": 0.5, "max_moves": 8}
+@pytest.mark.parametrize(
+    "settings", [{"opponent": None}, {"opponent": pass_at_once, "color": "white"}]
+)
+def test_the_vector_env_does_what_gymnasiums_own_makes_of_single_games(mode, settings):
+    settings = settings | {"size": 3, "komi": 0.5, "max_moves": 8}
     ours = gymnasium.make_vec(NAME, 4, autoreset_mode=mode, **settings)
     theirs = gymnasium.make_vec(NAME, 4, "sync", {"autoreset_mode": mode}, **settings)
     assert isinstance(ours, tianyuan.gymnasium.GoVectorEnv)
@@ -43,6 +75,19 @@ def test_the_vector_env_does_what_gymnasiums_own_makes_of_single_games(mode):
     assert endings.all()
 
 
+def test_a_model_beats_a_random_agent_and_is_pickled_with_its_games():
+    envs, rewards = gymnasium.make_vec(NAME, 4, size=7, opponent="built-in", color="random"), []
+    envs.reset(seed=0)
+    envs.action_space.seed(0)
+    twin = pickle.loads(pickle.dumps(envs))
+    while len(rewards) < 12:
+        actions = envs.action_space.sample()
+        planes, reward, ended, *_ = envs.step(actions)
+        assert np.array_equal(twin.step(actions)[0], planes)
+        rewards += reward[ended].tolist()
+    assert np.mean(rewards) < -0.6
+
+
 def test_gymnasiums_own_spaces_take_the_mask():
     envs = gymnasium.make_vec(NAME, 2, "sync", size=2)
     _, info = envs.reset(seed=0)
@@ -53,7 +98,9 @@ def test_gymnasiums_own_spaces_take_the_mask():
 
 
 def test_gymnasiums_wrappers_take_the_vector_env():
-    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(gymnasium.make_vec(NAME, 2, size=3))
+    envs = gymnasium.wrappers.vector.RecordEpisodeStatistics(
+        gymnasium.make_vec(NAME, 2, size=3, opponent=None)
+    )
     envs.reset()
     envs.step(np.array([9, 4]))
     episode = envs.step(np.array([9, 9]))[4]["episode"]

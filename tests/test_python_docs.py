@@ -32,12 +32,13 @@ def documentable(owner, names):
 
 
 @pytest.mark.parametrize("page", PYTHON_PAGES)
-def test_each_block_of_python_runs(page):
+def test_each_block_of_python_runs(page, tmp_path):
     python = [code for language, code in blocks(page) if language == "python"]
     if page == "docs/python.md":
-        python.remove(block(page, "tianyuan.net"))
+        for words in ("tianyuan.client", "net.save", "tianyuan.tournament"):
+            python.remove(block(page, words))
     assert python
-    run(sys.executable, "-W", "error", "-c", "\n".join(python))
+    run(sys.executable, "-W", "error", "-c", "\n".join(python), cwd=tmp_path)
 
 
 @pytest.mark.parametrize("name", MODULES)

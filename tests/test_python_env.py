@@ -42,6 +42,8 @@ def test_a_step_has_the_documented_arrays():
         ((3,), "bool"),
         ((3,), "uint8"),
         ((3, 0, 4), "int8"),
+        ((3,), "float32"),
+        ((3,), "uint64"),
     ]
     assert np.argwhere(step.observation[:, 1]).tolist() == [[0, 0, 1], [1, 1, 0]]
     assert np.argwhere(~step.legal).tolist() == [[0, 1], [1, 4]]

@@ -85,3 +85,27 @@ def test_sgf_may_be_text_or_bytes_in_any_encoding_and_be_cut_short():
         Game.from_sgf(text)
     with pytest.raises(ValueError, match="line 1"):
         Game.from_sgf("(;SZ[99])")
+
+
+def test_games_compare_by_their_terms_and_their_moves():
+    game = Game.from_sgf("(;SZ[5]RU[Chinese]KM[7.5]PB[Ann];B[cc]C[good])")
+    own = Game(5)
+    assert own != game
+    own.play("C3")
+    assert own == game != Game.from_sgf(game.to_sgf(), komi=6)
+    assert game != Game.from_sgf(game.to_sgf(), rules="aga")
+    assert game != "a game"
+
+
+def test_a_file_gives_its_result_its_players_and_each_game_of_a_collection():
+    text = "(;SZ[5]PB[Ann]PW[José]RE[W+R];B[cc]) (;SZ[5];B[aa];W[aa]) (;SZ[7])"
+    first = Game.from_sgf(text.encode(), index=0)
+    assert (first.result, first.players) == ("W+R", ("Ann", "José"))
+    with pytest.warns(UserWarning, match="game 1 is left out"):
+        assert Game.all_from_sgf(text) == [first, Game.from_sgf(text, index=2)]
+    with pytest.raises(ValueError, match="give an index"):
+        Game.from_sgf(text)
+    with pytest.raises(IndexError, match="no game 3 among 3"):
+        Game.from_sgf(text, index=3)
+    first.play("A1")
+    assert first.result is None

@@ -5,13 +5,17 @@ import re
 import shlex
 from pathlib import Path
 
+import numpy as np
 import pytest
+from tianyuan import Game
+from tianyuan.client import Client
 
 from gtp_client import GtpClient
 from programs import binary, tianyuan, verdict, verdicts
 from record_sets import FOLDER, each_row, rows
 from resaving import copies
 from sample_games import points
+from training import serving_engine
 
 # Damaged UTF-8 that names no encoding, which the detector takes for GBK.
 MANGLED = ["fox-km325.sgf"]
@@ -195,3 +199,53 @@ def test_what_gtp_controllers_send(script, monkeypatch):
                 assert re.fullmatch(line[4:-1], reply), line
             elif line and not line.startswith("#"):
                 reply = engine.send(line)
+
+
+THROUGH_ONNX = """
+import sys, numpy as np, onnxruntime, torch, tianyuan.net
+
+folder, net = sys.argv[1], tianyuan.net.load("built-in")
+planes, names = np.load(f"{folder}/planes.npy"), ["policy", "win", "lead", "ownership"]
+first = (torch.from_numpy(planes[:2]),)
+torch.onnx.export(net, first, f"{folder}/net.onnx", dynamic_shapes=[{0: "batch"}])
+session = onnxruntime.InferenceSession(f"{folder}/net.onnx")
+outputs = []
+for batch in np.split(planes, 20):
+    outputs.append(session.run(None, {"planes": batch}))
+    with torch.no_grad():
+        own = net(torch.from_numpy(batch))
+    for name, output in zip(names, outputs[-1]):
+        np.testing.assert_allclose(output, getattr(own, name), atol=2e-3)
+np.savez(f"{folder}/outputs.npz", **dict(zip(names, map(np.concatenate, zip(*outputs)))))
+tianyuan.net.save(net, f"{folder}/back.safetensors")
+"""
+
+
+@pytest.mark.release
+def test_a_model_has_the_same_outputs_in_pytorch_in_onnx_runtime_and_back_in_rust(
+    with_torch, protos, tmp_path
+):
+    files = [row["path"].read_bytes() for row in rows("professional")]
+    files = [it for it in files if b"AB[" not in it][:250]
+    terms = {"rules": "chinese", "komi": 7.5}
+    games = [Game.from_sgf(it, moves=moves, **terms) for moves in (9, 50, 101, 150) for it in files]
+    np.save(tmp_path / "planes.npy", [game.observation("trainer") for game in games])
+    with_torch("-c", THROUGH_ONNX, tmp_path)
+    onnx = dict(np.load(tmp_path / "outputs.npz"))
+
+    flags = ["--inference", "tch", "--model", tmp_path / "back.safetensors"]
+    with (
+        serving_engine(protos, tmp_path / "log", *flags) as engine,
+        Client(engine.where["grpc"]) as client,
+    ):
+        answers = [client.analyze(game, visits=1).analysis for game in games]
+    # Rust turns the board at random, which this net is built not to notice.
+    rust = np.array([[it.win_rate, it.lead / 10, *it.ownership] for it in answers])
+    own = [
+        1 / (1 + np.exp(-onnx["win"])),
+        onnx["lead"] / 10,
+        np.tanh(onnx["ownership"] / 2).reshape(1000, -1),
+    ]
+    assert np.allclose(rust, np.column_stack(own), atol=5e-3)
+    for game, answer, logits in zip(games, answers, onnx["policy"], strict=True):
+        assert logits[game.action(answer.moves[0].move)] > logits[game.legal_mask()].max() - 0.01

@@ -221,3 +221,9 @@ def test_a_call_writes_one_file_for_tensorboard_which_sees_it_grow(folder, tmp_p
         before = wait_for(ratings, "a rating")
         wait_for(lambda: ratings() >= before + 4, "the reader to see more")
         assert len(list((folder / "tensorboard").iterdir())) == 1
+
+
+def test_a_run_keeps_the_design_of_its_weights(tmp_path):
+    train(tmp_path, "--games", 1, "--set", "net.design=plain-1")
+    refused = train(tmp_path, "--games", 1, "--set", "net.design=residual-2", status=2)
+    assert "net.design: these weights are of plain-1" in refused.stderr

@@ -139,6 +139,22 @@ def test_train_learns_the_records_before_it_goes_on_and_takes_the_rate_for_init(
     assert not list(Run(run).games())[-1].is_record
 
 
+def test_self_play_finishes_the_records_of_another_run_and_measures_its_held_out_games(
+    played, tmp_path
+):
+    flags = ["--run", tmp_path / "records", "--no-count", "--held-out", 0.2, "--json"]
+    assert json.loads(selfplay("import", played, *flags).stdout)["counted"] == 0
+    settings = f"records={tmp_path / 'records'},selfplay.record_share=1,selfplay.restart_share=0"
+    train_serially(tmp_path / "run", "--games", 20, "--set", settings)
+    openings = {tuple(game.actions[:4]) for game in Run(tmp_path / "records").games()}
+    for game in Run(tmp_path / "run").games():
+        assert tuple(game.actions[:4]) in openings
+        assert game.policies[:4].argmax(1).tolist() == game.actions[:4].tolist()
+    assert "held_out/policy" in Run(tmp_path / "run").history().measurements[-1].values
+    refused = train_serially(tmp_path / "other", "--set", f"{settings},game.size=7", status=2)
+    assert "no game without a handicap on any of this run's boards" in refused.stderr
+
+
 def test_another_runs_games_come_with_their_searches_whatever_their_format(protos, tmp_path):
     source = ROOT / "tests/released/format-1/run"
     totals = imported(source, run=tmp_path / "run")

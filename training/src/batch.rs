@@ -1,14 +1,18 @@
 //! The batched simulator, writing into NumPy's memory with the GIL released.
 
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use numpy::{Element, PyReadonlyArray1, PyReadwriteArrayDyn};
 use pyo3::exceptions::PyIndexError;
 use pyo3::prelude::*;
 use tianyuan_rules::{self as rules, BatchConfig, BatchError, Buffers, IllegalMove, Points, Reset};
+use tianyuan_selfplay::features::Observation;
+use tianyuan_selfplay::search::Scoring;
 
 use crate::convert::{self, BoardSize, illegal, invalid, parse};
 use crate::game::Game;
+use crate::snapshot::Snapshot;
 
 /// What `BatchEnv` passes on of its own arguments.
 #[derive(FromPyObject)]
@@ -18,6 +22,7 @@ struct Settings {
     planes: String,
     autoreset: String,
     max_moves: Option<usize>,
+    count_truncated: bool,
     threads: usize,
 }
 
@@ -30,6 +35,8 @@ type Arrays<'py> = (
     PyReadwriteArrayDyn<'py, bool>,
     PyReadwriteArrayDyn<'py, u8>,
     Option<PyReadwriteArrayDyn<'py, i8>>,
+    Option<PyReadwriteArrayDyn<'py, f32>>,
+    Option<PyReadwriteArrayDyn<'py, u64>>,
 );
 
 #[derive(FromPyObject)]
@@ -45,7 +52,8 @@ fn buffers<'a>(arrays: &'a mut Arrays<'_>) -> PyResult<Buffers<'a>> {
     ) -> PyResult<Option<&'a mut [T]>> {
         array.as_slice_mut().map(Some).map_err(invalid)
     }
-    let (observations, legal, rewards, terminated, truncated, to_move, ownership) = arrays;
+    let (observations, legal, rewards, terminated, truncated, to_move, ownership, leads, hashes) =
+        arrays;
     let mut buffers = Buffers::default();
     match observations {
         Some(Observations::Bytes(array)) => buffers.observations = slice(array)?,
@@ -57,26 +65,57 @@ fn buffers<'a>(arrays: &'a mut Arrays<'_>) -> PyResult<Buffers<'a>> {
     (buffers.terminated, buffers.truncated) = (slice(terminated)?, slice(truncated)?);
     buffers.rewards = slice(rewards)?;
     buffers.ownership = ownership.as_mut().map_or(Ok(None), slice)?;
+    buffers.black_leads = leads.as_mut().map_or(Ok(None), slice)?;
+    buffers.hashes = hashes.as_mut().map_or(Ok(None), slice)?;
     Ok(buffers)
 }
 
-/// A game that `BatchEnv.save` has copied out.
-#[pyclass(frozen, module = "tianyuan")]
-pub struct Snapshot(rules::Snapshot);
-
 #[pyclass(module = "tianyuan._core")]
 pub struct Batch {
-    batch: rules::Batch,
+    pub batch: rules::Batch,
+    planes: &'static Observation,
     actions: Vec<u16>,
     /// The process whose threads the batch has.
     process: u32,
 }
 
 impl Batch {
-    fn index(&self, game: i64) -> PyResult<usize> {
+    pub fn index(&self, game: i64) -> PyResult<usize> {
         let games = self.actions.len();
         let index = usize::try_from(game).ok().filter(|&index| index < games);
         index.ok_or_else(|| PyIndexError::new_err(format!("there is no game {game} among {games}")))
+    }
+
+    /// How a game is won here.
+    pub fn scoring(&self, game: usize) -> Scoring {
+        Scoring { as_it_stands: true, ..Scoring::by_area(self.batch.komi(game)) }
+    }
+
+    /// Has the batch write its arrays, with the GIL released.
+    fn write(
+        &mut self,
+        py: Python<'_>,
+        mut arrays: Arrays<'_>,
+        run: impl Send + FnOnce(&mut rules::Batch, Buffers<'_>) -> Result<(), BatchError>,
+    ) -> PyResult<Result<(), BatchError>> {
+        let (batch, written) = (self.with_live_threads(), buffers(&mut arrays)?);
+        let ran = py.detach(|| run(batch, written));
+        if ran.is_ok() && *self.planes == Observation::Trainer {
+            let written = buffers(&mut arrays)?;
+            py.detach(|| {
+                self.convert(written.observations.unwrap_or_default());
+                self.convert(written.float_observations.unwrap_or_default());
+            });
+        }
+        Ok(ran)
+    }
+
+    fn convert<T: Copy + From<u8> + std::ops::MulAssign>(&self, planes: &mut [T]) {
+        let config = self.batch.config();
+        for (game, planes) in planes.chunks_mut(config.planes.values(config.size)).enumerate() {
+            let received = self.scoring(game).received_by(self.batch.games()[game].to_move());
+            self.planes.convert(planes, received.halves());
+        }
     }
 
     fn with_live_threads(&mut self) -> &mut rules::Batch {
@@ -93,7 +132,9 @@ impl Batch {
     #[new]
     fn new(games: usize, size: BoardSize, settings: Settings) -> PyResult<Batch> {
         let mut config = BatchConfig::new(games, size.0, parse(&settings.rules)?);
-        (config.planes, config.threads) = (convert::planes(&settings.planes)?, settings.threads);
+        let planes = convert::planes(&settings.planes)?;
+        (config.planes, config.threads) = (planes.source().unwrap_or_default(), settings.threads);
+        config.counts_truncated = settings.count_truncated;
         config.max_moves = settings.max_moves.unwrap_or(config.max_moves);
         config.reset = match settings.autoreset.as_str() {
             "next-step" => Reset::NextStep,
@@ -104,7 +145,7 @@ impl Batch {
             )))?,
         };
         let batch = rules::Batch::new(config).map_err(invalid)?;
-        Ok(Batch { batch, actions: vec![0; games], process: std::process::id() })
+        Ok(Batch { batch, planes, actions: vec![0; games], process: std::process::id() })
     }
 
     /// The planes, the rows and the columns.
@@ -114,8 +155,26 @@ impl Batch {
         (planes.count(), size.height(), size.width())
     }
 
-    fn seed(&mut self, seed: u64) {
+    /// Seeds it, as if it had then sampled so many actions.
+    fn seed(&mut self, seed: u64, sampled: u64) {
         self.batch.seed(seed);
+        self.batch.skip_samples(sampled);
+    }
+
+    /// The arguments of `seed` that would bring another batch to where this is.
+    fn sampling(&self) -> (u64, u64) {
+        (self.batch.config().seed, self.batch.sampled())
+    }
+
+    /// What each game starts from. Those that share a start share its object.
+    fn starts(&self, py: Python<'_>) -> PyResult<Vec<Py<Game>>> {
+        let mut shared = HashMap::<String, Py<Game>>::new();
+        let start = |game| {
+            let start = Game::replayed(self.batch.start(game).record(), None)?;
+            let (key, start) = (start.to_sgf(), Py::new(py, start)?);
+            Ok(shared.entry(key).or_insert(start).clone_ref(py))
+        };
+        (0..self.actions.len()).map(start).collect()
     }
 
     fn komi(&self) -> Vec<f64> {
@@ -128,7 +187,7 @@ impl Batch {
         entries: Vec<(i64, Option<PyRef<'_, Game>>, Option<f64>)>,
     ) -> PyResult<()> {
         type Checked = (usize, Option<Arc<rules::Game>>, Option<Points>);
-        let mut shared = std::collections::HashMap::new();
+        let mut shared = HashMap::new();
         let mut check =
             |game, start: Option<&PyRef<'_, Game>>, komi: Option<f64>| -> PyResult<Checked> {
                 let index = self.index(game)?;
@@ -153,28 +212,37 @@ impl Batch {
         Ok(())
     }
 
-    fn observe(&mut self, py: Python<'_>, mut arrays: Arrays<'_>) -> PyResult<()> {
-        let (batch, buffers) = (self.with_live_threads(), buffers(&mut arrays)?);
-        py.detach(|| batch.observe(buffers)).map_err(invalid)
+    fn observe(&mut self, py: Python<'_>, arrays: Arrays<'_>) -> PyResult<()> {
+        self.write(py, arrays, rules::Batch::observe)?.map_err(invalid)
     }
 
+    /// The actions are for these games, or else for all.
     fn step(
         &mut self,
         py: Python<'_>,
         actions: PyReadonlyArray1<'_, i64>,
-        mut arrays: Arrays<'_>,
+        games: Option<Vec<i64>>,
+        arrays: Arrays<'_>,
     ) -> PyResult<()> {
-        self.with_live_threads();
-        let (given, buffers) = (actions.as_slice().map_err(invalid)?, buffers(&mut arrays)?);
-        let Batch { batch, actions, .. } = self;
-        actions
-            .iter_mut()
-            .zip(given)
-            .for_each(|(it, &given)| *it = given.try_into().unwrap_or(u16::MAX));
-        py.detach(|| batch.step(actions, buffers)).map_err(|error| match &error {
+        let given = actions.as_slice().map_err(invalid)?;
+        let narrow = |action: i64| action.try_into().unwrap_or(u16::MAX);
+        let stepped = if let Some(games) = &games {
+            let mut some = vec![None; self.actions.len()];
+            for (&game, &action) in games.iter().zip(given) {
+                if some[self.index(game)?].replace(narrow(action)).is_some() {
+                    return Err(invalid(format_args!("game {game} is named twice")));
+                }
+            }
+            self.write(py, arrays, |batch, buffers| batch.step_some(&some, buffers))?
+        } else {
+            let all = Vec::from_iter(given.iter().map(|&action| narrow(action)));
+            self.write(py, arrays, |batch, buffers| batch.step(&all, buffers))?
+        };
+        stepped.map_err(|error| match &error {
             BatchError::Illegal { game, cause, .. } => illegal(&error, cause, Some(*game)),
             &BatchError::NoSuchAction { game, .. } => {
-                let message = format_args!("game {game}: there is no action {}", given[game]);
+                let at = games.iter().flatten().position(|&it| it == game as i64).unwrap_or(game);
+                let message = format_args!("game {game}: there is no action {}", given[at]);
                 illegal(message, &IllegalMove::OffBoard, Some(game))
             }
             _ => invalid(error),
@@ -194,17 +262,38 @@ impl Batch {
         Game::replayed(self.batch.games()[game].record(), Some(self.batch.komi(game).to_f64()))
     }
 
-    fn save(&self, game: i64) -> PyResult<Snapshot> {
-        Ok(Snapshot(self.batch.save(self.index(game)?)))
+    fn save(&self, games: Vec<i64>) -> PyResult<Vec<Snapshot>> {
+        games.into_iter().map(|game| Ok(Snapshot(self.batch.save(self.index(game)?)))).collect()
     }
 
-    fn restore(&mut self, game: i64, snapshot: &Snapshot) -> PyResult<()> {
-        let restored = self.batch.restore(self.index(game)?, &snapshot.0);
-        restored.map_err(|error| invalid(format_args!("game {game}: {error}")))
+    /// All are checked before any is made.
+    fn restore(&mut self, entries: Vec<(i64, PyRef<'_, Snapshot>)>) -> PyResult<()> {
+        for (game, snapshot) in &entries {
+            self.index(*game)?;
+            let fits = self.batch.check_fit(snapshot.0.game());
+            fits.map_err(|error| invalid(format_args!("game {game}: {error}")))?;
+        }
+        let restore = |(game, snapshot): (i64, PyRef<'_, Snapshot>)| {
+            self.batch.restore(game as usize, &snapshot.0)
+        };
+        entries.into_iter().try_for_each(restore).map_err(invalid)
     }
 
-    fn copy(&mut self, source: i64, target: i64) -> PyResult<()> {
-        self.batch.copy_game(self.index(source)?, self.index(target)?);
+    /// Each pair is a source and a target. Every source is taken as it was before the call.
+    fn copy(&mut self, pairs: Vec<(i64, i64)>) -> PyResult<()> {
+        let pairs = pairs.into_iter().map(|(from, to)| Ok((self.index(from)?, self.index(to)?)));
+        let pairs = pairs.collect::<PyResult<Vec<_>>>()?;
+        let targets = HashSet::<usize>::from_iter(pairs.iter().map(|pair| pair.1));
+        let mut saved = HashMap::new();
+        for &(from, _) in pairs.iter().filter(|pair| targets.contains(&pair.0)) {
+            saved.entry(from).or_insert_with(|| self.batch.save(from));
+        }
+        for (from, to) in pairs {
+            match saved.get(&from) {
+                Some(snapshot) => self.batch.restore(to, snapshot).map_err(invalid)?,
+                None => self.batch.copy_game(from, to),
+            }
+        }
         Ok(())
     }
 }

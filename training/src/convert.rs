@@ -1,12 +1,20 @@
 //! Python's values as the rules' types, and the rules' errors as Python's.
 
 use std::fmt::Display;
+use std::io;
+use std::path::PathBuf;
 use std::str::FromStr;
 
-use numpy::{PyArray1, PyArray2, PyArrayMethods};
+use numpy::{Element, PyArray1, PyArray2, PyArrayMethods};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use tianyuan_rules::{Color, IllegalMove, Move, Planes, Points, Position, Size};
+use tianyuan_rules::{Color, IllegalMove, Move, Points, Position, Size};
+use tianyuan_selfplay::features::Observation;
+use tianyuan_selfplay::run;
+use tianyuan_selfplay::search::SearchConfig;
+use tianyuan_selfplay::train::external::Asked;
+
+const NOT_SETTINGS: &str = "a setting must be a finite number, text, a bool or a list of those";
 
 pyo3::import_exception!(tianyuan, IllegalMoveError);
 
@@ -27,12 +35,54 @@ pub fn komi(points: f64) -> PyResult<Points> {
     Points::try_from(points).map_err(|error| invalid(format_args!("komi: {error}")))
 }
 
-pub fn planes(name: &str) -> PyResult<Planes> {
-    match name {
-        "alphago-zero" => Ok(Planes::AlphaGoZero),
-        "tactical" => Ok(Planes::Tactical),
-        _ => Err(invalid(format_args!("planes is {name:?}, not \"alphago-zero\" or \"tactical\""))),
+/// An error of the trainer's library. One that Python raised inside it stays as it was.
+pub fn failure(error: anyhow::Error) -> PyErr {
+    let message = format!("{error:#}");
+    match (error.downcast_ref::<io::Error>().map(io::Error::kind), error.downcast::<PyErr>()) {
+        (_, Ok(raised)) => raised,
+        (Some(kind), _) => io::Error::new(kind, message).into(),
+        (None, _) => invalid(message),
     }
+}
+
+pub fn planes(name: &str) -> PyResult<&'static Observation> {
+    let known = r#""alphago-zero", "tactical" or "trainer""#;
+    Observation::named(name).ok_or_else(|| invalid(format_args!("planes is {name:?}, not {known}")))
+}
+
+/// Settings come as JSON, and have the form of a preset.
+pub fn asked((for_new_run, given): (String, String), size: Option<BoardSize>) -> PyResult<Asked> {
+    let table = |json: &str| serde_json::from_str(json).map_err(|_| invalid(NOT_SETTINGS));
+    Ok(Asked {
+        for_new_run: table(&for_new_run)?,
+        given: table(&given)?,
+        size: size.map(|it| it.0),
+    })
+}
+
+/// The search's default constants, with those of a JSON object in their place.
+pub fn constants(json: &str) -> PyResult<SearchConfig> {
+    SearchConfig::with(serde_json::from_str(json).map_err(|_| invalid(NOT_SETTINGS))?)
+        .map_err(failure)
+}
+
+/// A folder, or a URL of one or in S3.
+pub fn place(text: &str) -> PyResult<PathBuf> {
+    run::location(text).map_err(|error| invalid(format_args!("{text:?}: {error}")))
+}
+
+/// Those asked for, or one for each core.
+pub fn threads(asked: Option<usize>) -> usize {
+    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
+}
+
+/// Rows of this shape, end to end.
+pub fn rows<'py, T: Element>(
+    py: Python<'py>,
+    values: Vec<T>,
+    shape: &[usize],
+) -> PyResult<Bound<'py, PyAny>> {
+    Ok(PyArray1::from_vec(py, values).reshape(shape)?.into_any())
 }
 
 pub fn color_name(color: Color) -> &'static str {

@@ -1,12 +1,13 @@
 //! One game, with the record that it is written out from.
 
 use numpy::{PyArray1, PyArray2, PyArray3, PyArrayMethods};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyIndexError, PyTypeError, PyUserWarning};
 use pyo3::prelude::*;
 use pyo3::pybacked::PyBackedBytes;
 use tianyuan_rules::{
     self as rules, Dead, Finish, Points, Position, Record, Replay, Rules, Size, sgf,
 };
+use tianyuan_selfplay::search::Scoring;
 
 use crate::convert::{self, BoardSize, color_name, illegal, invalid, parse, signs, to_move};
 use crate::count::Count;
@@ -14,7 +15,8 @@ use crate::count::Count;
 /// One game. A move is an action's number, or text such as `"D4"` or `"pass"`.
 ///
 /// It starts from an empty board. `size` is a side or `(width, height)`, and `rules` is one of
-/// `RULE_SETS`, which gives the default komi. Free handicap stones are Black's first moves.
+/// `RULE_SETS`, which gives the default komi. Free handicap stones are Black's first moves. Two
+/// games are equal if their terms, their start and their moves are.
 ///
 ///     >>> game = Game(5, "chinese", komi=0.5)
 ///     >>> game.play("C3")
@@ -62,6 +64,14 @@ impl Game {
     }
 }
 
+/// The first games of a file's bytes, or of text.
+fn read(sgf: &Bound<'_, PyAny>, most: usize) -> PyResult<Vec<Result<Record, sgf::SgfError>>> {
+    Ok(match sgf.extract::<&str>() {
+        Ok(text) => sgf::read_all_text(text).take(most).collect(),
+        Err(_) => sgf::read(&sgf.extract::<PyBackedBytes>()?).take(most).collect(),
+    })
+}
+
 #[pymethods]
 impl Game {
     #[new]
@@ -92,19 +102,33 @@ impl Game {
     }
 
     /// The main line, or its first `moves`. Pass a file's bytes, and its encoding is found.
+    /// A collection needs the `index` of one of its games, from 0.
     #[staticmethod]
-    #[pyo3(signature = (sgf, *, moves = None, rules = None, komi = None))]
+    #[pyo3(signature = (sgf, *, moves = None, rules = None, komi = None, index = None))]
     fn from_sgf(
         sgf: &Bound<'_, PyAny>,
         moves: Option<usize>,
         rules: Option<&str>,
         komi: Option<f64>,
+        index: Option<usize>,
     ) -> PyResult<Game> {
-        let read = match sgf.extract::<&str>() {
-            Ok(text) => sgf::read_text(text),
-            Err(_) => sgf::read_one(&sgf.extract::<PyBackedBytes>()?),
-        };
-        let mut record = read.map_err(invalid)?;
+        let mut games = read(sgf, index.map_or(2, |index| index.saturating_add(1)))?;
+        let count = games.len();
+        let mut record = match index {
+            Some(index) if index >= count => {
+                return Err(PyIndexError::new_err(format!(
+                    "there is no game {index} among {count}"
+                )));
+            }
+            None if games.get(1).is_some_and(Result::is_ok) => {
+                return Err(invalid(
+                    "this is a collection, not one game: give an index, or use all_from_sgf",
+                ));
+            }
+            None if games[0].is_err() => games.swap_remove(0),
+            _ => games.swap_remove(count - 1),
+        }
+        .map_err(invalid)?;
         record.rules = rules.map(parse).transpose()?.or(record.rules);
         let is_cut = moves.is_some_and(|moves| moves < record.moves.len());
         record.truncate(moves.unwrap_or(usize::MAX));
@@ -113,6 +137,36 @@ impl Game {
             game.reopen();
         }
         Ok(game)
+    }
+
+    /// Every game of a collection. One that is broken or has an illegal move is named in a
+    /// warning, and left out.
+    #[staticmethod]
+    fn all_from_sgf(sgf: &Bound<'_, PyAny>) -> PyResult<Vec<Game>> {
+        let (py, mut games) = (sgf.py(), Vec::new());
+        for (index, record) in read(sgf, usize::MAX)?.into_iter().enumerate() {
+            match record.map_err(invalid).and_then(|record| Game::replayed(record, None)) {
+                Ok(game) => games.push(game),
+                Err(error) => {
+                    let message = format!("game {index} is left out: {}", error.value(py));
+                    let category = py.get_type::<PyUserWarning>();
+                    py.import("warnings")?.call_method1("warn", (message, category))?;
+                }
+            }
+        }
+        Ok(games)
+    }
+
+    /// The result that its file states, as in SGF. It is None once its moves have changed.
+    #[getter]
+    fn result(&self) -> Option<String> {
+        self.record.result.map(|result| result.to_string())
+    }
+
+    /// Black's name and White's. Each is empty unless its file gives it.
+    #[getter]
+    fn players(&self) -> (String, String) {
+        rules::Color::BOTH.map(|color| self.record.players[color].clone()).into()
     }
 
     /// The width and the height.
@@ -206,9 +260,12 @@ impl Game {
         py: Python<'py>,
         planes: &str,
     ) -> PyResult<Bound<'py, PyArray3<u8>>> {
-        let (planes, size) = (convert::planes(planes)?, self.game.size());
+        let (shown, size) = (convert::planes(planes)?, self.game.size());
+        let planes = shown.source().ok_or_else(|| invalid("there are no such planes"))?;
         let mut values = vec![0; planes.values(size)];
         self.game.write_planes(planes, &mut values);
+        let scoring = Scoring::of(&self.game, self.komi, self.record.handicap);
+        shown.convert(&mut values, scoring.received_by(self.game.to_move()).halves());
         PyArray1::from_vec(py, values).reshape([planes.count(), size.height(), size.width()])
     }
 
@@ -274,13 +331,19 @@ impl Game {
     }
 
     /// The game as SGF, which `from_sgf` reads back. It keeps variations and comments.
-    fn to_sgf(&self) -> String {
+    pub fn to_sgf(&self) -> String {
         sgf::write(&self.record)
     }
 
     /// The same game, with its history, to play on apart from this one.
     fn copy(&self) -> Game {
         self.clone()
+    }
+
+    fn __eq__(&self, other: &Game) -> bool {
+        let facts =
+            |it: &Game| (it.komi, it.komi_with_compensation(), it.game.to_move(), it.game.record());
+        facts(self) == facts(other)
     }
 
     fn __copy__(&self) -> Game {

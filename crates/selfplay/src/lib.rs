@@ -4,6 +4,8 @@
 //!
 //! | module | job |
 //! |---|---|
+//! | [`gtp`] | an engine for the Go Text Protocol |
+//! | [`report`] | runs as an HTML page |
 //! | [`train`] | a run's settings, threads and pacing |
 //! | [`run`] | a run's store: bytes and messages, in a folder or in S3 |
 //! | [`learn`] | the replay window, and with the `torch` feature the loader, the loss and the optimiser |
@@ -33,9 +35,11 @@
 
 pub mod eval;
 pub mod features;
+pub mod gtp;
 pub mod learn;
 pub mod model;
 pub mod play;
+pub mod report;
 pub mod run;
 pub mod search;
 pub mod train;

@@ -62,7 +62,8 @@ impl From<Terms> for MixedTerms {
 pub struct Mix<T>(Vec<(T, f64)>);
 
 impl<T: Copy> Mix<T> {
-    fn of(value: T) -> Mix<T> {
+    /// Always this value.
+    pub fn of(value: T) -> Mix<T> {
         Mix(vec![(value, 1.0)])
     }
 

@@ -2,18 +2,17 @@
 
 import itertools
 import operator
-import secrets
 from collections.abc import Sequence
-from typing import Any, Literal
+from typing import Any, Literal, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from tianyuan._arguments import MOST_GAMES, Planes, seed_or_random, within
 from tianyuan._arrays import ArraySource
 from tianyuan._core import Batch, Game, Snapshot
 from tianyuan._step import Step
 
-_MOST_GAMES = 1 << 20
 _DTYPES = {"uint8": np.uint8, "float32": np.float32, "bits": np.uint64}
 
 
@@ -29,7 +28,9 @@ class BatchEnv:
         rules: One of `tianyuan.RULE_SETS`. It decides which moves are legal, and the default komi.
         komi: What White gets: one number, or one for each game.
         max_moves: A game is cut off after so many. The default is two for each point.
-        planes: AlphaGo Zero's 17, the 24 that our trainer uses, or none.
+        count_truncated: Whether a game that is cut off has a reward too, as the board stands.
+        planes: AlphaGo Zero's 17, our 24 tactical ones, those 24 just as our trainer sees them,
+            with 16 for 1 and the komi, or none.
         dtype: The format of the planes.
         autoreset: When a finished game starts again. With `"next-step"`, the step that ends it
             shows its last position, and the one after ignores its action and shows the new game.
@@ -58,6 +59,10 @@ class BatchEnv:
     """The width and the height."""
     observation_shape: tuple[int, ...]
     """That of one game's planes."""
+    planes: Planes | None
+    """As it was given."""
+    dtype: str
+    """As it was given."""
 
     def __init__(  # noqa: PLR0913
         self,
@@ -67,23 +72,29 @@ class BatchEnv:
         *,
         komi: ArrayLike | None = None,
         max_moves: int | None = None,
-        planes: Literal["alphago-zero", "tactical"] | None = "alphago-zero",
+        count_truncated: bool = False,
+        planes: Planes | None = "alphago-zero",
         dtype: Literal["uint8", "float32", "bits"] = "uint8",
         autoreset: Literal["next-step", "same-step", "never"] = "next-step",
         ownership: bool = False,
         threads: int | None = None,
         seed: int | None = None,
     ) -> None:
-        if not 1 <= operator.index(games) <= _MOST_GAMES:
-            raise ValueError(f"games is {games}, but must be from 1 to the limit of {_MOST_GAMES}")
+        within("games", games, 1, MOST_GAMES)
         for name, count in (("max_moves", max_moves), ("threads", threads)):
             if count is not None and operator.index(count) < 1:
                 raise ValueError(f"{name} is {count}, but must be at least 1")
         if dtype not in _DTYPES:
             raise ValueError(f"dtype is {dtype!r}, not one of {', '.join(map(repr, _DTYPES))}")
-        settings = {"rules": rules, "autoreset": autoreset, "max_moves": max_moves}
-        settings |= {"planes": planes or "alphago-zero", "threads": threads or 0}
-        self._batch = Batch(games, size, settings)
+        if (planes, dtype) == ("trainer", "bits"):
+            raise ValueError("the trainer's planes hold the komi, so their dtype cannot be 'bits'")
+        self.planes, self.dtype = planes, dtype
+        settings: dict[str, Any] = {"rules": rules, "autoreset": autoreset, "max_moves": max_moves}
+        settings |= {"count_truncated": count_truncated, "planes": planes, "threads": threads}
+        self._arguments = settings | {"dtype": dtype, "ownership": ownership}
+        self._batch = Batch(
+            games, size, settings | {"planes": planes or "none", "threads": threads or 0}
+        )
         count, height, width = self._batch.shape
         self.num_games = games
         self.num_actions = width * height + 1
@@ -98,8 +109,10 @@ class BatchEnv:
             "truncated": ArraySource((games,), np.bool_),
             "to_move": ArraySource((games,), np.uint8),
             "ownership": ArraySource((games, height if ownership else 0, width), np.int8),
+            "black_lead": ArraySource((games,), np.float32),
+            "hash": ArraySource((games,), np.uint64),
         }
-        self._batch.seed(secrets.randbits(64) if seed is None else _seed(seed))
+        self._batch.seed(seed_or_random(seed), 0)
         if komi is not None:
             self.reset(komi=komi)
 
@@ -129,29 +142,35 @@ class BatchEnv:
         for name, values in (("start", starts), ("komi", komis)):
             if len(values) != len(places):
                 raise ValueError(f"{name} has {len(values)} values for {len(places)} games")
-        seed, step = None if seed is None else _seed(seed), self._step(out)
+        seed, step = None if seed is None else seed_or_random(seed), self._step(out)
         self._batch.restart(list(zip(places, starts, komis, strict=True)))
         if seed is not None:
-            self._batch.seed(seed)
+            self._batch.seed(seed, 0)
         self._batch.observe(_arrays(step))
         return step
 
-    def step(self, actions: ArrayLike, *, out: Step | None = None) -> Step:
-        """Plays one action in each game. If any is illegal, no game changes.
+    def step(
+        self, actions: ArrayLike, *, games: ArrayLike | None = None, out: Step | None = None
+    ) -> Step:
+        """Plays one action in each game, and returns all games. If any is illegal, no game changes.
+
+        With `games`, which are places or a mask, there is one action for each of those, and the
+        others stay as they are.
 
         The arrays returned are the caller's to keep. With `out`, an earlier `Step`, its arrays are
         written instead; `dataclasses.replace` puts an array of the caller's own in one.
         """
-        chosen = np.asarray(actions)
-        if chosen.dtype.kind not in "iu":
+        chosen, places = np.asarray(actions), None if games is None else self._places(games)
+        count = self.num_games if places is None else len(places)
+        if chosen.dtype.kind not in "iu" and (count or chosen.size):
             raise TypeError(f"actions must be integers, not {chosen.dtype}")
-        if chosen.shape != (self.num_games,):
+        if chosen.shape != (count,):
             raise ValueError(
                 f"actions has shape {chosen.shape}, but must have one action for each game: "
-                f"{(self.num_games,)}"
+                f"{(count,)}"
             )
         step = self._step(out)
-        self._batch.step(np.require(chosen, np.int64, ["C", "A"]), _arrays(step))
+        self._batch.step(np.require(chosen, np.int64, ["C", "A"]), places, _arrays(step))
         return step
 
     def observe(self, *, out: Step | None = None) -> Step:
@@ -173,17 +192,51 @@ class BatchEnv:
         """A copy of one game, to draw, count, play on or write as SGF."""
         return self._batch.game(game)
 
-    def save(self, game: int) -> Snapshot:
-        """One game with its history, its komi and the moves left before it is cut off."""
-        return self._batch.save(game)
+    @overload
+    def save(self, game: int) -> Snapshot: ...
+    @overload
+    def save(self, game: Sequence[int] | NDArray[Any]) -> list[Snapshot]: ...
+    def save(self, game: ArrayLike) -> Snapshot | list[Snapshot]:
+        """One game with its history, its komi and the moves left before it is cut off.
 
-    def restore(self, game: int, snapshot: Snapshot) -> None:
-        """Puts a saved game in a place. It may be from any batch with this board and rules."""
-        self._batch.restore(game, snapshot)
+        Several places, or a mask, give a list.
+        """
+        saved = self._batch.save(self._places(game))
+        return saved if np.ndim(game) else saved[0]
 
-    def copy(self, source: int, target: int) -> None:
-        """Makes the game in one place the same as that in another."""
-        self._batch.copy(source, target)
+    def restore(self, game: ArrayLike, snapshot: Snapshot | Sequence[Snapshot]) -> None:
+        """Puts a saved game in a place. It may be from any batch with this board and rules.
+
+        Several places, or a mask, take one snapshot for all, or one each.
+        """
+        places = self._places(game)
+        snapshots = [snapshot] * len(places) if isinstance(snapshot, Snapshot) else snapshot
+        if len(snapshots) != len(places):
+            raise ValueError(f"snapshot has {len(snapshots)} values for {len(places)} games")
+        self._batch.restore(list(zip(places, snapshots, strict=True)))
+
+    def copy(self, source: ArrayLike, target: ArrayLike) -> None:
+        """Makes the game in one place the same as that in another.
+
+        Several targets take one source for all, or one each. As in `games[target] = games[source]`,
+        every source is read before any target is written.
+        """
+        targets = self._places(target)
+        sources = self._places(source) * (1 if np.ndim(source) else len(targets))
+        if len(sources) != len(targets):
+            raise ValueError(f"source has {len(sources)} values for {len(targets)} games")
+        self._batch.copy(list(zip(sources, targets, strict=True)))
+
+    def __getstate__(self) -> dict[str, Any]:
+        arguments = self._arguments | {"games": self.num_games, "size": self.size}
+        games = {"starts": self._batch.starts(), "games": self._batch.save(self._places(None))}
+        return games | {"arguments": arguments, "sampling": self._batch.sampling()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        BatchEnv.__init__(self, **state["arguments"])
+        self.reset(start=state["starts"])
+        self.restore(range(self.num_games), state["games"])
+        self._batch.seed(*state["sampling"])
 
     def __len__(self) -> int:
         return self.num_games
@@ -202,7 +255,8 @@ class BatchEnv:
                 f"games must be places, or a mask of shape {(self.num_games,)}, "
                 f"not {given.dtype} of shape {given.shape}"
             )
-        return [int(place) for place in given]
+        places: list[int] = given.tolist()
+        return places
 
     def _step(self, out: Step | None) -> Step:
         if out is None:
@@ -211,17 +265,13 @@ class BatchEnv:
             raise TypeError(f"out must be a Step, not {type(out).__name__}")
         arrays = {name: getattr(out, name) for name in self._sources}
         for name, source in self._sources.items():
-            source.check(f"out.{name}", arrays[name])
+            # A step that was put together by hand may leave these two out.
+            if name not in {"black_lead", "hash"} or np.size(arrays[name]):
+                source.check(f"out.{name}", arrays[name])
         for (first, one), (second, other) in itertools.combinations(arrays.items(), 2):
             if np.may_share_memory(one, other):
                 raise ValueError(f"out.{first} and out.{second} share memory")
         return out
-
-
-def _seed(seed: int) -> int:
-    if not 0 <= operator.index(seed) < 1 << 64:
-        raise ValueError(f"seed is {seed}, but must be from 0 to 2**64 - 1")
-    return seed
 
 
 def _arrays(step: Step) -> tuple[NDArray[Any] | None, ...]:
@@ -233,5 +283,5 @@ def _arrays(step: Step) -> tuple[NDArray[Any] | None, ...]:
         step.terminated,
         step.truncated,
         step.to_move,
-        step.ownership if step.ownership.size else None,
+        *(it if it.size else None for it in (step.ownership, step.black_lead, step.hash)),
     )

@@ -1,29 +1,29 @@
 """Our trainer's net in PyTorch. It needs the extra `torch`."""
 
 import os
-import zlib
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple, cast
 
+import numpy as np
 import torch
-from safetensors import SafetensorError, safe_open
+from numpy.typing import NDArray
 from torch import Tensor, nn
 from torch.nn import functional
 
+from tianyuan import Game, Player, _arguments, _core
 from tianyuan.runs import Run
 
-__all__ = ["Net", "Outputs", "load"]
+__all__ = ["Net", "Outputs", "load", "save"]
 
-_KNOWN = {
-    "format_version": ["1"],
-    "architecture": ["residual-1", "residual-2"],
-    "features": ["tactical-24"],
-}
+_DESIGNS = {"residual-1": False, "residual-2": True}  # Whether each is told the terms.
 _TERMS, _CAN_DRAW, _BOARD = 10, 6, 9
 _PLANES, _FEATURES, _HIDDEN, _CHAIN_CHANNELS = 24, 32, 64, 6
-_BLACK_TO_MOVE, _WHITE_TO_MOVE = _KOMI_GOT, _KOMI_GIVEN = 13, 14
+_KOMI_GOT, _KOMI_GIVEN = 13, 14
 _KOMI_UNIT, _MOST_KOMI = 8, 63.5
-_EXPORTED_ONE = 16
+_TRAINERS_ONE = 16
+_MOST_POINTS = 25 * 25
+_is_tracing = torch.jit.is_tracing  # type: ignore[attr-defined]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -38,6 +38,18 @@ class Outputs:
     """`[batch]` final leads, in points."""
     ownership: Tensor
     """`[batch, row, column]` logits of owning each point at the end."""
+
+
+torch.export.register_dataclass(Outputs, serialized_type_name="tianyuan.net.Outputs")
+
+
+class _TracedOutputs(NamedTuple):
+    """`torch.jit.trace` takes no other class."""
+
+    policy: Tensor
+    win: Tensor
+    lead: Tensor
+    ownership: Tensor
 
 
 class Net(nn.Module):
@@ -62,31 +74,34 @@ class Net(nn.Module):
         self.features = nn.Linear(channels, _FEATURES)
         self.hidden = nn.Linear(_FEATURES + 1, _HIDDEN)
         self.scalars = nn.Linear(_HIDDEN, 3)
+        self._label = {"board": "9", "rules": "chinese", "komi": "7.5", "steps": "0"}
 
     def forward(
         self,
         planes: Tensor,
-        komi: Tensor | float | None,
+        komi: Tensor | float | None = None,
         *,
         terms: Tensor | None = None,
         received: Tensor | None = None,
     ) -> Outputs:
         """`planes` are a `BatchEnv`'s with `planes="tactical"`, and `komi` is what White gets.
 
-        The planes that `tianyuan-selfplay export` writes hold their komi: give them as they are,
-        with `komi=None`. `terms` are as it writes them too, and without them the rules are Chinese.
-        `received` is its array `komi`, which matters where that is past the planes' 63.5.
+        Those of `planes="trainer"` or of `tianyuan-selfplay export` hold their komi: give them as
+        they are, with `komi=None`. `terms` are as those give them too, and without them the rules
+        are Chinese. `received` is their `komi`, which matters where that is past the planes' 63.5.
         """
         planes, shown = _input(planes, komi, self.stem.weight.dtype)
         received = shown if received is None else received.to(planes.dtype)
-        batch, _, height, width = planes.shape
+        points = torch.ones_like(planes[:, 0], dtype=torch.float32).sum((1, 2)).to(planes.dtype)
 
         trunk, chains = self.stem(planes), _chains(planes[:, 1] - planes[:, 2])
         if self.terms is not None:
             if terms is None:
-                terms = planes.new_zeros(batch, _TERMS)
-                terms[:, _CAN_DRAW] = received % 1 == 0
-                terms[:, _BOARD] = ((height * width) ** 0.5 - 9) / 10
+                given = {
+                    _CAN_DRAW: (received == received.round()).to(planes.dtype),
+                    _BOARD: (points.sqrt() - 9) / 10,
+                }
+                terms = torch.stack([given.get(term, 0 * points) for term in range(_TERMS)], 1)
             trunk = trunk + self.terms(terms.to(planes.dtype))[:, :, None, None]
         for block in self.blocks:
             trunk = block(trunk, chains)
@@ -95,17 +110,40 @@ class Net(nn.Module):
         policy, ownership, _reply = self.points(trunk).unbind(2)
 
         # Ownership gives the lead and how far it may still move; the value head corrects those.
-        unit, shares = 20 * (height * width / 81) ** 0.5, (ownership.detach() / 2).tanh()
+        unit, shares = 20 * (points / 81).sqrt(), (ownership.detach() / 2).tanh()
         counted = (shares.sum(1) + received) / unit
         summary = torch.cat([self.features(trunk).relu().mean(1), counted[:, None]], 1)
         passing, win, correction = self.scalars(self.hidden(summary).relu()).unbind(1)
         lead = (counted + 0.3 * correction) * unit
-        return Outputs(
+        return (cast("type[Outputs]", _TracedOutputs) if _is_tracing() else Outputs)(
             policy=torch.cat([policy, passing[:, None]], 1),
             win=win + lead * ((1 - shares.square()).sum(1) + 2).rsqrt(),
             lead=lead,
-            ownership=ownership.reshape(batch, height, width),
+            ownership=ownership.reshape_as(planes[:, 0]),
         )
+
+    def evaluate(
+        self,
+        observation: NDArray[Any],
+        legal: NDArray[np.bool_],  # noqa: ARG002
+        terms: NDArray[np.float32] | None = None,
+    ) -> tuple[NDArray[np.float32], ...]:
+        """The logits, value, lead and ownership, for a search with `planes="trainer"`."""
+        device = self.stem.weight.device
+        with torch.no_grad():
+            told = None if terms is None else torch.from_numpy(terms).to(device)
+            outputs = self(torch.from_numpy(observation).to(device), terms=told)
+        signed = (
+            outputs.policy,
+            (outputs.win / 2).tanh(),
+            outputs.lead,
+            (outputs.ownership / 2).tanh(),
+        )
+        return tuple(output.float().cpu().numpy() for output in signed)
+
+    def player(self, **settings: Any) -> Player:
+        """Itself as a `Player`, with any of that one's settings. It takes the rules for Chinese."""
+        return Player(self.evaluate, planes="trainer", **settings)
 
 
 class _Block(nn.Module):
@@ -137,78 +175,117 @@ def _input(
     """The planes with the komi in place of the side to move, and the komi that the mover gets."""
     if not isinstance(planes, Tensor):
         raise TypeError(f"planes is a {type(planes).__name__}, not a tensor: use torch.from_numpy")
+    # A recording would keep only the branch that its own example took.
+    is_recorded = _is_tracing() or torch.compiler.is_compiling()
+    if not is_recorded and not (planes.is_cuda and torch.cuda.is_current_stream_capturing()):
+        _check(planes, komi)
+    planes = planes.to(dtype)
+    got, given = planes[:, _KOMI_GOT, 0, 0], planes[:, _KOMI_GIVEN, 0, 0]
+    if komi is None:
+        return planes / _TRAINERS_ONE, (got - given) / 2
+    # These planes say in the same two places whether Black or White is to move.
+    received = (given - got) * (
+        komi.to(planes) if isinstance(komi, Tensor) else torch.tensor(komi).to(planes)
+    )
+    shown = (
+        planes[:, :1] * received.clamp(-_MOST_KOMI, _MOST_KOMI)[:, None, None, None] / _KOMI_UNIT
+    )
+    parts = planes[:, :_KOMI_GOT], shown.relu(), (-shown).relu(), planes[:, _KOMI_GIVEN + 1 :]
+    return torch.cat(parts, 1), received
+
+
+def _check(planes: Tensor, komi: Tensor | float | None) -> None:
     if planes.shape[1:-2] != (_PLANES,):
         raise ValueError(
             f"planes has the shape {list(planes.shape)}, not [batch, {_PLANES}, row, column]"
-            ' as with planes="tactical"'
+            ' as with planes="tactical" or "trainer"'
         )
-    planes = planes.to(dtype, copy=True)
-    is_exported = planes[:, 0, 0, 0] == _EXPORTED_ONE
-    if komi is None:
-        if not is_exported.all():
-            raise ValueError("komi=None is only for planes as `export` wrote them: give the komi")
-        received = (planes[:, _KOMI_GOT, 0, 0] - planes[:, _KOMI_GIVEN, 0, 0]) / 2
-        return planes / _EXPORTED_ONE, received
-    if is_exported.any():
-        raise ValueError("these planes are from `export`, and hold their komi: give komi=None")
-    komi = torch.as_tensor(komi, dtype=dtype, device=planes.device)
-    if komi.shape not in [(), (1,), planes.shape[:1]]:
-        raise ValueError(f"komi has the shape {list(komi.shape)}, not [] or [{len(planes)}]")
-    sign = planes[:, _WHITE_TO_MOVE, 0, 0] - planes[:, _BLACK_TO_MOVE, 0, 0]
-    shown = (sign * komi).clamp(-_MOST_KOMI, _MOST_KOMI)[:, None, None] / _KOMI_UNIT
-    planes[:, _KOMI_GOT], planes[:, _KOMI_GIVEN] = shown.relu(), (-shown).relu()
-    return planes, sign * komi
+    # The rows of a batch that no leaf has filled are all zero.
+    ones = planes[:, 0, 0, 0]
+    if komi is None and ((ones != 0) & (ones != _TRAINERS_ONE)).any():
+        raise ValueError("komi=None is only for the trainer's planes: give the komi")
+    if komi is not None and (ones == _TRAINERS_ONE).any():
+        raise ValueError("these are the trainer's planes, and hold their komi: give komi=None")
+    if komi is not None and (shape := torch.as_tensor(komi).shape) not in [(), (1,), ones.shape]:
+        raise ValueError(f"komi has the shape {list(shape)}, not [] or [{len(planes)}]")
 
 
 def _chains(stones: Tensor) -> Tensor:
-    """`[batch, 1, point]`: the first point of each stone's chain. An empty point is alone."""
-    batch, height, width = stones.shape
-    first = torch.arange(height * width, device=stones.device).view(height, width)
-    first = first.expand(batch, -1, -1)
+    """`[batch, 1, point]`: the first point of each stone's chain. An empty point is alone.
+
+    It takes the same steps for every position, so that it can be traced. In each round, every part
+    of a chain joins its lowest neighbour. A part that neither joins nor is joined does so in the
+    next round, so the most parts that a chain can have falls as the Fibonacci numbers rise.
+    """
 
     def neighbours(values: Tensor) -> Tensor:
         wide = functional.pad(values, (1, 1, 1, 1))
         sides = [wide[:, :-2, 1:-1], wide[:, 2:, 1:-1], wide[:, 1:-1, :-2], wide[:, 1:-1, 2:]]
-        return torch.stack(sides)
+        return torch.stack(sides).flatten(2)
 
-    joined = neighbours(stones) * stones > 0
-    while not torch.equal(
-        first, spread := neighbours(first).where(joined, first).amin(0).minimum(first)
-    ):
-        first = spread
-    return first.reshape(batch, 1, -1)
+    joined = neighbours(stones) * stones.flatten(1) > 0
+    first = torch.ones_like(stones.flatten(1), dtype=torch.int64).cumsum(1) - 1
+    fibonacci = 1, 1
+    while (parts := _MOST_POINTS // fibonacci[0]) > 1:
+        lowest = neighbours(first.view_as(stones)).where(joined, first).amin(0)
+        first = first.scatter_reduce(1, first, lowest, "amin")
+        for _ in range((parts - 1).bit_length()):
+            first = first.gather(1, first)
+        fibonacci = fibonacci[1], sum(fibonacci)
+    return first[:, None]
 
 
-def load(model: str | os.PathLike[str]) -> Net:
-    """The net in a model file, or the newest of a run's folder."""
-    if "://" in os.fspath(model):
-        raise ValueError(f"{model} is not a file or a folder: copy the model here first")
-    path = Path(model).expanduser()
-    if path.is_dir():
-        if not (models := Run(path).models()):
-            raise FileNotFoundError(f"the run in {path} has no model yet")
-        path = models[-1]
-    try:
-        with safe_open(path, "pt") as file:
-            facts = file.metadata() or {}
-            tensors = {name: file.get_tensor(name) for name in sorted(file.keys())}
-    except SafetensorError as error:
-        raise ValueError(f"{path} is not a whole safetensors file: {error}") from error
-    if facts.get("format") != "tianyuan-model":
-        raise ValueError(f"{path} is not a tianyuan-model file")
-    for key, known in _KNOWN.items():
-        if facts.get(key) not in known:
-            only = " and ".join(known)
-            raise ValueError(f"{path}: its {key} is {facts.get(key)}, and this runs only {only}")
-    checksum = f"{zlib.crc32(b''.join(it.numpy().tobytes() for it in tensors.values())):08x}"
-    if facts.get("crc32", checksum) != checksum:
-        raise ValueError(f"{path} is damaged: its checksum does not match")
-    try:
-        with torch.device("meta"):
-            blocks = min(int(facts["blocks"]), len(tensors))
-            reads_terms = facts["architecture"] == "residual-2"
-            net = Net(blocks=blocks, channels=int(facts["channels"]), reads_terms=reads_terms)
-        net.load_state_dict(tensors, assign=True)
-    except (KeyError, RuntimeError, ValueError) as error:
-        raise ValueError(f"{path}: its tensors do not fit its metadata: {error}") from error
+def load(model: str | os.PathLike[str] = "built-in") -> Net:
+    """The net in a model file, the newest of a run, or `built-in`."""
+    place = _arguments.place(model)
+    if place != "built-in" and Path(place).is_dir() and not Run(place).models():
+        raise FileNotFoundError(f"the run in {place} has no model yet")
+    facts, arrays = _core.read_model(place)
+    if (design := facts["architecture"]) not in _DESIGNS:
+        raise ValueError(
+            f"{place}: its architecture is {design}, and this runs only {' and '.join(_DESIGNS)}"
+        )
+    with torch.device("meta"):
+        net = Net(
+            blocks=int(facts["blocks"]),
+            channels=int(facts["channels"]),
+            reads_terms=_DESIGNS[design],
+        )
+    net.load_state_dict({name: torch.from_numpy(it) for name, it in arrays.items()}, assign=True)
+    net._label = {key: facts[key] for key in net._label}
     return net.eval()
+
+
+def save(  # noqa: PLR0913
+    net: Net,
+    file: str | os.PathLike[str],
+    *,
+    size: int | tuple[int, int] | str | None = None,
+    rules: str | None = None,
+    komi: float | None = None,
+    steps: int | None = None,
+) -> None:
+    """Writes a model that `--init`, `gtp`, `serve` and `match` load.
+
+    The other arguments say what it was trained under. Their defaults are those of the model that it
+    was loaded from, or else 9×9, Chinese rules, komi 7.5 and step 0.
+    """
+    if not isinstance(net, Net):
+        raise TypeError(
+            f"Rust can run only a tianyuan.net.Net, and not a {type(net).__name__}: "
+            "play any other through tianyuan.match or tianyuan.gtp"
+        )
+    board = None if size is None else "{}x{}".format(*Game(size).size)
+    given = {"board": board, "rules": rules, "komi": komi, "steps": steps}
+    facts = net._label | {key: str(value) for key, value in given.items() if value is not None}
+    facts |= {"blocks": str(len(net.blocks)), "channels": str(net.stem.out_channels)}
+    facts |= {
+        "architecture": "residual-1" if net.terms is None else "residual-2",
+        "features": "tactical-24",
+    }
+    arrays = {name: it.float().cpu().numpy() for name, it in net.state_dict().items()}
+    # A reader must never find half a file.
+    path = Path(file).expanduser()
+    unfinished = path.with_name(f".{path.name}.{os.getpid()}")
+    unfinished.write_bytes(_core.encode_model(facts, arrays))
+    unfinished.replace(path)

@@ -1,7 +1,9 @@
 """Go for PettingZoo's turn-based API, with the agents and the shapes of its own `go_v5`.
 
 The planes are AlphaGo Zero's, not `go_v5`'s: the first is the mover's stones, and the last is ones
-for Black. An illegal move raises an error, and does not end the game.
+for Black. An illegal move raises an error, and does not end the game. A game that
+`max_moves` cuts off has no reward unless you give `count_truncated=True`, and `infos` has its
+`black_lead`.
 """
 
 from typing import Any
@@ -49,10 +51,11 @@ class GoEnv(AECEnv[str, _Observation, Any]):  # type: ignore[misc]
         self.batch = BatchEnv(1, autoreset="never", dtype="uint8", **settings)
         self.possible_agents = ["black_0", "white_0"]
         (planes, height, width), actions = self.batch.observation_shape, self.batch.num_actions
+        high = 127 if self.batch.planes == "trainer" else 1
         self.action_spaces = {agent: spaces.Discrete(actions) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
-                observation=spaces.Box(0, 1, (height, width, planes), np.uint8),
+                observation=spaces.Box(0, high, (height, width, planes), np.uint8),
                 action_mask=spaces.Box(0, 1, (actions,), np.int8),
             )
             for agent in self.possible_agents
@@ -83,6 +86,8 @@ class GoEnv(AECEnv[str, _Observation, Any]):  # type: ignore[misc]
         self.rewards = {agent: reward if agent == mover else 0 - reward for agent in self.agents}
         self._cumulative_rewards[mover] = 0.0
         self._accumulate_rewards()
+        if self._now.terminated[0] or self._now.truncated[0]:
+            self.infos = {it: {"black_lead": float(self._now.black_lead[0])} for it in self.agents}
         self._take_turn()
         if self.render_mode == "human":
             self.render()

@@ -1,4 +1,4 @@
-"""Reads what `tianyuan-selfplay train` writes. A run may be read while it trains."""
+"""Reads what `tianyuan-selfplay train` or `SelfPlay` writes. A run may be read while it trains."""
 
 import os
 import tomllib
@@ -54,6 +54,7 @@ class SelfPlayGame:
     """`[searched move, action]`."""
     model_steps: int
     """The training steps behind the model that played the last move."""
+    _encoded: bytes = field(default=b"", init=False, repr=False)
 
     def game(self, *, moves: int | None = None) -> Game:
         """The game after so many moves, or all."""
@@ -118,10 +119,14 @@ class Run:
                 warnings.warn(f"{file} is damaged, and is left out", stacklevel=2)
                 continue
             _check_version(file, chunk, _CHUNK_VERSIONS)
-            yield from (self._game(chunk.terms, game) for game in chunk.games)
+            for game in chunk.games:
+                if chunk.format_version == 1:
+                    game.width, game.height = chunk.terms.width, chunk.terms.height
+                    game.rules, game.counted_by_area = chunk.terms.rules.name, True
+                yield _game(game)
 
     def history(self) -> Any:
-        """Its curves and ratings, as a `proto.RunHistory`."""
+        """Its curves, ratings and calls, as a `proto.RunHistory`."""
         file = self.folder / "history.pb"
         try:
             history = proto.RunHistory.FromString(file.read_bytes())
@@ -130,33 +135,36 @@ class Run:
         _check_version(file, history, _HISTORY_VERSIONS)
         return history
 
-    def _game(self, terms: Any, game: Any) -> SelfPlayGame:
-        width, height = game.width or terms.width, game.height or terms.height
-        actions = np.array(game.packed_moves, np.int64)
-        searched = np.array([target.move_index for target in game.targets], np.int64)
-        searched = np.arange(len(actions)) if game.is_record else searched
-        policies = np.zeros((len(searched), width * height + 1), np.float32)
-        if game.is_record:
-            policies[searched, actions] = 1
-        for policy, target in zip(policies, game.targets, strict=not game.is_record):
-            policy[list(target.packed_moves)] = target.probabilities
-        owners = np.frombuffer(game.owners or bytes(width * height), np.uint8)
-        return SelfPlayGame(
-            size=(width, height),
-            rules=game.rules or terms.rules.name,
-            komi=game.komi,
-            actions=actions,
-            handicap_stones=np.array(game.handicap_stones, np.int64),
-            is_record=game.is_record,
-            result=game.result or None,
-            black_lead=game.black_lead if game.owners else np.nan,
-            ownership=_OWNERS[owners].reshape(height, width),
-            values=np.array(game.values or np.zeros(len(actions)), np.float32),
-            leads=np.array(game.leads or np.zeros(len(actions)), np.float32),
-            searched=searched,
-            policies=policies,
-            model_steps=game.model_steps,
-        )
+
+def _game(game: Any) -> SelfPlayGame:
+    width, height = game.width, game.height
+    actions = np.array(game.packed_moves, np.int64)
+    searched = np.array([target.move_index for target in game.targets], np.int64)
+    searched = np.arange(len(actions)) if game.is_record else searched
+    policies = np.zeros((len(searched), width * height + 1), np.float32)
+    if game.is_record:
+        policies[searched, actions] = 1
+    for policy, target in zip(policies, game.targets, strict=not game.is_record):
+        policy[list(target.packed_moves)] = target.probabilities
+    owners = np.frombuffer(game.owners or bytes(width * height), np.uint8)
+    played = SelfPlayGame(
+        size=(width, height),
+        rules=game.rules,
+        komi=game.komi,
+        actions=actions,
+        handicap_stones=np.array(game.handicap_stones, np.int64),
+        is_record=game.is_record,
+        result=game.result or None,
+        black_lead=game.black_lead if game.owners else np.nan,
+        ownership=_OWNERS[owners].reshape(height, width),
+        values=np.array(game.values or np.zeros(len(actions)), np.float32),
+        leads=np.array(game.leads or np.zeros(len(actions)), np.float32),
+        searched=searched,
+        policies=policies,
+        model_steps=game.model_steps,
+    )
+    object.__setattr__(played, "_encoded", game.SerializeToString())
+    return played
 
 
 def _chunk(content: bytes) -> Any:

@@ -44,7 +44,7 @@ buffers! { config =>
     /// `[game]`: the side to move, 0 for Black and 1 for White.
     to_move: [u8; 1],
     /// `[game]`: for the side that just moved, 1 for a win and −1 for a loss if two passes ended
-    /// the game; otherwise 0.
+    /// the game; otherwise 0. See also [`BatchConfig::counts_truncated`].
     rewards: [f32; 1],
     /// `[game]`: whether two passes ended the game.
     terminated: [bool; 1],
@@ -53,4 +53,9 @@ buffers! { config =>
     /// `[game][row][column]`: where a game has ended or been cut off, 1 for Black's area as the board
     /// stands and −1 for White's. Otherwise 0.
     ownership: [i8; config.size.points()],
+    /// `[game]`: where a game has ended or been cut off, Black's lead by that area, with komi.
+    /// Otherwise 0.
+    black_leads: [f32; 1],
+    /// `[game]`: a hash of the stones and the side to move. It is the same in every batch of that board.
+    hashes: [u64; 1],
 }

@@ -16,6 +16,8 @@ pub struct BatchConfig {
     pub komi: Points,
     /// A game is cut off after so many moves from its start. The default is two for each point.
     pub max_moves: usize,
+    /// Whether a game that is cut off has a reward too, as the board stands.
+    pub counts_truncated: bool,
     /// When a finished game starts again.
     pub reset: Reset,
     /// What goes into [`Buffers::observations`](crate::Buffers::observations).
@@ -36,6 +38,7 @@ impl BatchConfig {
             rules,
             komi: rules.komi,
             max_moves: 2 * size.points(),
+            counts_truncated: false,
             reset: Reset::SameStep,
             planes: Planes::default(),
             seed: 0,

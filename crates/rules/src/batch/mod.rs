@@ -50,6 +50,7 @@ pub struct Batch {
     masks: Vec<u64>,
     helpers: Arc<Helpers>,
     rng: Xoshiro256PlusPlus,
+    sampled: u64,
 }
 
 impl Batch {
@@ -69,6 +70,7 @@ impl Batch {
             masks: vec![0; config.games * config.mask_words()],
             helpers: Arc::new(Helpers::new(config.threads, config.games)),
             rng: Xoshiro256PlusPlus::seed_from_u64(config.seed),
+            sampled: 0,
             config,
         };
         batch.reset(Buffers::default())?;
@@ -98,6 +100,18 @@ impl Batch {
     /// Seeds [`Batch::sample_actions`] anew.
     pub fn seed(&mut self, seed: u64) {
         (self.config.seed, self.rng) = (seed, Xoshiro256PlusPlus::seed_from_u64(seed));
+        self.sampled = 0;
+    }
+
+    /// The actions that it has sampled since it was seeded.
+    pub fn sampled(&self) -> u64 {
+        self.sampled
+    }
+
+    /// Goes on as if it had sampled so many more, so that it samples as another batch of its seed does.
+    pub fn skip_samples(&mut self, count: u64) {
+        (0..count).for_each(|_| _ = self.rng.next_u64());
+        self.sampled += count;
     }
 
     /// Changes [`BatchConfig::threads`]. After a `fork`, which leaves the old threads behind, the child
@@ -137,9 +151,23 @@ impl Batch {
         self.run(Task::Play(actions), buffers)
     }
 
+    /// As [`Batch::step`], but a game with no action stays as it is.
+    pub fn step_some(
+        &mut self,
+        actions: &[Option<u16>],
+        buffers: Buffers<'_>,
+    ) -> Result<(), BatchError> {
+        check_length("actions", actions.len(), self.games.len())?;
+        for (game, action) in actions.iter().enumerate() {
+            action.map_or(Ok(()), |action| self.check_action(game, action))?;
+        }
+        self.run(Task::PlaySome(actions), buffers)
+    }
+
     /// Chooses one of each game's legal actions, the pass included, all equally likely.
     pub fn sample_actions(&mut self, actions: &mut [u16]) -> Result<(), BatchError> {
         check_length("actions", actions.len(), self.games.len())?;
+        self.sampled += actions.len() as u64;
         let (masks, rng) = (&self.masks, &mut self.rng);
         crate::board::with_words!(self.config.size, W => vectorized!(simd => {
             for (action, mask) in actions.iter_mut().zip(masks.as_chunks::<W>().0) {

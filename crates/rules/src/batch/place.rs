@@ -39,9 +39,25 @@ pub struct Snapshot {
 }
 
 impl Snapshot {
+    /// A game that is cut off after so many more moves.
+    pub fn new(game: Game, komi: Points, moves_left: usize) -> Snapshot {
+        let cap = game.moves().len() + moves_left.min(MAX_MOVES - game.move_count());
+        Snapshot { game, episode: Episode { komi, cap: cap as u16, is_over: false } }
+    }
+
     /// The game.
     pub fn game(&self) -> &Game {
         &self.game
+    }
+
+    /// What White gets.
+    pub fn komi(&self) -> Points {
+        self.episode.komi
+    }
+
+    /// The moves until it is cut off.
+    pub fn moves_left(&self) -> usize {
+        usize::from(self.episode.cap) - self.game.moves().len()
     }
 }
 
@@ -55,6 +71,16 @@ impl Batch {
     /// Sets it, for this game and those that follow in its place.
     pub fn set_komi(&mut self, game: usize, komi: Points) {
         self.places[game].episode.komi = komi;
+    }
+
+    /// Whether one game has ended or been cut off, and has not started again.
+    pub fn is_over(&self, game: usize) -> bool {
+        self.places[game].episode.is_over
+    }
+
+    /// What one game starts from.
+    pub fn start(&self, game: usize) -> &Arc<Game> {
+        &self.places[game].start
     }
 
     /// Starts one game from `start`, now and at every reset. Its history counts for superko.
@@ -104,7 +130,9 @@ impl Batch {
         self.shard(super::Task::Observe, Buffers::default()).only(game).run();
     }
 
-    fn check_fit(&self, game: &Game) -> Result<(), BatchError> {
+    /// Whether [`Batch::restore`] would take this game.
+    #[doc(hidden)]
+    pub fn check_fit(&self, game: &Game) -> Result<(), BatchError> {
         let (size, rules) = (self.config.size, &self.config.rules);
         if game.size() != size {
             return Err(BatchError::OtherSize { found: game.size(), expected: size });

@@ -12,6 +12,7 @@ use crate::{Color, Game, Points};
 #[derive(Clone, Copy)]
 pub(super) enum Task<'a> {
     Play(&'a [u16]),
+    PlaySome(&'a [Option<u16>]),
     Restart,
     Observe,
 }
@@ -45,6 +46,7 @@ impl<'a> Shard<'a> {
             masks: self.masks.split_off_mut(..games * self.config.mask_words()).expect(SHORT),
             task: match &mut self.task {
                 Task::Play(actions) => Task::Play(actions.split_off(..games).expect(SHORT)),
+                Task::PlaySome(actions) => Task::PlaySome(actions.split_off(..games).expect(SHORT)),
                 other => *other,
             },
             buffers: self.buffers.split_off(self.config, games),
@@ -62,17 +64,21 @@ impl<'a> Shard<'a> {
         for (i, (place, mask)) in
             self.places.iter_mut().zip(self.masks.as_chunks_mut::<W>().0).enumerate()
         {
-            match self.task {
-                Task::Play(actions) if !place.episode.is_over => {
+            let action = match self.task {
+                Task::Play(actions) => {
                     fetch_ahead::<W>(&self.games[i..], &actions[i..]);
-                    let state = State::<W>::of_mut(&mut self.games[i]);
-                    state.apply(state.to_move(), actions[i].into());
+                    Some(actions[i])
                 }
-                Task::Play(_) if config.reset == Reset::Never => {}
-                Task::Play(_) | Task::Restart => {
-                    place.restart(&mut self.games[i], config.max_moves)
-                }
-                Task::Observe => {}
+                Task::PlaySome(actions) => actions[i],
+                Task::Restart | Task::Observe => None,
+            };
+            if let Some(action) = action.filter(|_| !place.episode.is_over) {
+                let state = State::<W>::of_mut(&mut self.games[i]);
+                state.apply(state.to_move(), action.into());
+            } else if action.is_some() && config.reset != Reset::Never
+                || matches!(self.task, Task::Restart)
+            {
+                place.restart(&mut self.games[i], config.max_moves);
             }
 
             let state = State::<W>::of(&self.games[i]);
@@ -82,11 +88,13 @@ impl<'a> Shard<'a> {
             put(&mut out.terminated, i, terminated);
             put(&mut out.truncated, i, truncated);
             put(&mut out.rewards, i, 0.0);
+            put(&mut out.black_leads, i, 0.0);
             if let Some(ownership) = &mut out.ownership {
                 ownership[i * points..][..points].fill(0);
             }
             if place.episode.is_over {
-                write_ending(state, place.episode.komi, i, out);
+                let is_rewarded = terminated || config.counts_truncated;
+                write_ending(state, place.episode.komi, is_rewarded, i, out);
                 if config.reset == Reset::SameStep {
                     place.restart(&mut self.games[i], config.max_moves);
                 }
@@ -97,6 +105,9 @@ impl<'a> Shard<'a> {
                 if place.episode.is_over { Bits::EMPTY } else { state.legal(state.to_move()) };
             *mask = (legal | pass).0;
             put(&mut out.to_move, i, state.to_move() as u8);
+            if let Some(hashes) = &mut out.hashes {
+                hashes[i] = crate::life::hash(&state.board, [state.to_move() as u64]);
+            }
             if let Some(legal) = &mut out.legal {
                 expand(simd, mask, &mut legal[i * (points + 1)..][..points + 1]);
             }
@@ -138,21 +149,23 @@ where
     }
 }
 
-/// Writes the reward of the side that made the last move, and the owners.
+/// Writes the reward of the side that made the last move, the lead and the owners.
 #[inline(never)]
 fn write_ending<const W: usize>(
     state: &State<W>,
     komi: Points,
+    is_rewarded: bool,
     game: usize,
     out: &mut Buffers<'_>,
 ) {
-    let is_counted = state.passes >= 2 && out.rewards.is_some();
-    if !is_counted && out.ownership.is_none() {
+    let is_counted = is_rewarded && out.rewards.is_some();
+    if !is_counted && out.ownership.is_none() && out.black_leads.is_none() {
         return;
     }
     let area = state.area(Bits::EMPTY);
     let lead =
         Points::whole(area[Color::Black].len()) - Points::whole(area[Color::White].len()) - komi;
+    put(&mut out.black_leads, game, lead.to_f64() as f32);
     if is_counted && let Some(winner) = state.rules.outcome(lead).winner() {
         put(&mut out.rewards, game, if winner == state.to_move() { -1.0 } else { 1.0 });
     }

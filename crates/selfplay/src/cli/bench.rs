@@ -28,7 +28,7 @@ const ROUNDS: u32 = 5;
 
 #[derive(clap::Args)]
 pub struct Bench {
-    /// A model file, or a run for its newest model [default: the built-in 9x9 model, or with --config or --set a new net by those settings]
+    /// A model file, or a run for its newest model [default: the built-in model, or with --config or --set a new net by those settings]
     #[arg(long, value_name = "FILE_OR_RUN", value_parser = run::location)]
     model: Option<PathBuf>,
     /// The board [default: the model's]

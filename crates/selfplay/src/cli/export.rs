@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use tianyuan_rules::{ByColor, sgf};
+use tianyuan_rules::{ByColor, Size, sgf};
 use tianyuan_selfplay::StoredGame;
 use tianyuan_selfplay::eval::Backend;
 use tianyuan_selfplay::features::Symmetries;
@@ -36,6 +36,19 @@ pub struct Export {
     last: Option<u64>,
 }
 
+/// The contents of one file of samples.
+struct Shard {
+    samples: TrainingBatch,
+    /// For each, the number of its game, which is also that game's SGF file's.
+    games: Vec<i64>,
+}
+
+impl Shard {
+    fn new(size: Size) -> Shard {
+        Shard { samples: TrainingBatch::new(size), games: Vec::new() }
+    }
+}
+
 impl Export {
     pub fn run(self) -> anyhow::Result<()> {
         telemetry::start_logs(false);
@@ -46,10 +59,9 @@ impl Export {
         }
         let (encoder, horizon) = (DESIGNS[0].encoder, config.learner.horizon as f32);
         // A file of samples has one board, so each board fills its own.
-        let (mut filling, mut shards, mut count) =
-            (Vec::<(Symmetries, TrainingBatch)>::new(), 0, 0);
-        let mut write_shard = |shard: TrainingBatch| {
-            let Some(folder) = self.samples.as_ref().filter(|_| !shard.win.is_empty()) else {
+        let (mut filling, mut shards, mut count) = (Vec::<(Symmetries, Shard)>::new(), 0, 0);
+        let mut write_shard = |shard: Shard| {
+            let Some(folder) = self.samples.as_ref().filter(|_| !shard.games.is_empty()) else {
                 return Ok(());
             };
             shards += 1;
@@ -72,17 +84,18 @@ impl Export {
                 let size = game.terms()?.size;
                 let place = filling
                     .iter()
-                    .position(|(_, shard)| shard.inputs.size == size)
+                    .position(|(_, shard)| shard.samples.inputs.size == size)
                     .unwrap_or_else(|| {
-                        filling.push((Symmetries::of(size), TrainingBatch::new(size)));
+                        filling.push((Symmetries::of(size), Shard::new(size)));
                         filling.len() - 1
                     });
                 let (symmetries, shard) = &mut filling[place];
                 for sample in samples(&game, encoder, horizon)? {
-                    shard.push(&sample, encoder, symmetries.pick(0));
+                    shard.samples.push(&sample, encoder, symmetries.pick(0));
+                    shard.games.push(count);
                 }
-                if shard.inputs.planes.len() > SHARD_BYTES {
-                    write_shard(std::mem::replace(shard, TrainingBatch::new(size)))?;
+                if shard.samples.inputs.planes.len() > SHARD_BYTES {
+                    write_shard(std::mem::replace(shard, Shard::new(size)))?;
                 }
             }
         }
@@ -92,7 +105,7 @@ impl Export {
 }
 
 #[cfg(feature = "torch")]
-fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
+fn write_npz(Shard { samples: batch, games }: &Shard, path: &Path) -> anyhow::Result<()> {
     use anyhow::Context;
     use tch::{Kind, Tensor};
 
@@ -104,6 +117,7 @@ fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
         ("planes", by_point.permute([0, 3, 1, 2]).contiguous()),
         ("policy", Tensor::from_slice(&batch.policy).view([count, height * width + 1])),
         ("ownership", Tensor::from_slice(&batch.ownership).view([count, height, width])),
+        ("game", Tensor::from_slice(games)),
         ("win", Tensor::from_slice(&batch.win)),
         ("lead", Tensor::from_slice(&batch.lead) * lead_unit),
         ("komi", Tensor::from_slice(&batch.inputs.komi)),
@@ -116,6 +130,6 @@ fn write_npz(batch: &TrainingBatch, path: &Path) -> anyhow::Result<()> {
 }
 
 #[cfg(not(feature = "torch"))]
-fn write_npz(_: &TrainingBatch, _: &Path) -> anyhow::Result<()> {
+fn write_npz(_: &Shard, _: &Path) -> anyhow::Result<()> {
     Backend::need_torch("--samples")
 }

@@ -1,6 +1,5 @@
 //! Flags that several commands share.
 
-use anyhow::anyhow;
 use tianyuan_selfplay::eval::{Backend, Device, DeviceChoice, Inference, Precision};
 use tianyuan_selfplay::play::Style;
 use tianyuan_selfplay::search::{MOST_LEAVES, SearchConfig};
@@ -40,11 +39,7 @@ impl PlayFlags {
 
     /// `wanted` is how many leaves of each search would keep a device busy.
     pub fn style(&self, backend: &Backend, wanted: usize) -> anyhow::Result<Style> {
-        let changes = Table::from_iter(self.search.clone().into_iter().flatten());
-        let search: SearchConfig = serde_path_to_error::deserialize(changes).map_err(|error| {
-            anyhow!("setting search.{}: {}", error.path(), error.inner().message())
-        })?;
-        search.check()?;
+        let search = SearchConfig::with(self.search.clone().into_iter().flatten().collect())?;
         let usual = if backend.is_queued() { wanted.min(USUAL_LEAVES) } else { 1 };
         Ok(Style { search, leaves: self.leaves.map_or(usual, usize::from) })
     }

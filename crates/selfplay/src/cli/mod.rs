@@ -6,9 +6,11 @@ mod export;
 mod flags;
 mod gtp;
 mod import;
+mod r#match;
 mod output;
 mod report;
 mod serve;
+mod tournament;
 mod train;
 
 use clap::{CommandFactory, Parser, Subcommand};
@@ -49,10 +51,15 @@ enum Command {
     #[command(
         after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
     )]
-    Match(contest::Match),
-    /// Draw a run as one HTML page: its rating, losses, speed and some games
+    Match(r#match::Match),
+    /// Play each of many players against every other, and rate them all together
     #[command(
-        after_help = "Example:\n  tianyuan-selfplay report --run runs/first --out first.html"
+        after_help = "Example:\n  tianyuan-selfplay tournament runs/a-1 runs/a-2 runs/b-1 runs/b-2 --visits 16"
+    )]
+    Tournament(tournament::Tournament),
+    /// Draw a run, or several together, as one HTML page: ratings, losses and speeds
+    #[command(
+        after_help = "Example:\n  tianyuan-selfplay report runs/first runs/second --out both.html"
     )]
     Report(report::Report),
     /// Write a run's games as SGF, or its training samples as NumPy arrays
@@ -82,6 +89,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Import(command) => command.run(),
         Command::Gtp(command) => command.run(),
         Command::Match(command) => command.run(),
+        Command::Tournament(command) => command.run(),
         Command::Report(command) => command.run(),
         Command::Export(command) => command.run(),
         Command::Serve(command) => command.run(),

@@ -4,18 +4,17 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use tianyuan_selfplay::eval::DeviceChoice;
-use tianyuan_selfplay::run;
-use tianyuan_selfplay::train::{self, Limit, Options, Settings, open_model, parse_assignments};
+use tianyuan_selfplay::train::{self, Limit, Options, Settings, parse_assignments};
+use tianyuan_selfplay::{report, run};
 use tianyuan_service::telemetry;
 use toml::Table;
 
 use super::flags::{DEVICE_HELP, threads};
-use super::report;
 
 #[derive(clap::Args)]
 pub struct Train {
@@ -34,6 +33,9 @@ pub struct Train {
     /// Stop after so many games. On a CPU, with --threads 1 and a seed, such a run repeats exactly
     #[arg(long, env = "TIANYUAN_GAMES", value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
+    /// Count --minutes and --games from the run's start, so that the same command finishes an interrupted budget on its schedule
+    #[arg(long, env = "TIANYUAN_TOTAL", value_parser = BoolishValueParser::new())]
+    total: bool,
     /// Seeds the first weights and the games
     #[arg(long, env = "TIANYUAN_SEED", value_name = "S")]
     seed: Option<u32>,
@@ -45,7 +47,7 @@ pub struct Train {
     threads: Option<u16>,
     #[arg(long, env = "TIANYUAN_DEVICE", default_value = "auto", help = DEVICE_HELP)]
     device: DeviceChoice,
-    /// Where to serve /metrics [default: 127.0.0.1:9465; a learner or a worker takes the next free port from 9467]
+    /// Where to serve /metrics [default: 127.0.0.1:9465, or if that is taken the first free port from 9467]
     #[arg(long, env = "TIANYUAN_METRICS", value_parser = telemetry::resolve)]
     metrics: Option<SocketAddr>,
     /// Write logs and progress as one JSON object a line
@@ -65,7 +67,7 @@ pub struct Learn {
 impl Learn {
     pub fn run(self) -> anyhow::Result<()> {
         let learn = if self.stored { train::learn_from_stored } else { train::learn };
-        learn(self.train.start(true)?, report::page)
+        learn(self.train.start()?, report::page)
     }
 }
 
@@ -77,22 +79,25 @@ pub fn duration(text: &str, unit: f64) -> anyhow::Result<Duration> {
 
 impl Train {
     pub fn train(self) -> anyhow::Result<()> {
-        train::train(self.start(false)?, report::page)
+        train::train(self.start()?, report::page)
     }
 
     pub fn work(self) -> anyhow::Result<()> {
-        train::work(Train { init: None, ..self }.start(true)?)
+        ensure!(
+            !self.total,
+            "--total is for `train` and `learner`: a worker has no budget but its own"
+        );
+        train::work(self.start()?)
     }
 
-    /// Starts the logs, the metrics and the watch for signals. `is_one_of_many` on its machine lets it
-    /// look for a free port.
-    fn start(self, is_one_of_many: bool) -> anyhow::Result<Options> {
-        let limit = Limit { start: Instant::now(), time: self.minutes, games: self.games };
+    /// Starts the logs, the metrics and the watch for signals.
+    fn start(self) -> anyhow::Result<Options> {
+        let limit = Limit::new(self.minutes, self.games, self.total);
         telemetry::start_logs(self.log_json);
         Ok(Options {
             stop: stop_flag()?,
-            init: self.init.as_deref().map(|path| open_model(Some(path))).transpose()?,
-            metrics_url: format!("http://{}/metrics", start_metrics(self.metrics, is_one_of_many)?),
+            init: self.init,
+            metrics_url: format!("http://{}/metrics", start_metrics(self.metrics)?),
             run: self.run,
             settings: Settings { config: self.config, set: self.set, seed: self.seed },
             limit,
@@ -103,11 +108,11 @@ impl Train {
     }
 }
 
-fn start_metrics(asked: Option<SocketAddr>, may_move: bool) -> anyhow::Result<SocketAddr> {
+fn start_metrics(asked: Option<SocketAddr>) -> anyhow::Result<SocketAddr> {
     const PORTS: std::ops::Range<u16> = 9465..10_465;
     let on = |port| SocketAddr::from(([127, 0, 0, 1], port));
     // The second is the engine's.
-    let mut others = PORTS.skip(2).filter(|_| may_move && asked.is_none());
+    let mut others = PORTS.skip(2).filter(|_| asked.is_none());
     telemetry::start_metrics(asked.unwrap_or(on(PORTS.start)))
         .or_else(|error| {
             others.find_map(|port| telemetry::start_metrics(on(port)).ok()).ok_or(error)

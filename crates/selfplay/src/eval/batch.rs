@@ -26,6 +26,19 @@ impl Batch {
         size.actions() + 2 + size.points()
     }
 
+    /// Adds the answer for the next position. `win` and each point's `ownership` are from −1 to 1, and
+    /// `lead` is in points.
+    pub fn push_answer(&mut self, logits: &[f32], win: f32, lead: f32, ownership: Option<&[f32]>) {
+        let (size, end) =
+            (self.inputs.size, self.outputs.len() + Batch::row_length(self.inputs.size));
+        let logit = |share: f32| 2.0 * share.clamp(-1.0, 1.0).atanh();
+        // Moves that are all masked by an infinity must still have priors.
+        self.outputs.extend(logits.iter().map(|logit| logit.max(-1e30)));
+        self.outputs.extend([logit(win), lead / lead_unit(size)]);
+        self.outputs.extend(ownership.into_iter().flatten().map(|&share| logit(share)));
+        self.outputs.resize(end, 0.0);
+    }
+
     /// Reads one answer, and undoes the symmetry that its position was unpacked under.
     pub fn read(&self, index: usize, turn: &[u16], evaluation: &mut Evaluation) {
         let size = self.inputs.size;

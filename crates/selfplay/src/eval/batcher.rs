@@ -174,7 +174,9 @@ impl Batcher {
     fn board_of(&mut self, size: Size) -> usize {
         self.boards.iter().position(|board| board.filling.0.inputs.size == size).unwrap_or_else(
             || {
-                let (symmetries, filling) = (Symmetries::of(size), (Batch::new(size), Vec::new()));
+                let turns = self.evaluator.takes_symmetries();
+                let symmetries = if turns { Symmetries::of(size) } else { Symmetries::none(size) };
+                let filling = (Batch::new(size), Vec::new());
                 self.boards.push(Board { symmetries, filling, spare: Vec::new() });
                 self.boards.len() - 1
             },

@@ -14,6 +14,7 @@ mod device;
 mod executor;
 pub(crate) mod int8;
 mod loaded;
+mod mailbox;
 mod simulated;
 #[cfg(feature = "torch")]
 pub(crate) mod torch;
@@ -24,6 +25,7 @@ pub use batch::Batch;
 pub use batcher::{Batcher, Work};
 pub use device::{Device, DeviceChoice};
 pub use loaded::LoadedNet;
+pub use mailbox::Mailbox;
 pub use simulated::Costs;
 pub use usage::Usage;
 
@@ -41,6 +43,11 @@ pub trait Evaluator: Send {
 
     /// The training steps behind its weights. Answers are cached until this changes.
     fn model_steps(&self) -> u64;
+
+    /// Whether it is shown positions under random symmetries.
+    fn takes_symmetries(&self) -> bool {
+        true
+    }
 }
 
 /// One backend's forward pass, with its working memory.

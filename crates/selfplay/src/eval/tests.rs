@@ -102,8 +102,7 @@ fn both_backends_run_a_design_that_neither_was_written_for() {
     ];
     // What rounding costs a random net differs tenfold from seed to seed.
     let rounding = [1, 2, 3].map(|seed| {
-        let (Model { shape, terms, .. }, mut rng) =
-            (Model::built_in(), Random::seed_from_u64(seed));
+        let (Model { shape, terms, .. }, mut rng) = (Model::trained(), Random::seed_from_u64(seed));
         let model = Model::random(&DESIGNS[0], shape, terms, false, &mut rng);
         let mistaken = Model { design: &DESIGNS[1], ..model.clone() };
         let [rounding, mistake] = [&model, &mistaken].map(|in_int8| {
@@ -119,7 +118,7 @@ fn both_backends_run_a_design_that_neither_was_written_for() {
 
 #[test]
 fn a_grown_net_gives_the_same_outputs() {
-    let (model, mut rng) = (Model::built_in(), Random::seed_from_u64(1));
+    let (model, mut rng) = (Model::trained(), Random::seed_from_u64(1));
     let shape = Shape { blocks: model.shape.blocks + 2, channels: model.shape.channels + 16 };
     let grown = model.grown(shape, true, &mut rng);
     assert_eq!(grown.shape, shape);
@@ -130,7 +129,7 @@ fn a_grown_net_gives_the_same_outputs() {
 
 #[test]
 fn a_net_in_the_newest_design_gives_the_same_outputs_until_it_learns_to_read_the_terms() {
-    let mut model = Model::built_in();
+    let mut model = Model::trained();
     model.terms.size = "13".parse().unwrap();
     let mut newer = model.in_design(&crate::model::DESIGNS[0]).unwrap();
     assert_eq!(outputs(&exact(), &newer, 0), outputs(&exact(), &model, 0));

@@ -10,8 +10,11 @@ pub const UNIT: u8 = 16;
 pub struct Inputs {
     /// Their board.
     pub size: Size,
-    /// `[position][row][column][plane]`, the layout in which convolutions run fastest.
+    /// `[position][row][column][plane]`, the layout in which convolutions run fastest. An
+    /// [`Observation`](super::Observation) writes `[position][plane][row][column]`, and no chains.
     pub planes: Vec<u8>,
+    /// `[position][action]`: 1 where it is legal. Only an [`Observation`](super::Observation) writes it.
+    pub legal: Vec<u8>,
     /// `[position][point]`: the first stone of the point's chain. An empty point is alone.
     pub chain_heads: Vec<i16>,
     /// `[position][point]`: one over the root of that chain's size.
@@ -28,6 +31,7 @@ impl Inputs {
         Inputs {
             size,
             planes: Vec::new(),
+            legal: Vec::new(),
             chain_heads: Vec::new(),
             chain_scales: Vec::new(),
             komi: Vec::new(),
@@ -48,6 +52,7 @@ impl Inputs {
     /// Empties it, and keeps its memory.
     pub fn clear(&mut self) {
         self.planes.clear();
+        self.legal.clear();
         self.chain_heads.clear();
         self.chain_scales.clear();
         self.komi.clear();

@@ -5,11 +5,13 @@
 
 mod chains;
 mod inputs;
+mod observation;
 mod symmetries;
 mod tactical;
 mod terms;
 
 pub use inputs::{Inputs, UNIT};
+pub use observation::Observation;
 pub use symmetries::Symmetries;
 pub use tactical::Tactical;
 pub use terms::TERMS;

@@ -14,6 +14,11 @@ impl Symmetries {
         Symmetries(Symmetry::of(size).iter().map(turn).collect())
     }
 
+    /// Only the one that leaves the board as it is.
+    pub fn none(size: Size) -> Symmetries {
+        Symmetries(vec![(0..size.actions() as u16).collect()])
+    }
+
     /// The one that any number picks. 0 leaves the board as it is.
     pub fn pick(&self, number: u64) -> &[u16] {
         &self.0[number as usize % self.0.len()]

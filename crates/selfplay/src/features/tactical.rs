@@ -11,7 +11,7 @@ const BOARD: usize = 0;
 /// The mover's, and the opponent's.
 const STONES: [usize; 2] = [1, 2];
 /// The half points of komi that the mover gets, and gives.
-const KOMI: [usize; 2] = [13, 14];
+pub(super) const KOMI: [usize; 2] = [13, 14];
 /// The most that the int8 backend takes in a plane. The lead is counted with the whole komi.
 const MOST_HALVES: i32 = 127;
 
@@ -36,10 +36,10 @@ impl Encoder for Tactical {
 
     fn unpack(&self, packed: &[u64], turn: &[u16], inputs: &mut Inputs) {
         let (&last, packed) = packed.split_last().expect("it has a word for the terms");
-        let halves = terms::unpack(last, inputs).clamp(-MOST_HALVES, MOST_HALVES);
+        let (komi_plane, halves) = komi_plane(terms::unpack(last, inputs));
         let mut everywhere = [0; PLANES.count()];
         everywhere[BOARD] = UNIT;
-        everywhere[KOMI[usize::from(halves < 0)]] = halves.unsigned_abs() as u8;
+        everywhere[komi_plane] = halves;
 
         let start = inputs.planes.len();
         inputs.planes.resize(start + PLANES.values(inputs.size), 0);
@@ -56,6 +56,11 @@ impl Encoder for Tactical {
         }
         inputs.push_chains(&stones[..inputs.size.points()]);
     }
+}
+
+/// The plane that shows the half points which the mover gets, and its value.
+pub(super) fn komi_plane(received: i32) -> (usize, u8) {
+    (KOMI[usize::from(received < 0)], received.abs().min(MOST_HALVES) as u8)
 }
 
 fn for_each_bit(words: &[u64], mut visit: impl FnMut(usize)) {

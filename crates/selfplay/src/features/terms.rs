@@ -13,7 +13,7 @@ const FLAGS: usize = 9;
 /// The half points that the side to move gets, with a bit for each flag above them.
 pub(super) fn pack(game: &Game, scoring: Scoring) -> u64 {
     let (rules, is_white) = (game.rules(), game.to_move() == Color::White);
-    let received = if is_white { scoring.komi } else { -scoring.komi }.halves();
+    let received = scoring.received_by(game.to_move()).halves();
     let can_tie = received % 2 == 0;
     let flags: [bool; FLAGS] = [
         scoring.charges_stones,

@@ -10,7 +10,7 @@ pub struct LoadedBatch(pub(super) Loaded);
 
 pub(super) enum Loaded {
     Tensors(TensorBatch),
-    Plain(TrainingBatch),
+    Plain(Box<TrainingBatch>),
 }
 
 impl LoadedBatch {
@@ -48,7 +48,7 @@ pub struct Loader(pub(super) Option<Placement>);
 impl Loader {
     /// For a card, the tensors are pinned. libtorch reuses that memory once the copy from it has ended.
     pub fn load(&self, batch: TrainingBatch) -> LoadedBatch {
-        let Some(placement) = self.0 else { return LoadedBatch(Loaded::Plain(batch)) };
+        let Some(placement) = self.0 else { return LoadedBatch(Loaded::Plain(batch.into())) };
         use_threads(1);
         let targets = [&batch.policy, &batch.win, &batch.ownership, &batch.lead, &batch.reply];
         let loaded = TensorBatch {

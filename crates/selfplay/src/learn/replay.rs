@@ -21,6 +21,8 @@ pub struct Replay {
     order: VecDeque<u16>,
     /// All that it has been given, those that have left the window too.
     pub seen: u64,
+    /// Whether it draws samples under random symmetries, as it does at first.
+    pub augments: bool,
 }
 
 struct Board {
@@ -32,7 +34,14 @@ struct Board {
 impl Replay {
     /// An empty window, for samples that this encoder packed.
     pub fn new(config: LearnerConfig, encoder: &'static dyn Encoder) -> Replay {
-        Replay { config, encoder, boards: Vec::new(), order: VecDeque::new(), seen: 0 }
+        Replay {
+            config,
+            encoder,
+            boards: Vec::new(),
+            order: VecDeque::new(),
+            seen: 0,
+            augments: true,
+        }
     }
 
     /// The samples that it holds.
@@ -83,7 +92,8 @@ impl Replay {
                     break sample;
                 }
             };
-            batch.push(sample, self.encoder, symmetries.pick(rng.next_u64()));
+            let symmetry = if self.augments { rng.next_u64() } else { 0 };
+            batch.push(sample, self.encoder, symmetries.pick(symmetry));
         }
         batch
     }

@@ -80,8 +80,10 @@ pub fn some_samples(
             .iter()
             .any(|it| it.get(index).is_some_and(|it: &f32| *it != 0.0))
     };
+    // A net that gives no lead leaves that 0, and the game's final one is learnt.
     let towards = |values: &[f32], end| {
-        td_targets((0..moves.len()).map(|at| was_judged(at).then(|| values[at])), end, horizon)
+        let known = |at| values.get(at).copied().filter(|&value| value != 0.0);
+        td_targets((0..moves.len()).map(known), end, horizon)
     };
     let wins = result.map(|result| towards(&record.values, result));
     let leads = towards(&record.leads, sign(Color::Black) * record.black_lead);

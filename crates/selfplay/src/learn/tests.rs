@@ -104,7 +104,7 @@ fn error(exact: &[Array], found: &[Array]) -> f32 {
 
 #[test]
 fn bf16_would_pass_the_check_of_a_fast_path_with_room_to_spare() {
-    for model in [Model::built_in(), Model::for_test("9", 4, 32, true)] {
+    for model in [Model::trained(), Model::for_test("9", 4, 32, true)] {
         let [exact, half] =
             [Precision::Fp32, Precision::Bf16].map(|it| gradient(&through_tch(it), 0, &model));
         let error = error(&exact, &half);
@@ -114,7 +114,7 @@ fn bf16_would_pass_the_check_of_a_fast_path_with_room_to_spare() {
 
 #[test]
 fn int8_finds_the_gradient_of_tch_for_every_parameter_design_width_and_board() {
-    let mut models = vec![Model::built_in()];
+    let mut models = vec![Model::trained()];
     for (design, (size, channels)) in
         DESIGNS.iter().cycle().zip([("13", 48), ("7x5", 24), ("9", 16), ("2", 9)])
     {

@@ -36,9 +36,9 @@ pub struct Model {
 }
 
 impl Model {
-    /// The 9×9 model that is part of the program.
+    /// The model that is part of the program. It plays every board from 7×7 to 19×19, under any rules.
     pub fn built_in() -> Model {
-        Model::decode(include_bytes!("../../models/9x9.safetensors")).expect("a test reads it")
+        Model::decode(include_bytes!("../../models/mixed.safetensors")).expect("a test reads it")
     }
 
     /// Its layers and parameters.
@@ -49,6 +49,11 @@ impl Model {
 
 #[cfg(test)]
 impl Model {
+    /// A trained `residual-1`, which stays as it is when the built-in model is trained further.
+    pub(crate) fn trained() -> Model {
+        Model::decode(include_bytes!("../../models/9x9.safetensors")).unwrap()
+    }
+
     pub(crate) fn for_test(size: &str, blocks: usize, channels: usize, symmetric: bool) -> Model {
         let terms = Terms { size: size.parse().unwrap(), ..Model::built_in().terms };
         let mut rng = <crate::Random as rand::SeedableRng>::seed_from_u64(1);

@@ -110,7 +110,7 @@ mod tests {
         assert!(trained.is_symmetric());
         for symmetric in [true, false] {
             assert_eq!(Model::for_test("5", 1, 8, symmetric).is_symmetric(), symmetric);
-            let grown = trained.grown(Shape { blocks: 7, channels: 48 }, symmetric, &mut rng);
+            let grown = trained.grown(Shape { blocks: 9, channels: 48 }, symmetric, &mut rng);
             assert_eq!(grown.is_symmetric(), symmetric);
         }
     }

@@ -9,6 +9,9 @@ use tianyuan_rules::{Color, Game, Move, Outcome, Victory};
 use crate::eval::{Batcher, LoadedNet, Work};
 use crate::search::Search;
 
+/// The evaluations that one game gets from its inline nets in a round, so that a round is soon over.
+const MOST_INLINE: usize = 1024;
+
 /// How a game begins, and how long it may go on.
 pub struct Start {
     /// The position to start from.
@@ -95,6 +98,8 @@ enum State {
 pub struct Driver<P> {
     tables: Vec<(P, State)>,
     nets: Vec<Batcher>,
+    /// Whether each net is asked at once, so that a game waits only for the others.
+    is_inline: Vec<bool>,
     /// With a queued net there are two groups of games: one is searched while the other is evaluated.
     groups: usize,
     rounds: usize,
@@ -104,12 +109,18 @@ impl<P: Players> Driver<P> {
     /// A game at once for each of the `players`. Each net gets a cache of this size.
     pub fn new(players: Vec<P>, nets: &[LoadedNet], cache: usize) -> Driver<P> {
         let groups = if players.len() > 1 && nets.iter().any(LoadedNet::is_queued) { 2 } else { 1 };
-        Driver {
-            tables: players.into_iter().map(|players| (players, State::Between)).collect(),
-            nets: nets.iter().map(|net| net.batcher(cache)).collect(),
-            groups,
-            rounds: 0,
-        }
+        let nets = nets.iter().map(|net| (net.batcher(cache), false));
+        Driver { groups, ..Driver::with_batchers(players, nets) }
+    }
+
+    /// Each batcher comes with whether it is inline. All the games are one group.
+    pub(super) fn with_batchers(
+        players: Vec<P>,
+        nets: impl Iterator<Item = (Batcher, bool)>,
+    ) -> Driver<P> {
+        let tables = players.into_iter().map(|players| (players, State::Between)).collect();
+        let (nets, is_inline) = nets.unzip();
+        Driver { tables, nets, is_inline, groups: 1, rounds: 0 }
     }
 
     /// Whether all its players have run out of games.
@@ -148,7 +159,7 @@ impl<P: Players> Driver<P> {
     fn advance(&mut self, owner: usize, round: &mut Round<P::Finished>) -> anyhow::Result<()> {
         let (players, state) = &mut self.tables[owner];
         // Games that need no net, or whose every position is cached, must still let the round end.
-        let mut has_finished = false;
+        let (mut has_finished, mut inline) = (false, 0);
         loop {
             let Playing { game, resumes, move_limit, is_searching } = match state {
                 State::Playing(playing) => playing,
@@ -161,8 +172,16 @@ impl<P: Players> Driver<P> {
             let color = game.to_move();
             if *is_searching {
                 let Searching { search, net, seed, leaves } = players.searching(color);
-                if !self.nets[net].gather(search, owner, seed, leaves) {
-                    return Ok(());
+                let (batcher, is_inline) = (&mut self.nets[net], self.is_inline[net]);
+                while !batcher.gather(search, owner, seed, leaves) {
+                    if is_inline {
+                        batcher.submit();
+                        batcher.collect(|_, leaf, evaluation| search.answer(leaf, evaluation))?;
+                        inline += 1;
+                    }
+                    if !is_inline || inline == MOST_INLINE {
+                        return Ok(());
+                    }
                 }
                 *is_searching = false;
             }

@@ -6,7 +6,7 @@ use serde::Serialize;
 const Z: f64 = 1.96;
 
 /// One player's score against another.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Serialize)]
 pub struct Rating {
     /// All that were played.
     pub games: usize,
@@ -31,7 +31,8 @@ impl Rating {
         Rating::of(count(Some(true)), count(Some(false)), count(None))
     }
 
-    fn of(wins: usize, losses: usize, draws: usize) -> Rating {
+    /// That of so many games of each kind.
+    pub fn of(wins: usize, losses: usize, draws: usize) -> Rating {
         let games = wins + losses + draws;
         let (n, win_rate) = (games as f64, (2 * wins + draws) as f64 / (2 * games) as f64);
         let centre = win_rate + Z * Z / (2.0 * n);

@@ -6,7 +6,8 @@ use tianyuan_rules::{Game, Move};
 
 use super::thinker::{CACHE_SLOTS, Thinker};
 use super::{Style, Thought};
-use crate::eval::{Batcher, LoadedNet};
+use crate::eval::{Batcher, Evaluator, LoadedNet};
+use crate::features::Encoder;
 use crate::search::Scoring;
 
 /// A search with a net of its own to ask. After an error, it must not be used again.
@@ -19,6 +20,16 @@ impl Player {
     /// The seed decides the symmetries under which the net sees positions.
     pub fn new(net: &LoadedNet, style: Style, seed: u64) -> Player {
         Player { thinker: Thinker::new(style, seed), batcher: net.batcher(CACHE_SLOTS) }
+    }
+
+    /// The same with any evaluator, which is shown positions by this encoder.
+    pub fn with(
+        evaluator: Box<dyn Evaluator>,
+        encoder: &'static dyn Encoder,
+        style: Style,
+    ) -> Player {
+        let batcher = Batcher::new(evaluator, encoder, CACHE_SLOTS);
+        Player { thinker: Thinker::new(style, 0), batcher }
     }
 
     /// How it searches.

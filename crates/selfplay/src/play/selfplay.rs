@@ -79,14 +79,25 @@ pub struct SelfPlay {
 }
 
 impl SelfPlay {
-    /// One thread's games. Each draws its own terms, and may begin as one of the `records`.
+    /// One thread's games.
     pub fn driver(
         config: SelfPlayConfig,
         search: SearchConfig,
-        (terms, records): (&MixedTerms, &Records),
+        starts: (&MixedTerms, &Records),
         net: &LoadedNet,
         seed: u64,
     ) -> Driver<SelfPlay> {
+        let tables = SelfPlay::tables(config, search, starts, seed);
+        Driver::new(tables, std::slice::from_ref(net), config.cache)
+    }
+
+    /// The games that are played at once. Each draws its own terms, and may begin as one of the `records`.
+    pub fn tables(
+        config: SelfPlayConfig,
+        search: SearchConfig,
+        (terms, records): (&MixedTerms, &Records),
+        seed: u64,
+    ) -> Vec<SelfPlay> {
         let (mut rng, empty) =
             (Random::seed_from_u64(seed), Game::new(Size::STANDARD, Rules::default()));
         let table = |_| SelfPlay {
@@ -101,8 +112,7 @@ impl SelfPlay {
             symmetry_seed: seed,
             rng: Random::seed_from_u64(rng.next_u64()),
         };
-        let tables = (0..config.parallel_games).map(table).collect();
-        Driver::new(tables, std::slice::from_ref(net), config.cache)
+        (0..config.parallel_games).map(table).collect()
     }
 
     fn is_decided(&self) -> bool {

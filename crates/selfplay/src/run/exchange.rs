@@ -48,6 +48,16 @@ impl Inbox {
         Inbox { taken, listed_before: HashSet::new(), backlog: None }
     }
 
+    /// Passes over more files, which somebody else has taken in.
+    pub fn pass_over(&mut self, taken: Sources) {
+        self.taken.extend(taken);
+    }
+
+    /// The last file of each worker that it has taken in, or passed over.
+    pub fn taken(&self) -> &Sources {
+        &self.taken
+    }
+
     /// Whether games may still be waiting from before the first look.
     pub fn has_backlog(&self) -> bool {
         self.backlog != Some(0)

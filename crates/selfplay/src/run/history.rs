@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use prost::Message;
-use tianyuan_service::proto::RunHistory;
+use tianyuan_service::proto::{Measurement, RunHistory};
 
 use super::Run;
 use crate::NewerFormat;
@@ -12,6 +12,17 @@ use crate::NewerFormat;
 const HISTORY: &str = "history.pb";
 const REPORT: &str = "report.html";
 const FORMAT_VERSION: u32 = 1;
+/// Past this, measurements are thinned to half as many, evenly spaced.
+const MOST_MEASUREMENTS: usize = 1000;
+
+/// Adds a point to the curves, and thins them if they have too many.
+pub fn add_measurement(history: &mut RunHistory, measurement: Measurement) {
+    if history.measurements.len() >= MOST_MEASUREMENTS {
+        let span = 2.0 * measurement.seconds / MOST_MEASUREMENTS as f64;
+        history.measurements.dedup_by_key(|measurement| (measurement.seconds / span) as u64);
+    }
+    history.measurements.push(measurement);
+}
 
 impl Run {
     /// Curves that are damaged start again, with a warning.

@@ -13,7 +13,7 @@ use std::time::{Duration, Instant};
 use anyhow::ensure;
 
 use super::store::Store;
-use super::{process_name, refusal};
+use super::{Claimed, process_name};
 
 pub const LEASE: &str = "lease";
 const RENEW_EVERY: Duration = Duration::from_secs(2);
@@ -114,12 +114,12 @@ impl Lease {
         while tag.is_some() && seen.elapsed() < EXPIRES_AFTER {
             thread::sleep(RENEW_EVERY / 8);
             let later = look()?;
-            ensure!(later.is_none() || later == tag, refusal(run));
+            ensure!(later.is_none() || later == tag, Claimed(run.into()));
             tag = later;
         }
         let mut holder = Holder { store, name: process_name(), renewals: 0, tag };
         let renewed = Arc::new(Mutex::new(Renewal { at: Some(Instant::now()), failure: None }));
-        ensure!(holder.write()?, refusal(run));
+        ensure!(holder.write()?, Claimed(run.into()));
         let probe = holder.store.swap(LEASE, b"", Some("\"0\""))?;
         ensure!(
             probe.is_none(),

@@ -36,6 +36,11 @@ impl Run {
         self.steps_in("models")
     }
 
+    /// Whether one of our learners has trained it.
+    pub fn has_checkpoint(&self) -> anyhow::Result<bool> {
+        Ok(!self.steps_in("checkpoints")?.is_empty())
+    }
+
     /// A model's file.
     pub fn model(&self, steps: u64) -> anyhow::Result<Vec<u8>> {
         self.read(&numbered("models", steps))

@@ -1,6 +1,6 @@
 //! The search's constants, under the names that the papers give them.
 
-use anyhow::ensure;
+use anyhow::{anyhow, ensure};
 use serde::{Deserialize, Serialize};
 use tianyuan_rules::Size;
 
@@ -22,11 +22,15 @@ pub struct SearchConfig {
     pub c_visit: f64,
     /// See `c_visit`.
     pub c_scale: f64,
-    /// How far `c_puct` follows the spread of a node's utilities, from 0 for not at all to 1.
-    pub variance_scale: f64,
-    /// The share of its error that a value is corrected by, as deeper search has found that error
-    /// after the same local moves elsewhere in the tree.
-    pub subtree_bias: f64,
+    /// Whether a node's utilities are first stretched to run from 0 to 1, as in mctx.
+    pub rescale: bool,
+    /// How Gumbel search shares out the root's visits.
+    pub halving: Halving,
+    /// How a move is chosen below the root.
+    pub interior: Interior,
+    /// Whether it leaves out early passes and moves in pass-alive areas, and takes a game for over once
+    /// those areas cover the board.
+    pub pruning: bool,
     /// The standard errors by which PUCT marks a move down when it chooses one. Self-play does not
     /// choose so, and a run does not store it.
     #[serde(skip_serializing)]
@@ -35,6 +39,26 @@ pub struct SearchConfig {
     /// of a game out at a time, and a run does not store it.
     #[serde(skip_serializing)]
     pub virtual_loss: f64,
+}
+
+/// A schedule of sequential halving.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Halving {
+    /// Whole rounds only, among at most half as many candidates as there are simulations.
+    Rounds,
+    /// As in the paper's own code, mctx, which spends every simulation. One leaf is out at a time.
+    Paper,
+}
+
+/// A rule for the move to visit below the root.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Interior {
+    /// AlphaZero's.
+    Puct,
+    /// The move whose share of the visits is furthest below its improved policy.
+    Gumbel,
 }
 
 impl Default for SearchConfig {
@@ -46,8 +70,10 @@ impl Default for SearchConfig {
             score_weight: 0.25,
             c_visit: 50.0,
             c_scale: 1.0,
-            variance_scale: 0.0,
-            subtree_bias: 0.0,
+            rescale: false,
+            halving: Halving::Rounds,
+            interior: Interior::Puct,
+            pruning: true,
             lcb_stdevs: 3.0,
             virtual_loss: 1.0,
         }
@@ -55,6 +81,14 @@ impl Default for SearchConfig {
 }
 
 impl SearchConfig {
+    /// The default with some values changed. One that is unknown or out of range is refused by name.
+    pub fn with(changes: toml::Table) -> anyhow::Result<SearchConfig> {
+        let config: SearchConfig = serde_path_to_error::deserialize(changes).map_err(|error| {
+            anyhow!("setting search.{}: {}", error.path(), error.inner().message())
+        })?;
+        config.check().map(|()| config)
+    }
+
     /// Refuses, by its name, a value that no search could use.
     pub fn check(&self) -> anyhow::Result<()> {
         for (name, value, least, most) in [
@@ -64,8 +98,6 @@ impl SearchConfig {
             ("score_weight", self.score_weight, 0.0, 1.0),
             ("c_visit", self.c_visit, 0.0, 10_000.0),
             ("c_scale", self.c_scale, 0.0, 100.0),
-            ("variance_scale", self.variance_scale, 0.0, 1.0),
-            ("subtree_bias", self.subtree_bias, 0.0, 1.0),
             ("lcb_stdevs", self.lcb_stdevs, 0.0, 100.0),
             ("virtual_loss", self.virtual_loss, 0.01, 100.0),
         ] {

@@ -15,11 +15,11 @@ pub fn stones_on_board(game: &Game) -> usize {
 
 /// Whether nothing is left to play for: the game is over, or every point is provably decided.
 pub fn is_finished(game: &Game) -> bool {
-    has_stopped(game) || covers_board(&game.pass_alive(), game.size())
+    has_stopped(game, Scoring::default()) || covers_board(&game.pass_alive(), game.size())
 }
 
-pub(super) fn has_stopped(game: &Game) -> bool {
-    game.is_over() || cycle_outcome(game).is_some()
+pub(super) fn has_stopped(game: &Game, scoring: Scoring) -> bool {
+    game.is_over() || !scoring.as_it_stands && cycle_outcome(game).is_some()
 }
 
 /// A long cycle that would void the game is taken to do so when it first closes. One in which a side
@@ -33,11 +33,12 @@ pub(super) fn covers_board(alive: &ByColor<PointSet>, size: Size) -> bool {
     alive[Color::Black].len() + alive[Color::White].len() >= size.points()
 }
 
-/// Lists the actions to search, given the game's pass-alive areas.
-pub(super) fn list_actions(game: &Game, alive: &ByColor<PointSet>, actions: &mut Vec<u16>) {
+/// Lists the actions to search, which without the game's pass-alive areas are all that are legal.
+pub(super) fn list_actions(game: &Game, alive: Option<&ByColor<PointSet>>, actions: &mut Vec<u16>) {
     let points = game.size().points();
     actions.clear();
     actions.extend(game.legal_points().indices().map(|point| point as u16));
+    let Some(alive) = alive else { return actions.push(points as u16) };
     if Color::BOTH.iter().any(|&side| !alive[side].is_empty()) {
         let mut is_decided = [false; Size::MAX * Size::MAX];
         for side in Color::BOTH {
@@ -65,11 +66,12 @@ pub struct Ending {
 impl Ending {
     /// Counts the game as it stands.
     pub fn of(game: &Game, scoring: Scoring) -> Ending {
-        let area = game.proven_area();
-        if let Some(outcome) = cycle_outcome(game) {
+        let is_plain = scoring.as_it_stands;
+        let area = if is_plain && game.is_over() { game.area() } else { game.proven_area() };
+        if !is_plain && let Some(outcome) = cycle_outcome(game) {
             return Ending { area, black_lead: Points::ZERO, outcome };
         }
-        let taxes = taxes(game, &area);
+        let taxes = if is_plain { ByColor::default() } else { taxes(game, &area) };
         let points = |color| whole(area[color].len()) - taxes[color];
         let black_lead = points(Color::Black) - points(Color::White) - scoring.komi;
         Ending { area, black_lead, outcome: game.rules().outcome(black_lead) }

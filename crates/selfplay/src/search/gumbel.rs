@@ -3,6 +3,9 @@
 use super::SearchConfig;
 use super::tree::Edge;
 
+/// Keeps equal utilities from being divided by zero.
+const LEAST_RANGE: f32 = 1e-8;
+
 /// Turns utilities into logits.
 #[derive(Clone, Copy)]
 pub struct Completion {
@@ -23,10 +26,14 @@ impl Completion {
         }
         let searched = if visits > 0 { weighted / weight } else { 0.0 };
         let unvisited = (utility + visits as f32 * searched) / (1 + visits) as f32;
-        Completion {
-            unvisited,
-            scale: ((config.c_visit + f64::from(most)) * config.c_scale) as f32,
+        let mut scale = ((config.c_visit + f64::from(most)) * config.c_scale) as f32;
+        if config.rescale {
+            let visited = edges.iter().filter(|edge| edge.visits > 0);
+            let means = visited.map(|edge| edge.total.utility / edge.visits as f32);
+            let range = means.clone().fold(unvisited, f32::max) - means.fold(unvisited, f32::min);
+            scale /= range.max(LEAST_RANGE);
         }
+        Completion { unvisited, scale }
     }
 
     /// What the search adds to a move's logit, relative to an unvisited move's.
@@ -47,6 +54,19 @@ impl Completion {
         let sum: f32 = edges.iter().map(weight).sum();
         edges.iter().map(move |edge| weight(edge) / sum)
     }
+
+    /// The edge to visit next below the root, so that the visits follow the improved policy.
+    pub fn select(self, edges: &[Edge]) -> usize {
+        let begun = |edge: &Edge| (edge.visits + u32::from(edge.pending)) as f32;
+        let all = 1.0 + edges.iter().map(begun).sum::<f32>();
+        let lags = self.improved_policy(edges).zip(edges).map(|(it, edge)| it - begun(edge) / all);
+        first_best(lags.enumerate())
+    }
+}
+
+/// The place that has the highest score.
+pub fn first_best(scores: impl Iterator<Item = (usize, f32)>) -> usize {
+    scores.reduce(|best, next| if next.1 > best.1 { next } else { best }).map_or(0, |best| best.0)
 }
 
 #[cfg(test)]

@@ -1,13 +1,11 @@
 //! Sequential halving at the root: a few sampled moves share the visits, and the worse half drops out
 //! after each round.
 
-use rand::{Rng, RngExt};
-
 use super::SearchConfig;
 use super::tree::Tree;
 
 #[derive(Default)]
-pub struct Halving {
+pub struct Rounds {
     /// The root edges that are still in the running, each with its logit and noise.
     candidates: Vec<(usize, f32)>,
     rounds: u32,
@@ -18,13 +16,16 @@ pub struct Halving {
     wanted: u32,
 }
 
-impl Halving {
-    /// Samples the candidates, without replacement, from the root's prior.
-    pub fn start(&mut self, tree: &Tree, simulations: u32, candidates: usize, rng: &mut impl Rng) {
-        let mut gumbel = || -(-rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln();
+impl Rounds {
+    /// `logits` are the root edges', with their noise. The best of them are the candidates.
+    pub fn start(
+        &mut self,
+        logits: impl Iterator<Item = f32>,
+        simulations: u32,
+        candidates: usize,
+    ) {
         self.candidates.clear();
-        self.candidates
-            .extend(tree.edges_of(0).iter().map(|edge| edge.prior.ln() + gumbel()).enumerate());
+        self.candidates.extend(logits.enumerate());
         // With no visits left for a second round, it would choose by the noise in the values.
         let kept = candidates.min(simulations as usize / 2).max(2).min(self.candidates.len());
         self.candidates.select_nth_unstable_by(kept - 1, |a, b| b.1.total_cmp(&a.1));
@@ -44,7 +45,7 @@ impl Halving {
     }
 
     /// The edge to visit next, or none while a round waits for its leaves, and once
-    /// [`Halving::best`] is known.
+    /// [`Rounds::best`] is known.
     pub fn next(&mut self, tree: &Tree, config: &SearchConfig) -> Option<usize> {
         loop {
             let mut edges = self.candidates.iter().map(|&(edge, _)| edge);

@@ -25,8 +25,6 @@ pub struct Pending {
     pub path: Vec<usize>,
     /// Those that its node will have.
     pub actions: Vec<u16>,
-    /// For the subtree bias.
-    pub pattern: Option<u64>,
 }
 
 /// Keeps its memory from leaf to leaf.

@@ -19,33 +19,34 @@
 //! # anyhow::Ok(())
 //! ```
 
-mod bias;
 mod config;
 mod ending;
 mod gumbel;
 mod halving;
 mod leaves;
 mod noisy;
+mod paper_halving;
 mod puct;
 mod scoring;
 mod summary;
 mod tree;
 mod value;
 
-pub use config::SearchConfig;
+pub use config::{Halving, Interior, SearchConfig};
 pub use ending::{Ending, counted_area, is_finished, stones_on_board};
 pub use leaves::{Leaf, LeafId};
 pub use scoring::Scoring;
 pub use summary::Line;
 pub use value::{Evaluation, Value};
 
-use rand::SeedableRng;
 use rand::rngs::Xoshiro256PlusPlus;
+use rand::{RngExt, SeedableRng};
 use tianyuan_rules::{Game, IllegalMove, Move};
 
-use halving::Halving;
+use halving::Rounds;
 use leaves::Leaves;
 use noisy::NoisyRoot;
+use paper_halving::PaperHalving;
 use tree::{Descent, Tree};
 
 /// A tree of so many edges takes 256 MiB, and stops growing.
@@ -101,7 +102,10 @@ pub struct Search {
     tree: Tree,
     /// Memory for the next tree.
     spare: Tree,
-    halving: Halving,
+    rounds: Rounds,
+    paper_halving: PaperHalving,
+    /// The caller's own Gumbel noise for this root, by action.
+    given_noise: Vec<f32>,
     noisy: NoisyRoot,
     /// Whether the root's noise has been drawn for this budget.
     has_noise: bool,
@@ -126,7 +130,9 @@ impl Search {
             budget: Budget::Puct { visits: 1 },
             tree: Tree::default(),
             spare: Tree::default(),
-            halving: Halving::default(),
+            rounds: Rounds::default(),
+            paper_halving: PaperHalving::default(),
+            given_noise: Vec::new(),
             noisy: NoisyRoot::default(),
             has_noise: false,
             avoided: Vec::new(),
@@ -173,6 +179,11 @@ impl Search {
         (self.budget, self.has_noise) = (budget, false);
     }
 
+    /// Gives Gumbel search its noise at this root, one number for each action, in place of its own.
+    pub fn set_noise(&mut self, noise: Vec<f32>) {
+        self.given_noise = noise;
+    }
+
     /// Searches until it needs an evaluation, or has spent its budget.
     pub fn step(&mut self) -> Step<'_> {
         let is_puct = matches!(self.budget, Budget::Puct { .. });
@@ -184,7 +195,7 @@ impl Search {
             && let Some(edge) = self.next_root_edge()
         {
             match self.tree.descend(edge, &mut self.path, &self.config) {
-                Descent::Terminal(value) => self.tree.back_up(&self.path, value, &self.config),
+                Descent::Terminal(value) => self.tree.back_up(&self.path, value),
                 Descent::Collision => self.tree.collide(&self.path),
                 Descent::Unexpanded => {
                     if let Some((id, scoring)) = self.open_leaf() {
@@ -212,8 +223,7 @@ impl Search {
         let scale = (self.config.policy_temperature as f32).recip();
         let logit = |&action: &u16| (action, scale * evaluation.logits[usize::from(action)]);
         self.tree.remove_virtual_loss(&leaf.path);
-        self.tree.expand(&leaf.path, value, leaf.pattern, leaf.actions.iter().map(logit));
-        self.tree.back_up(&leaf.path, value, &self.config);
+        self.tree.expand(&leaf.path, value, leaf.actions.iter().map(logit));
     }
 
     /// The leaves that wait for their answers.
@@ -223,6 +233,7 @@ impl Search {
 
     fn leave_root(&mut self) {
         self.avoided.clear();
+        self.given_noise.clear();
         self.leaves.clear();
         (self.ownership, self.has_noise) = (None, false);
     }
@@ -230,8 +241,8 @@ impl Search {
     fn hand_out_root(&mut self) -> Step<'_> {
         let (id, leaf) = self.leaves.add();
         leaf.path.clear();
-        leaf.pattern = None;
-        ending::list_actions(&self.root, &self.root.pass_alive(), &mut leaf.actions);
+        let alive = self.config.pruning.then(|| self.root.pass_alive());
+        ending::list_actions(&self.root, alive.as_ref(), &mut leaf.actions);
         leaf.actions.retain(|action| !self.avoided.contains(action));
         if leaf.actions.is_empty() {
             leaf.actions.push(self.root.size().points() as u16);
@@ -248,17 +259,15 @@ impl Search {
             let mv = size.decode(self.tree.edges[edge].action.into());
             mv.is_some_and(|mv| scoring.play(game, mv).is_ok())
         });
-        let alive = (is_reached && !ending::has_stopped(game)).then(|| game.pass_alive());
-        let Some(alive) = alive.filter(|alive| !ending::covers_board(alive, size)) else {
+        let goes_on = is_reached && !ending::has_stopped(game, scoring);
+        let alive = (goes_on && self.config.pruning).then(|| game.pass_alive());
+        if !goes_on || alive.as_ref().is_some_and(|alive| ending::covers_board(alive, size)) {
             let (win, lead) = Ending::of(game, scoring).for_side(game.to_move());
-            let value = self.config.value(win, lead, size);
-            self.tree.expand(&self.path, value, None, std::iter::empty());
-            self.tree.back_up(&self.path, value, &self.config);
+            self.tree.expand(&self.path, self.config.value(win, lead, size), std::iter::empty());
             return None;
-        };
+        }
         let (id, leaf) = self.leaves.add();
-        ending::list_actions(game, &alive, &mut leaf.actions);
-        leaf.pattern = (self.config.subtree_bias > 0.0).then(|| bias::pattern(game)).flatten();
+        ending::list_actions(game, alive.as_ref(), &mut leaf.actions);
         self.tree.add_virtual_loss(&self.path);
         std::mem::swap(&mut leaf.path, &mut self.path);
         Some((id, scoring))
@@ -272,13 +281,29 @@ impl Search {
         (reached + out < visits && has_room).then(|| puct::select(edges, utility, &self.config))
     }
 
+    /// The noise makes the candidates a sample, without replacement, from the root's prior.
+    fn start_halving(&mut self, simulations: u32, candidates: usize) {
+        let mut draw = || -(-self.rng.random_range(f32::MIN_POSITIVE..1.0).ln()).ln();
+        let logits = self.tree.edges_of(0).iter().map(|edge| {
+            let given = self.given_noise.get(usize::from(edge.action)).copied();
+            edge.prior.ln() + given.unwrap_or_else(&mut draw)
+        });
+        match self.config.halving {
+            Halving::Rounds => self.rounds.start(logits, simulations, candidates),
+            Halving::Paper => self.paper_halving.start(logits, simulations, candidates),
+        }
+    }
+
     fn next_root_edge(&mut self) -> Option<usize> {
         match self.budget {
             Budget::Gumbel { simulations, candidates } => {
                 if !std::mem::replace(&mut self.has_noise, true) {
-                    self.halving.start(&self.tree, simulations, candidates, &mut self.rng);
+                    self.start_halving(simulations, candidates);
                 }
-                self.halving.next(&self.tree, &self.config)
+                match self.config.halving {
+                    Halving::Rounds => self.rounds.next(&self.tree, &self.config),
+                    Halving::Paper => self.paper_halving.next(&self.tree, &self.config),
+                }
             }
             Budget::NoisyPuct { simulations, .. } => {
                 if !std::mem::replace(&mut self.has_noise, true) {

@@ -4,25 +4,15 @@
 use super::SearchConfig;
 use super::tree::Edge;
 
-/// The standard deviation of the utilities at which `c_puct` holds as it is. A node is taken to have
-/// had so many visits with it.
-const USUAL_DEVIATION: f32 = 0.2;
-const PRIOR_VISITS: f32 = 2.0;
-
 /// The edge to visit next. `utility` is the net's own view of the node.
 pub fn select(edges: &[Edge], utility: f32, config: &SearchConfig) -> usize {
     let (mut visits, mut pending, mut total, mut explored) = (1, 0, utility, 0.0);
-    let mut squares = utility * utility;
     for edge in edges.iter().filter(|edge| edge.visits > 0 || edge.pending > 0) {
         (visits, pending) = (visits + edge.visits, pending + u32::from(edge.pending));
         (total, explored) = (total + edge.total.utility, explored + edge.prior);
-        squares += edge.squares;
     }
     let first_play = total / visits as f32 - config.fpu_reduction as f32 * f32::sqrt(explored);
-    let deviations = (squares - total * total / visits as f32).max(0.0) / USUAL_DEVIATION.powi(2);
-    let spread = ((deviations + PRIOR_VISITS) / (visits as f32 - 1.0 + PRIOR_VISITS)).sqrt();
-    let c_puct = config.c_puct as f32 * (1.0 + config.variance_scale as f32 * (spread - 1.0));
-    let exploration = c_puct * ((visits + pending) as f32).sqrt();
+    let exploration = config.c_puct as f32 * ((visits + pending) as f32).sqrt();
     let score = |edge: &Edge| match (edge.visits, edge.pending) {
         (0, 0) => first_play + exploration * edge.prior,
         (visits, pending) => {

@@ -13,6 +13,8 @@ pub struct Scoring {
     pub komi: Points,
     /// Whether the next stone costs its player a point.
     pub charges_stones: bool,
+    /// Whether only two passes end the game, and every stone then counts as alive, as in the simulator.
+    pub as_it_stands: bool,
 }
 
 pub(super) fn whole(points: usize) -> Points {
@@ -32,12 +34,18 @@ impl Scoring {
         let (position, captured_by) = (game.position(), game.captured_by());
         let played =
             |color: Color| whole(position.stones(color).len() + captured_by[color.opponent()]);
-        Scoring { komi: komi + played(Color::Black) - played(Color::White), charges_stones: true }
+        let komi = komi + played(Color::Black) - played(Color::White);
+        Scoring { charges_stones: true, ..Scoring::by_area(komi) }
     }
 
     /// Stones are free, and White gets this much.
     pub fn by_area(komi: Points) -> Scoring {
-        Scoring { komi, charges_stones: false }
+        Scoring { komi, charges_stones: false, as_it_stands: false }
+    }
+
+    /// The points that one side gets beside its area.
+    pub fn received_by(self, color: Color) -> Points {
+        if color == Color::White { self.komi } else { -self.komi }
     }
 
     /// Plays the next move of the game that this is the scoring of.

@@ -3,7 +3,7 @@
 use tianyuan_rules::{Game, Move};
 
 use super::tree::Edge;
-use super::{Budget, Scoring, Search, Value, noisy, puct};
+use super::{Budget, Halving, Scoring, Search, Value, noisy, puct};
 
 /// A root move, for the side that makes it.
 pub struct Line {
@@ -52,7 +52,10 @@ impl Search {
     /// The move of a search that is done, and its value.
     pub fn choice(&self) -> (Move, Value) {
         let best = &self.tree.edges[match self.budget {
-            Budget::Gumbel { .. } => self.halving.best(),
+            Budget::Gumbel { .. } => match self.config.halving {
+                Halving::Rounds => self.rounds.best(),
+                Halving::Paper => self.paper_halving.best(&self.tree, &self.config),
+            },
             Budget::NoisyPuct { samples, .. } => self.noisy.choice(self.tree.edges_of(0), samples),
             Budget::Puct { .. } | Budget::Pass { .. } => {
                 puct::ranked(self.tree.edges_of(0), &self.config)[0]
@@ -69,6 +72,7 @@ impl Search {
             Budget::Gumbel { .. } => {
                 self.tree.completion(0, &self.config).improved_policy(edges).collect()
             }
+            _ if self.visits() == 1 => edges.iter().map(|edge| edge.prior).collect(),
             _ => noisy::visit_shares(edges).collect(),
         };
         edges.iter().map(|edge| edge.action).zip(shares)
@@ -77,6 +81,18 @@ impl Search {
     /// The root's actions with their priors.
     pub fn priors(&self) -> impl Iterator<Item = (u16, f32)> {
         self.tree.edges_of(0).iter().map(|edge| (edge.action, edge.prior))
+    }
+
+    /// The root's actions with their visits and their values. One that has no visit has the root's own.
+    pub fn actions(&self) -> impl Iterator<Item = (u16, u32, Value)> {
+        self.tree.edges_of(0).iter().map(|edge| (edge.action, edge.visits, self.value_of(edge)))
+    }
+
+    /// The mean over all the root's visits.
+    pub fn mean_value(&self) -> Value {
+        let mut total = self.tree.value(0);
+        self.tree.edges_of(0).iter().for_each(|edge| total += edge.total);
+        total.over(self.visits())
     }
 
     /// Whether so many more visits could not make another move the most visited.

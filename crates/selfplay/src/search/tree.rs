@@ -2,9 +2,8 @@
 
 use std::ops::Range;
 
-use super::bias::{Bias, Errors};
 use super::gumbel::Completion;
-use super::{SearchConfig, Value, puct};
+use super::{Interior, SearchConfig, Value, puct};
 
 /// The least prior, so that any move can still be found and every logarithm is finite.
 const LEAST_PRIOR: f32 = 1e-20;
@@ -29,7 +28,6 @@ struct Node {
     /// None at the end of the game.
     edges: Range<usize>,
     value: Value,
-    bias: Bias,
 }
 
 /// Where a descent ends.
@@ -50,14 +48,12 @@ pub struct Tree {
     /// The paths of the collisions since the last answer, end to end, and their number.
     collided: Vec<usize>,
     collisions: usize,
-    errors: Errors,
 }
 
 impl Tree {
     pub fn clear(&mut self) {
         self.nodes.clear();
         self.edges.clear();
-        self.errors.clear();
         self.collided.clear();
         self.collisions = 0;
     }
@@ -103,9 +99,7 @@ impl Tree {
     fn copy_node(&mut self, source: &Tree, node: usize) {
         let start = self.edges.len();
         self.edges.extend_from_slice(source.edges_of(node));
-        let Node { value, bias, .. } = source.nodes[node];
-        self.errors.adopt(bias);
-        self.nodes.push(Node { edges: start..self.edges.len(), value, bias });
+        self.nodes.push(Node { edges: start..self.edges.len(), value: source.value(node) });
     }
 
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.
@@ -124,11 +118,15 @@ impl Tree {
                 node if self.nodes[node].edges.is_empty() => {
                     return Descent::Terminal(self.value(node));
                 }
-                node => {
-                    edge = self.nodes[node].edges.start
-                        + puct::select(self.edges_of(node), self.value(node).utility, config)
-                }
+                node => edge = self.nodes[node].edges.start + self.select(node, config),
             }
+        }
+    }
+
+    fn select(&self, node: usize, config: &SearchConfig) -> usize {
+        match config.interior {
+            Interior::Puct => puct::select(self.edges_of(node), self.value(node).utility, config),
+            Interior::Gumbel => self.completion(node, config).select(self.edges_of(node)),
         }
     }
 
@@ -154,12 +152,11 @@ impl Tree {
         self.collisions = 0;
     }
 
-    /// Adds the node at the end of a path, with each action's logit. It must then be backed up.
+    /// Adds the node at the end of a path, with each action's logit.
     pub fn expand(
         &mut self,
         path: &[usize],
         value: Value,
-        pattern: Option<u64>,
         logits: impl Iterator<Item = (u16, f32)>,
     ) {
         let start = self.edges.len();
@@ -173,29 +170,17 @@ impl Tree {
         if let Some(&last) = path.last() {
             self.edges[last].child = self.nodes.len() as u32;
         }
-        self.nodes.push(Node { edges: start..self.edges.len(), value, bias: Bias::of(pattern) });
+        self.nodes.push(Node { edges: start..self.edges.len(), value });
+        self.back_up(path, value);
     }
 
     /// Counts a visit along a path. `value` is for the side to move at its end.
-    pub fn back_up(&mut self, path: &[usize], mut value: Value, config: &SearchConfig) {
-        // The changes in the corrections of the nodes below.
-        let mut change = 0.0;
+    pub fn back_up(&mut self, path: &[usize], mut value: Value) {
         for &edge in path.iter().rev() {
-            (value, change) = (-value, -change);
-            let edge = &mut self.edges[edge];
-            edge.visits += 1;
-            edge.total += value;
-            edge.squares += value.utility * value.utility;
-            if config.subtree_bias > 0.0 {
-                let Node { value: own, bias, .. } = &mut self.nodes[edge.child as usize];
-                let found = -(edge.total.utility + change) - bias.correction;
-                let errors = found - own.utility * edge.visits as f32;
-                change -=
-                    self.errors.update(bias, errors, edge.visits - 1, config.subtree_bias as f32);
-                // The mean moves, and the variance stays.
-                edge.squares += change * (2.0 * edge.total.utility + change) / edge.visits as f32;
-                edge.total.utility += change;
-            }
+            value = -value;
+            self.edges[edge].visits += 1;
+            self.edges[edge].total += value;
+            self.edges[edge].squares += value.utility * value.utility;
         }
     }
 }

@@ -14,6 +14,8 @@
 #![cfg_attr(not(feature = "torch"), allow(dead_code))]
 
 mod config;
+mod entrants;
+pub mod external;
 mod import;
 mod limit;
 mod models;
@@ -27,11 +29,13 @@ mod worker;
 #[cfg(feature = "torch")]
 mod learning;
 
-pub use config::{Config, NetConfig, SaveConfig, Settings, Stage, parse_assignments};
+pub use config::{Config, NetConfig, SaveConfig, Settings, Stage, changes, parse_assignments};
+pub use entrants::{open_entrant, recipe, recipe_of_player};
 pub use import::{Import, Imported};
 pub use limit::Limit;
 pub use models::{BUILT_IN, newest_model, open_model, open_run};
 pub use profile::{LearnerProfile, SelfPlayProfile, profile_learner, profile_self_play};
+pub use selfplay::read_records;
 pub use worker::work;
 
 use std::path::PathBuf;
@@ -49,7 +53,7 @@ pub const REPORTED_GAMES: usize = 3;
 
 /// Draws a run's `report.html`.
 pub type Reporter =
-    fn(&Run, &Config, &RunHistory, &Model, &[SelfPlayGame]) -> anyhow::Result<String>;
+    fn(&Run, &Config, &RunHistory, Option<&Model>, &[SelfPlayGame]) -> anyhow::Result<String>;
 
 /// One call of training.
 pub struct Options {
@@ -57,8 +61,8 @@ pub struct Options {
     pub run: PathBuf,
     /// What is laid over the run's own settings.
     pub settings: Settings,
-    /// The model that a new run starts from.
-    pub init: Option<Model>,
+    /// The model that a new run starts from, as [`open_model`] takes it.
+    pub init: Option<PathBuf>,
     /// When the call ends.
     pub limit: Limit,
     /// The cores to keep busy.

@@ -101,7 +101,7 @@ mod tests {
     #[test]
     fn each_role_shows_only_its_own_figures() {
         let shown = |role| {
-            let limit = Limit { start: Instant::now(), time: None, games: None };
+            let limit = Limit::new(None, None, false);
             let progress = ProgressLine::new(role, limit, 0, true);
             let text = progress.lines(Instant::now() + SPAN, Totals::default()).concat();
             let figures = ["games/s", "evaluations/s", "samples/s", "Elo", "loss"];

@@ -85,7 +85,8 @@ pub fn open_records(config: &Config) -> anyhow::Result<Option<Run>> {
     run.with_context(|| format!("setting records: cannot read {}", place.display()))
 }
 
-fn read_records(config: &Config) -> anyhow::Result<Records> {
+/// The games that self-play may begin as, under these settings.
+pub fn read_records(config: &Config) -> anyhow::Result<Records> {
     let Some(run) = open_records(config)? else { return Ok(Records::default()) };
     let chunks = run.last_games(u64::MAX)?.collect::<Result<Vec<_>, _>>()?;
     let records = Records::of(chunks.into_iter().flat_map(|chunk| chunk.games))?;

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, UNIX_EPOCH};
 
 use metrics::{Counter, counter, describe_counter, describe_gauge, gauge};
-use tianyuan_service::proto::SelfPlayGame;
+use tianyuan_service::proto::{SelfPlayGame, TrainingCall};
 
 use crate::eval::{Backend, Usage, Work};
 use crate::learn::LOSS_NAMES;
@@ -106,6 +106,12 @@ impl Totals {
 
 pub fn unix_time() -> f64 {
     UNIX_EPOCH.elapsed().unwrap_or_default().as_secs_f64()
+}
+
+/// A start of this program now, with no budget.
+pub fn new_call(program: &str, steps: u64) -> TrainingCall {
+    let (program, version) = (program.into(), env!("CARGO_PKG_VERSION").into());
+    TrainingCall { unix_time: unix_time(), steps, program, version, ..TrainingCall::default() }
 }
 
 pub fn note_model_published(steps: u64) {

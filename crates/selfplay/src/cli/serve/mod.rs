@@ -20,7 +20,7 @@ use following::Newest;
 
 #[derive(clap::Args)]
 pub struct Serve {
-    /// A model file, or a run, whose first model it waits for and whose newest it follows [default: the built-in 9x9 model]
+    /// A model file, or a run, whose first model it waits for and whose newest it follows [default: the built-in model]
     #[arg(long, env = "TIANYUAN_MODEL", value_name = "FILE_OR_RUN", value_parser = run::location)]
     model: Option<PathBuf>,
     /// Where to serve gRPC and JSON

@@ -61,7 +61,10 @@ impl Quantized {
     /// `values` are those of each parameter, with its channels last.
     pub fn new(graph: &Graph, values: &[&[f32]], rounding: Rounding) -> Quantized {
         let planes = graph.widths[Map::INPUT.0];
-        assert!(planes % 12 == 0 || planes % 16 == 0, "the kernels cannot take {planes} planes");
+        assert!(
+            planes.is_multiple_of(12) || planes.is_multiple_of(16),
+            "the kernels cannot take {planes} planes"
+        );
         let prepared = values.iter().map(|_| None).collect();
         let mut net =
             Quantized { layers: graph.layers.clone(), widths: graph.widths.clone(), prepared };

@@ -6,18 +6,19 @@ mod referee;
 mod table;
 
 pub use entrant::Entrant;
+pub use table::Table;
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::thread;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use tianyuan_rules::{Color, Record};
 
 use super::thinker::CACHE_SLOTS;
-use super::{Driver, Style};
+use super::{Driver, Halves, Style};
 use crate::Terms;
 use crate::eval::{Backend, LoadedNet};
-use table::Table;
 
 /// The most games that one thread plays at once on a device.
 const MOST_TABLES: usize = 128;
@@ -25,6 +26,7 @@ const MOST_TABLES: usize = 128;
 const LEAVES_WANTED: usize = 512;
 
 /// All that decides a match's games.
+#[derive(Clone)]
 pub struct Contest {
     /// The first is the one that is rated.
     pub entrants: [Entrant; 2],
@@ -77,13 +79,15 @@ impl Contest {
         threads: usize,
         keep: impl Fn(Played) -> anyhow::Result<()> + Sync,
     ) -> anyhow::Result<()> {
+        ensure!(!self.has_callers_net(), "only the caller can run its own net");
+        let contest = Arc::new(self.clone());
         let (threads, tables) = (threads.min(self.games as usize), self.tables(backend, threads));
         let capacity = (threads * tables * self.style.leaves).div_ceil(2);
         let models = self.entrants.iter().filter_map(Entrant::model);
         let nets = models.map(|model| LoadedNet::new(backend, model.clone(), capacity));
-        let (nets, next) = (nets.collect::<anyhow::Result<Vec<_>>>()?, AtomicU32::new(0));
+        let (nets, next) = (nets.collect::<anyhow::Result<Vec<_>>>()?, Arc::new(AtomicU32::new(0)));
         let play_tables = || {
-            let tables = (0..tables).map(|_| Table::new(self, &next));
+            let tables = (0..tables).map(|_| Table::new(&contest, &next));
             let mut driver = Driver::new(tables.collect::<Result<_, _>>()?, &nets, CACHE_SLOTS);
             while !driver.is_done() {
                 driver.round()?.finished.into_iter().try_for_each(&keep)?;
@@ -99,12 +103,31 @@ impl Contest {
         })
     }
 
-    /// The games that each thread plays at once. Another program is a process for each, and is waited for.
+    /// Starts the games on the CPU, for a caller that runs some of the nets. Those are numbered among
+    /// the entrants that search.
+    pub fn halves(&self, threads: usize) -> anyhow::Result<Halves<Table>> {
+        let many = self.has_callers_net() && !self.has_program();
+        let tables = if many { MOST_TABLES } else { 2 * threads }.min(self.games as usize);
+        let (contest, next) = (Arc::new(self.clone()), Arc::default());
+        let tables = (0..tables).map(|_| Table::new(&contest, &next)).collect::<Result<_, _>>()?;
+        let nets = self.entrants.iter().filter_map(|it| it.net().transpose());
+        Halves::new(tables, &nets.collect::<Result<Vec<_>, _>>()?, CACHE_SLOTS, threads)
+    }
+
+    /// The games that each thread plays at once.
     fn tables(&self, backend: &Backend, threads: usize) -> usize {
-        let has_program = self.entrants.iter().any(|it| matches!(it, Entrant::Program(_)));
-        match has_program || self.judge.is_some() || !backend.is_queued() {
+        match self.has_program() || !backend.is_queued() {
             true => 1,
             false => (self.games as usize).div_ceil(threads).min(MOST_TABLES),
         }
+    }
+
+    /// Another program is a process for each game at once, and is waited for.
+    fn has_program(&self) -> bool {
+        self.judge.is_some() || self.entrants.iter().any(|it| matches!(it, Entrant::Program(_)))
+    }
+
+    fn has_callers_net(&self) -> bool {
+        self.entrants.iter().any(|it| matches!(it, Entrant::Callers(..)))
     }
 }

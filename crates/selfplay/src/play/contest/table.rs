@@ -1,5 +1,6 @@
 //! Two entrants and their officials, who play one game of a match after another.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 
 use anyhow::Context;
@@ -13,10 +14,11 @@ use super::{Contest, Played};
 use crate::play::{Players, Searching, Start, Turn, opening};
 use crate::{Random, Terms};
 
-pub struct Table<'a> {
-    contest: &'a Contest,
+/// One game of a match at a time.
+pub struct Table {
+    contest: Arc<Contest>,
     /// The games that all tables have begun.
-    begun: &'a AtomicU32,
+    begun: Arc<AtomicU32>,
     seats: [Seat; 2],
     judge: Option<Program>,
     referee: Option<Referee>,
@@ -25,12 +27,12 @@ pub struct Table<'a> {
     foul: Option<String>,
 }
 
-impl<'a> Table<'a> {
-    pub fn new(contest: &'a Contest, begun: &'a AtomicU32) -> anyhow::Result<Table<'a>> {
+impl Table {
+    pub(super) fn new(contest: &Arc<Contest>, begun: &Arc<AtomicU32>) -> anyhow::Result<Table> {
         let [first, second] = &contest.entrants;
         Ok(Table {
-            contest,
-            begun,
+            contest: contest.clone(),
+            begun: begun.clone(),
             seats: [first.seat(contest.style)?, second.seat(contest.style)?],
             judge: contest.judge.as_deref().map(Program::start).transpose()?,
             referee: contest.referee.as_deref().map(Referee::connect).transpose()?,
@@ -56,11 +58,11 @@ impl<'a> Table<'a> {
     }
 }
 
-impl Players for Table<'_> {
+impl Players for Table {
     type Finished = Played;
 
     fn start(&mut self) -> anyhow::Result<Option<Start>> {
-        let &Contest { terms, games, opening_moves, seed, .. } = self.contest;
+        let Contest { terms, games, opening_moves, seed, .. } = *self.contest;
         self.index = self.begun.fetch_add(1, Ordering::Relaxed);
         if self.index >= games {
             return Ok(None);
@@ -93,9 +95,9 @@ impl Players for Table<'_> {
 
     fn searching(&mut self, color: Color) -> Searching<'_> {
         let seat = self.seat_of(color);
-        let net = self.contest.entrants[..seat].iter().filter_map(|it| it.model()).count();
+        let net = self.contest.entrants[..seat].iter().filter_map(|it| it.visits()).count();
         let Seat::Model { thinker, .. } = &mut self.seats[seat] else {
-            unreachable!("only a model asks to search")
+            unreachable!("only a net asks to search")
         };
         thinker.searching(net)
     }

@@ -73,7 +73,7 @@ pub(super) fn overlay(base: &mut Table, changes: Table) {
 }
 
 /// The settings whose values differ between two whole configs, each in words.
-pub(super) fn changes(old: &Table, new: &Table) -> Vec<String> {
+pub fn changes(old: &Table, new: &Table) -> Vec<String> {
     let changed = |(key, new): (&String, &Value)| match (old.get(key), new) {
         (Some(Value::Table(old)), Value::Table(new)) => {
             changes(old, new).iter().map(|change| format!("{key}.{change}")).collect()

@@ -4,7 +4,7 @@ mod layers;
 mod ranges;
 mod resolve;
 
-pub use layers::parse_assignments;
+pub use layers::{changes, parse_assignments};
 pub use resolve::Settings;
 pub(super) use resolve::Stored;
 #[cfg(feature = "torch")]
@@ -61,6 +61,7 @@ pub struct SaveConfig {
     pub checkpoint_seconds: f64,
     pub exchange_seconds: f64,
     pub model_seconds: f64,
+    pub model_steps: u64,
     pub games_gigabytes: f64,
 }
 

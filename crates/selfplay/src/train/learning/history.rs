@@ -2,19 +2,17 @@
 
 use std::time::{Duration, Instant};
 
-use tianyuan_service::proto::{Measurement, ModelRating, RunHistory, SelfPlayGame};
+use tianyuan_service::proto::{Measurement, ModelRating, RunHistory, SelfPlayGame, TrainingCall};
 
 use crate::eval::{Backend, LoadedNet};
 use crate::learn::{Corpus, HeldOut};
 use crate::model::Model;
 use crate::play::{self, RATING_GAMES_AT_ONCE, Rating};
-use crate::run::{EventFile, Run};
+use crate::run::{EventFile, Run, add_measurement};
 use crate::train::selfplay::open_records;
 use crate::train::stats::{Stats, unix_time};
 use crate::train::{Config, Reporter};
 
-/// Past this, measurements are thinned to half as many, evenly spaced.
-const MOST_MEASUREMENTS: usize = 1000;
 /// A model that wins so much is the opponent from then on. Changing it seldom keeps errors from
 /// adding up.
 const OUTCLASSED: f64 = 0.7;
@@ -86,6 +84,10 @@ impl<'a> History<'a> {
         })
     }
 
+    pub fn note_call(&mut self, call: TrainingCall) {
+        self.history.calls.push(call);
+    }
+
     /// Takes in some saves, and writes the curves and the report once for all of them.
     pub fn record(
         &mut self,
@@ -113,7 +115,7 @@ impl<'a> History<'a> {
             self.run,
             self.config,
             &self.history,
-            &model,
+            Some(&model),
             &games,
         )?)?;
         // In S3 the whole file is written each time.
@@ -140,12 +142,7 @@ impl<'a> History<'a> {
 
     fn add_measurement(&mut self, measurement: Measurement) {
         self.events.push(measurement.clone());
-        let measurements = &mut self.history.measurements;
-        if measurements.len() >= MOST_MEASUREMENTS {
-            let span = 2.0 * measurement.seconds / MOST_MEASUREMENTS as f64;
-            measurements.dedup_by_key(|measurement| (measurement.seconds / span) as u64);
-        }
-        measurements.push(measurement);
+        add_measurement(&mut self.history, measurement);
     }
 
     /// Rates a model that has just been stored, in about so much time.

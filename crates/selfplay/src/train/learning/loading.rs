@@ -1,10 +1,12 @@
 //! The loader's thread. It feeds games to the window as their turn comes, follows the schedule, and
 //! keeps the learner's queue full.
 
+use std::sync::mpsc::SyncSender;
+
 use metrics::gauge;
 use rand::Rng;
 
-use super::orders::{Order, Orders, Step};
+use super::orders::{Order, Orders, PaidSnapshot, Step};
 use super::pacer::Arrival;
 use super::session::Session;
 use crate::Random;
@@ -33,6 +35,8 @@ pub struct Loading<'a> {
     /// The games of this call that are in the window, and the samples that were there before them.
     new_games: u64,
     seen_before: u64,
+    /// Takes the snapshots that `save.model_steps` asks for.
+    pub to_save: Option<SyncSender<PaidSnapshot>>,
 }
 
 impl<'a> Loading<'a> {
@@ -58,6 +62,7 @@ impl<'a> Loading<'a> {
             stage,
             new_games: 0,
             seen_before,
+            to_save: None,
         }
     }
 
@@ -105,6 +110,12 @@ impl<'a> Loading<'a> {
             (self.loader.load(batch), self.session.config.learner.rate_at(self.progress, passed));
         orders.send(Order::Step(Step { batch, rate, cores: self.cores(), paid }));
         self.progress.steps += 1;
+        if self.progress.steps.is_multiple_of(self.session.config.save.model_steps)
+            && let Some((to_save, snapshot)) = self.to_save.as_ref().zip(orders.snapshot(true))
+        {
+            // If the store's thread has failed, its error is the one to tell.
+            drop(to_save.send(snapshot));
+        }
     }
 
     /// The samples that a step pays for.
@@ -134,7 +145,10 @@ impl<'a> Loading<'a> {
                 }
                 Some(Arrival::Stored(game)) => {
                     self.replay.add(intake.replay(&game)?);
-                    self.seen_before = self.replay.seen;
+                    match limit.is_total {
+                        true => self.new_games += 1,
+                        false => self.seen_before = self.replay.seen,
+                    }
                 }
             }
         }

@@ -14,13 +14,14 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use rand::Rng;
+use tianyuan_service::proto::TrainingCall;
 
-use super::models::read_stored;
+use super::models::{open_model, read_stored};
 use super::progress::ProgressLine;
 use super::selfplay::{SelfPlayers, open_records};
-use super::stats::Stats;
+use super::stats::{Stats, new_call};
 use super::threads::Threads;
-use super::{Limit, Options, Reporter, Role};
+use super::{Options, Reporter, Role};
 use crate::eval::{Backend, DeviceChoice};
 use crate::model::Model;
 use crate::run::Run;
@@ -40,19 +41,27 @@ const CLOSING_TIME: Duration = Duration::from_millis(1200);
 pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> anyhow::Result<()> {
     let device = options.device.find()?;
     let (stored, on_gpu) = (read_stored(&options.run)?, role.plays() && device.is_queued());
-    let config = &options.settings.resolve(stored.as_ref(), options.init.as_ref(), on_gpu)?;
+    let init = options.init.as_deref().map(|path| open_model(Some(path))).transpose()?;
+    let config = &options.settings.resolve(stored.as_ref(), init.as_ref(), on_gpu)?;
     open_records(config)?;
     let (precision, inference) = (config.net.precision, config.net.inference);
     let backend = &Backend::choose(DeviceChoice::Given(device), precision, inference)?;
-    let time = options.limit.time.map(|time| time - CLOSING_TIME.min(time / 10));
-    let limit = Limit { time, ..options.limit };
 
     // All is read before anything is written, so a run of a later release is refused unchanged.
     let (run, stats) = (&Run::claim(&options.run)?, &Stats::new(backend));
-    let Resumed { learner, counters, replay, corpus, owed, paid, mut rng } =
-        Resumed::read(run, config, backend, options.init, role == Role::Offline)?;
+    let resumed = Resumed::read(run, config, backend, init, role == Role::Offline)?;
+    let mut limit = options.limit.after(resumed.counters.seconds, resumed.games_trained(config));
+    let closing = limit.time.map_or(Duration::ZERO, |time| CLOSING_TIME.min(time / 10));
+    limit.time = limit.time.map(|time| time - closing);
+    if limit.is_spent(closing) {
+        tracing::info!(games = resumed.counters.games, "the run has spent its budget already");
+        return Ok(());
+    }
+    let call = call_of(&options, resumed.counters.steps, !run.has_checkpoint()?);
+    let Resumed { learner, counters, replay, corpus, owed, paid, mut rng } = resumed;
     let model = learner.snapshot(false)?.model()?;
     let mut history = History::resume(run, config, stats, backend, reporter, &model)?;
+    history.note_call(call);
     run.published(&mut None, Model::decode)?;
     run.write_settings(&toml::to_string(config)?)?;
 
@@ -107,4 +116,15 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     history.record([entry], &|| options.stop.load(Ordering::Relaxed))?;
     tracing::info!(games = saver.games(), model = %saver.model_path.display(), "saved");
     Ok(())
+}
+
+fn call_of(options: &Options, steps: u64, is_first: bool) -> TrainingCall {
+    let init = options.init.as_ref().filter(|_| is_first);
+    TrainingCall {
+        init: init.map(|path| path.display().to_string()).unwrap_or_default(),
+        minutes: options.limit.time.map(|time| time.as_secs_f64() / 60.0),
+        games: options.limit.games,
+        is_total: options.limit.is_total,
+        ..new_call(env!("CARGO_PKG_NAME"), steps)
+    }
 }

@@ -69,7 +69,9 @@ impl<'a> Pacer<'a> {
         arrived: u64,
         paid: f64,
     ) -> Pacer<'a> {
-        let state = State { queue, arrived, paid, most_owed: f64::INFINITY, ..State::default() };
+        let new_games = if limit.is_total { queue.len() as u64 } else { 0 };
+        let most_owed = f64::INFINITY;
+        let state = State { queue, arrived, paid, most_owed, new_games, ..State::default() };
         let [for_loader, for_players] = [Condvar::new(), Condvar::new()];
         Pacer { threads, limit, state: Mutex::new(state), for_loader, for_players }
     }

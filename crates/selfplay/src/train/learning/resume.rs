@@ -92,6 +92,19 @@ impl Resumed {
         Ok(resumed)
     }
 
+    /// The games that have had their training, as a limit in games counts them.
+    pub fn games_trained(&self, config: &Config) -> f64 {
+        let Some(corpus) = &self.corpus else {
+            // A debt of less than a step is never paid.
+            let step = config.stage(self.counters.steps).batch as f64 / config.learner.reuse;
+            let is_owed = self.counters.samples as f64 - self.paid >= step;
+            let owed = if is_owed { self.owed.len() as u64 } else { 0 };
+            return self.counters.games.saturating_sub(owed) as f64;
+        };
+        let samples = self.counters.samples_trained as f64 / config.learner.reuse;
+        samples * corpus.games() as f64 / corpus.samples() as f64
+    }
+
     /// Such training stands for all that the games were owed.
     fn read_corpus(
         &mut self,

@@ -20,8 +20,6 @@ use crate::train::{Config, REPORTED_GAMES};
 /// An old run saves a model at most so many times in its own age, so that they grow in number only
 /// as its logarithm.
 const MODELS_PER_AGE: f64 = 50.0;
-/// A stop waits for the rating that is under way.
-const MOST_RATING_TIME: Duration = Duration::from_secs(5);
 /// Workers that come and go leave their names. Past so many, the oldest are forgotten.
 const MOST_SOURCES: usize = 20_000;
 
@@ -29,6 +27,11 @@ pub enum Save {
     Checkpoint,
     /// A model too, which is rated for at most so long.
     Model(Duration),
+}
+
+impl Save {
+    /// A model in the middle of a call. A stop waits for the rating that is under way.
+    pub const RATED: Save = Save::Model(Duration::from_secs(5));
 }
 
 pub struct Saver<'a> {
@@ -84,8 +87,8 @@ impl<'a> Saver<'a> {
         let (save, age) = (&self.config.save, self.counters.seconds);
         // A young net changes fastest, and its ratings must be close enough to compare.
         let interval = (age / 2.0).max(5.0).min(save.model_seconds).max(age / MODELS_PER_AGE);
-        let due = if self.model_time.elapsed().as_secs_f64() >= interval {
-            Save::Model(MOST_RATING_TIME)
+        let due = if save.model_steps == 0 && self.model_time.elapsed().as_secs_f64() >= interval {
+            Save::RATED
         } else if self.checkpoint_time.elapsed().as_secs_f64() >= save.checkpoint_seconds {
             Save::Checkpoint
         } else {

@@ -1,6 +1,6 @@
 //! Starts the threads of a call that learns, and watches over them until it ends.
 
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ use super::intake::Intake;
 use super::loading::Loading;
 use super::orders::{Orders, Trainer};
 use super::pacer::Pacer;
-use super::saver::Saver;
+use super::saver::{Save, Saver};
 use crate::Random;
 use crate::eval::{Backend, Device};
 use crate::train::progress::ProgressLine;
@@ -67,8 +67,10 @@ impl Session<'_> {
 
     /// Runs until the limit, a signal or an error.
     pub fn run(&self, parts: Parts<'_, '_>) -> anyhow::Result<()> {
-        let Parts { trainer, loading, mut exchange, saver, history, progress, seed } = parts;
+        let Parts { trainer, mut loading, mut exchange, saver, history, progress, seed } = parts;
         let (threads, (entries, new_entries)) = (self.threads, mpsc::channel());
+        let (to_save, by_step) = mpsc::sync_channel(1);
+        loading.to_save = Some(to_save);
         // A card is given several batches ahead. On a CPU they would only grow stale.
         let (orders, queue) = Orders::new(if self.backend.device.is_queued() { 4 } else { 1 });
         thread::scope(|scope| {
@@ -77,15 +79,18 @@ impl Session<'_> {
             threads
                 .spawn(scope, "loader", move || loading.run(&for_loader).map(|()| threads.end()));
             threads.spawn(scope, "store", move || {
+                // If the other thread has failed, its error is the one to tell.
+                let record = |entry| drop(entries.send(entry));
                 while !threads.is_ending() {
                     exchange.iter_mut().try_for_each(|exchange| exchange.run_if_due(&for_store))?;
-                    if let Some(entry) = saver.save_if_due(&for_store)? {
-                        // If the other thread has failed, its error is the one to tell.
-                        drop(entries.send(entry));
+                    saver.save_if_due(&for_store)?.into_iter().for_each(record);
+                    match by_step.recv_timeout(TICK) {
+                        Ok(snapshot) => record(saver.save(snapshot, Save::RATED)?),
+                        Err(RecvTimeoutError::Timeout) => {}
+                        Err(RecvTimeoutError::Disconnected) => break,
                     }
-                    thread::sleep(TICK);
                 }
-                Ok(())
+                by_step.iter().try_for_each(|it| saver.save(it, Save::RATED).map(record))
             });
             threads.spawn(scope, "history", move || {
                 let with_later = |first| [first].into_iter().chain(new_entries.try_iter());

@@ -14,8 +14,8 @@ type Handler = fn(&mut Engine, &[&str]) -> Reply;
 pub const DONE: Reply = Ok(String::new());
 const COMMANDS: [(&str, Handler); 33] = [
     ("protocol_version", |_, _| Ok("2".into())),
-    ("name", |engine, _| Ok(engine.name.clone())),
-    ("version", |engine, _| Ok(engine.version.clone())),
+    ("name", |engine, _| Ok(engine.options.name.clone())),
+    ("version", |engine, _| Ok(engine.options.version.clone())),
     ("known_command", known_command),
     ("list_commands", |_, _| Ok(names().collect::<Vec<_>>().join("\n"))),
     ("quit", |_, _| DONE),
@@ -74,7 +74,8 @@ pub fn argument<T: FromStr>(words: &[&str], index: usize) -> Result<T, String> {
 fn boardsize(engine: &mut Engine, words: &[&str]) -> Reply {
     let width = argument(words, 0)?;
     let height = if words.len() > 1 { argument(words, 1)? } else { width };
-    engine.clear(Size::new(width, height).map_err(|_| "unacceptable size")?);
+    let size = Size::new(width, height).ok().filter(|&size| engine.takes(size));
+    engine.clear(size.ok_or("unacceptable size")?);
     DONE
 }
 

@@ -5,11 +5,11 @@ use std::str::FromStr;
 use std::time::{Duration, Instant};
 
 use tianyuan_rules::{Color, Game, Move};
-use tianyuan_selfplay::play::{MOST_VISITS, Thought};
-use tianyuan_selfplay::search::Line;
 
 use super::engine::Engine;
 use super::input::Input;
+use crate::play::{MOST_VISITS, Thought};
+use crate::search::Line;
 
 pub const COMMANDS: [&str; 4] =
     ["lz-analyze", "kata-analyze", "lz-genmove_analyze", "kata-genmove_analyze"];

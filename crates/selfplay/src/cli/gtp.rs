@@ -1,33 +1,19 @@
-//! `tianyuan-selfplay gtp`: the framing of the Go Text Protocol, version 2.
+//! `tianyuan-selfplay gtp`.
 
-mod analysis;
-mod board;
-mod clock;
-mod commands;
-mod engine;
-mod input;
-mod rules;
-mod set_up;
-
-use std::io::{self, Write};
 use std::path::PathBuf;
 
 use tianyuan_rules::Rules;
 use tianyuan_selfplay::eval::LoadedNet;
 use tianyuan_selfplay::play::{MOST_VISITS, Player};
-use tianyuan_selfplay::run;
 use tianyuan_selfplay::train::open_model;
+use tianyuan_selfplay::{gtp, run};
 use tianyuan_service::telemetry;
 
 use super::flags::PlayFlags;
-use analysis::Analysis;
-use board::Board;
-use engine::Engine;
-use input::Input;
 
 #[derive(clap::Args)]
 pub struct Gtp {
-    /// A model file, or a run for its newest model [default: the built-in 9x9 model]
+    /// A model file, or a run for its newest model [default: the built-in model]
     #[arg(long, env = "TIANYUAN_MODEL", value_name = "FILE_OR_RUN", value_parser = run::location)]
     model: Option<PathBuf>,
     /// Positions to look at for each move; fewer if the clock is short. 1 is no search [default: 400, or with a clock as many as it allows]
@@ -61,56 +47,17 @@ impl Gtp {
     pub fn run(self) -> anyhow::Result<()> {
         telemetry::start_logs(false);
         let (model, backend) = (open_model(self.model.as_deref())?, self.play.backend()?);
-        let board = Board::new(model.terms, self.rules);
-        let style = self.play.style(&backend, usize::MAX)?;
-        let net = LoadedNet::new(&backend, model, style.leaves.div_ceil(2))?;
-        let mut engine = Engine {
-            board,
-            player: Player::new(&net, style, self.seed),
-            failure: None,
+        let options = gtp::Options {
+            terms: model.terms,
+            keeps_size: false,
+            rules: self.rules,
             visits: self.visits,
             may_resign: !self.no_resign,
-            clock: None,
             name: self.gtp_name,
             version: self.gtp_version,
         };
-        answer_commands(&mut engine, Input::from_stdin(), &mut io::stdout().lock())
+        let style = self.play.style(&backend, usize::MAX)?;
+        let net = LoadedNet::new(&backend, model, style.leaves.div_ceil(2))?;
+        gtp::serve(Player::new(&net, style, self.seed), options)
     }
-}
-
-fn answer_commands(
-    engine: &mut Engine,
-    mut input: Input,
-    output: &mut impl Write,
-) -> anyhow::Result<()> {
-    while let Some(line) = input.next().transpose()? {
-        let mut words = line.text.split_whitespace().peekable();
-        let id = words
-            .next_if(|word| word.bytes().all(|byte| byte.is_ascii_digit()))
-            .unwrap_or_default();
-        let name = words.next().unwrap_or_default();
-        let words: Vec<_> = words.collect();
-        if line.is_too_long {
-            writeln!(output, "?{id} the line is past the limit of 64 KiB")?;
-        } else if id.is_empty() && name.is_empty() {
-            continue;
-        } else if !analysis::COMMANDS.contains(&name) {
-            match commands::run(engine, name, &words) {
-                Ok(answer) => writeln!(output, "={id} {answer}")?,
-                Err(failure) => writeln!(output, "?{id} {failure}")?,
-            }
-        } else if let Some(analysis) = Analysis::parse(name, &words, engine.game()) {
-            writeln!(output, "={id}")?;
-            analysis.run(engine, &mut input, output)?;
-        } else {
-            writeln!(output, "?{id} syntax error")?;
-        }
-        writeln!(output)?;
-        output.flush()?;
-        engine.failure.take().map_or(Ok(()), Err)?;
-        if name == "quit" {
-            break;
-        }
-    }
-    Ok(())
 }

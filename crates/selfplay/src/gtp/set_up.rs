@@ -90,6 +90,9 @@ pub fn loadsgf(engine: &mut Engine, words: &[&str]) -> Reply {
         .map_err(|error| failed(&error))?;
     let mut record =
         sgf::read(&bytes).next().ok_or("cannot load file")?.map_err(|error| failed(&error))?;
+    if !engine.takes(record.start.size()) {
+        return Err(failed(&"unacceptable size"));
+    }
     if words.len() > 1 {
         record.truncate(argument::<usize>(words, 1)?.saturating_sub(1));
     }

@@ -4,7 +4,8 @@ use tianyuan_rules::{
     Color, Count, Finish, Game, IllegalMove, Move, Points, Position, Record, Repetition, Rules,
     Size, Turns,
 };
-use tianyuan_selfplay::Terms;
+
+use crate::Terms;
 
 pub struct Board {
     pub komi: Points,

@@ -3,31 +3,29 @@
 use std::time::Instant;
 
 use tianyuan_rules::{Color, Game, IllegalMove, Move, Size};
-use tianyuan_selfplay::play::{
-    DEFAULT_VISITS, MOST_VISITS, Player, Thought, capture_of_dead_stones,
-};
-use tianyuan_selfplay::search::{Scoring, stones_on_board};
 
+use super::Options;
 use super::board::Board;
 use super::clock::Clock;
+use crate::play::{DEFAULT_VISITS, MOST_VISITS, Player, Thought, capture_of_dead_stones};
+use crate::search::{Scoring, stones_on_board};
 
 pub struct Engine {
     pub board: Board,
     pub player: Player,
     /// An error of the device. It is answered as a failure, and then ends the program.
     pub failure: Option<anyhow::Error>,
-    /// None leaves it to the clock, if there is one.
-    pub visits: Option<u32>,
-    pub may_resign: bool,
     pub clock: Option<Clock>,
-    /// What `name` and `version` answer.
-    pub name: String,
-    pub version: String,
+    pub options: Options,
 }
 
 impl Engine {
     pub fn game(&self) -> &Game {
         self.board.game()
+    }
+
+    pub fn takes(&self, size: Size) -> bool {
+        !self.options.keeps_size || size == self.options.terms.size
     }
 
     pub fn clear(&mut self, size: Size) {
@@ -54,8 +52,11 @@ impl Engine {
         let allowance = self.clock.map(|clock| clock.allowance(color, empty_points));
         self.look(color, avoided);
         let deadline = allowance.and_then(|allowance| start.checked_add(allowance));
-        let visits =
-            self.visits.unwrap_or(if self.clock.is_some() { MOST_VISITS } else { DEFAULT_VISITS });
+        let visits = self.options.visits.unwrap_or(if self.clock.is_some() {
+            MOST_VISITS
+        } else {
+            DEFAULT_VISITS
+        });
         let thought = self.search(visits, deadline);
         self.clock.iter_mut().for_each(|clock| clock.spend(color, start.elapsed()));
         thought
@@ -79,7 +80,7 @@ impl Engine {
 
     /// Plays what it has chosen, and returns that as GTP writes it.
     pub fn act(&mut self, color: Color, thought: &Thought) -> Result<String, IllegalMove> {
-        if self.may_resign && thought.would_resign {
+        if self.options.may_resign && thought.would_resign {
             return Ok("resign".into());
         }
         self.board.play(color, thought.choice).map(|()| thought.choice.to_string())

@@ -98,6 +98,8 @@ def takes_every_call(old: list[str], new: list[str]) -> bool:
     def in_order(parameters: list[str]) -> list[str]:
         return [it for it in parameters if "positional" in it.rpartition("(")[2]]
 
+    # A parameter may gain a default.
+    new = [bare if (bare := re.sub(r"=.* \(", " (", it)) in old else it for it in new]
     return (
         set(old) <= set(new)
         and all("=" in it for it in new if it not in old)

@@ -13,7 +13,11 @@ from scraping import Scrape
 from training import TINY, stored_games
 
 REUSE = 1.5
-SETTINGS = f"{TINY},learner.reuse={REUSE},save.checkpoint_seconds=0.3,save.exchange_seconds=0.2"
+# A restarted game may repeat the one before, and `audit` would take that for a game stored twice.
+SETTINGS = (
+    f"{TINY},learner.reuse={REUSE},selfplay.restart_share=0,"
+    "save.checkpoint_seconds=0.3,save.exchange_seconds=0.2"
+)
 REFUSAL = "another process is training the run"
 
 

@@ -59,7 +59,7 @@ def test_the_learning_curve_with_another_engine_in_katagos_place():
 @pytest.mark.release
 def test_each_row_of_the_methods_table():
     rows = re.findall(r"^\| [^|]+ \| `(--[^`]+)` \|", prose("docs/training.md"), re.MULTILINE)
-    shorter = {"--minutes 1 ": "--games 2 ", "--visits 16": "--visits 1", "--games 20": "--games 1"}
+    shorter = {"--minutes 0.5": "--games 2", "--visits 16": "--visits 1", "--games 20": "--games 1"}
     printed = shell(changed(block("docs/training.md", "CHANGE="), shorter), env=SHORT)
     assert "runs/changed-* against runs/default-*" in printed
     assert described("runs/changed-1")["architecture"] == "plain-1"
@@ -72,10 +72,11 @@ def test_each_row_of_the_methods_table():
 
 @pytest.mark.release
 def test_the_built_in_models_recipe():
+    train_serially(Path("runs/ten"), "--games", 1)
     Path("records").mkdir()
     Path("records/a.sgf").write_text("(;SZ[19];B[pd];W[dp];B[pp];W[dd])")
-    code = re.sub(r"--minutes \d+", MOMENT, block("docs/training.md", "records=runs/records"))
-    shell(changed(code, {"training/": f"{ROOT}/training/", "0.01": "0"}), env=SHORT)
+    code = re.sub(r"--minutes \d+", "--games 1", block("docs/training.md", "records=runs/records"))
+    shell(changed(code, {"training/": f"{ROOT}/training/", "--held-out 0.01": "--held-out 0"}), env=SHORT)
     facts = ["architecture", "blocks", "channels", "board", "rules", "komi"]
     shipped = safetensors(ROOT / "training/models/mixed.safetensors")[0]["__metadata__"]
     assert [described("runs/all")[it] for it in facts] == [shipped[it] for it in facts]

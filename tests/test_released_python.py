@@ -44,7 +44,7 @@ def test_the_package_breaks_no_program():
         ("net.py", "    lead: Tensor\n", "", "tianyuan.net.Outputs.lead is gone"),
         ("_errors.py", "(ValueError)", "(Exception)", "lost its base ValueError"),
         ("_env.py", "str = 19", "str = 9", "tianyuan.BatchEnv() took"),
-        ("_env.py", "source: int, target: int", "target: int, source: int", "BatchEnv.copy took"),
+        ("_env.py", "source: ArrayLike, target: ArrayLike", "target, source", "BatchEnv.copy took"),
         ("_env.py", "save(self, game", "save(self, place", "BatchEnv.save took"),
         ("_env.py", "save(self, game", "save(self, *, game", "BatchEnv.save took"),
         ("runs.py", "def games(self", "def games(self, *, since: int", "Run.games took"),
@@ -62,6 +62,7 @@ def test_additions_break_nothing(check_edited):
         ("runs.py", "class Run:", "class Rating: ...\nclass Run:"),
         ("runs.py", "def games(self", "def games(self, since: int = 0"),
         ("_env.py", "        max_moves: int", "        handicap: int = 0,\n        max_moves: int"),
+        ("_env.py", "source: ArrayLike, target: ArrayLike", "source=0, target=1"),
         ("_step.py", "    to_move:", "    moves: int = 0\n    to_move:"),
         ("_core.pyi", "    def undo(", "    def redo(self) -> None: ...\n    def undo("),
     ]

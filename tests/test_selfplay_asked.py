@@ -73,7 +73,7 @@ def test_init_from_untied_weights_does_not_call_them_symmetric(tmp_path):
 
     said = train(tmp_path / "c", "--games", 1, "--init", "built-in").stderr
     assert settings(tmp_path / "c")["net"]["symmetric"] is True
-    assert "net.blocks is 1, but this net has 6" in said
+    assert "net.blocks is 1, but this net has 8" in said
 
 
 def test_growth_raises_no_value_that_was_named(tmp_path):

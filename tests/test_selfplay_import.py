@@ -164,11 +164,13 @@ def test_another_runs_games_come_with_their_searches_whatever_their_format(proto
         (it.targets, it.black_lead) for it in old
     ]
     assert all(game.counted_by_area and game.width for game in new)
+    imported(source, "--last", 2, run=tmp_path / "last")
+    assert stored_games(protos, tmp_path / "last") == new[-2:]
 
 
 @pytest.mark.usefixtures("in_empty_folder")
 def test_the_manuals_commands(played):
     shorter = {"records/": played, "--minutes 20": "--games 5", "--minutes 40": "--games 1"}
-    code = changed(block("docs/training.md", "--stored"), shorter | {" --config 19x19": ""})
+    code = changed(block("docs/training.md", "runs/pro"), shorter | {" --config 19x19": ""})
     shell(code, env={"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_SET": TINY})
     assert {game.is_record for game in Run("runs/pro").games()} == {True, False}

@@ -18,7 +18,7 @@ MIXED = (
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     path = tmp_path_factory.mktemp("terms") / "run"
-    train_serially(path, "--games", 150, "--set", MIXED)
+    train_serially(path, "--games", 600, "--set", MIXED)
     return path
 
 
@@ -72,10 +72,10 @@ def test_under_japanese_rules_the_engine_seldom_plays_on_at_a_cost():
 
 @pytest.mark.usefixtures("in_empty_folder")
 def test_the_manuals_command():
-    code = changed(block("docs/training.md", "--config mixed"), {"--minutes 60": "--minutes 0.01"})
+    code = changed(block("docs/training.md", "runs/further"), {"--minutes 60": "--minutes 0.01"})
     small = TINY.removeprefix("game.size=5,")
     shell(code, env={"TIANYUAN_METRICS": "127.0.0.1:0", "TIANYUAN_SET": small})
     assert (
-        safetensors(Run("runs/mixed").models()[-1])[0]["__metadata__"]["architecture"]
+        safetensors(Run("runs/further").models()[-1])[0]["__metadata__"]["architecture"]
         == "residual-2"
     )

@@ -18,6 +18,9 @@ pub struct Import {
     /// The run to add them to: a folder, or s3://BUCKET/PREFIX. It is made if it is not there
     #[arg(long, env = "TIANYUAN_RUN", value_name = "DIR_OR_URL", value_parser = run::location)]
     run: PathBuf,
+    /// Of each other run, take only so many of the newest games
+    #[arg(long, env = "TIANYUAN_LAST", value_name = "N")]
+    last: Option<u64>,
     /// The share of the games that are never trained on, and measure the net instead
     #[arg(long, env = "TIANYUAN_HELD_OUT", value_name = "SHARE", default_value_t = 0.02, value_parser = share)]
     held_out: f64,
@@ -45,6 +48,7 @@ impl Import {
         let totals = train::Import {
             run,
             paths,
+            last: self.last,
             held_out,
             counts: !self.no_count,
             threads: threads(self.threads),

@@ -12,11 +12,15 @@ use crate::search::{Line, Search, counted_area, stones_on_board};
 
 /// The net is sure of a point's owner beyond this share.
 const SURE: f32 = 0.8;
+/// A move may be needless if the net leans so far to an owner of its point.
+const LIKELY: f32 = 0.4;
+/// Against a count that is settled, the search must expect so many times its usual error.
+const AGAINST_SETTLED: f32 = 3.0;
 /// The stones of the largest shape that is given up to fill a dead eye.
 const LARGEST_SACRIFICE: usize = 5;
 
 /// The move to make, and the mover's exact lead if that is a pass which ends the game with a count
-/// that the net agrees with. `lines` and `ownership` are the search's.
+/// that can be trusted. `lines` and `ownership` are the search's.
 pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> (Move, Option<f32>) {
     let (game, best, scoring) = (search.root(), lines[0].moves[0], search.scoring());
     let end = End { game, lines, ownership, komi: scoring.komi, standing: OnceCell::new() };
@@ -28,17 +32,18 @@ pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> (Mov
     };
     match choice {
         Move::Pass if !game.rules().remove_dead => (capture_of_dead_stones(game, ownership), None),
-        Move::Pass if has_passed(game) && end.agrees_on_the_dead() => (choice, Some(end.lead())),
+        Move::Pass if has_passed(game) && end.is_count_sure() => (choice, Some(end.lead())),
         _ => (choice, None),
     }
 }
 
-/// Whether the game may be over: a side wants to pass, or the best move is where nothing is in doubt.
+/// Whether the game may be over: a side wants to pass, or the best move is where little is in doubt.
 pub(super) fn is_in_question(search: &Search) -> bool {
     let (game, size) = (search.root(), search.root().size());
     let Move::Play(best) = search.choice().0 else { return true };
+    let least = if search.scoring().charges_stones { LIKELY } else { SURE };
     let is_idle =
-        size.index(best).is_some_and(|at| (search.ownership()[at] / 2.0).tanh().abs() > SURE);
+        size.index(best).is_some_and(|at| (search.ownership()[at] / 2.0).tanh().abs() > least);
     has_passed(game) || is_idle && 5 * stones_on_board(game) >= size.points()
 }
 
@@ -99,10 +104,10 @@ impl End<'_> {
         count.is_settled() && Color::BOTH.into_iter().all(agrees) && is_no_worse
     }
 
-    /// Whether the net takes the same chains for dead as the count does.
-    fn agrees_on_the_dead(&self) -> bool {
+    /// Whether the count is settled, or the net takes the same chains for dead as it does.
+    fn is_count_sure(&self) -> bool {
         let dead = &self.standing().dead;
-        self.game.position().chains().all(|chain| {
+        self.standing().is_settled() || self.game.position().chains().all(|chain| {
             let kept: f32 = chain.stones.iter().map(|stone| self.share(chain.color, stone)).sum();
             chain.stones.iter().all(|stone| dead.contains(stone) == (kept < 0.0))
         })
@@ -121,28 +126,33 @@ impl End<'_> {
         let stone = self.lines.iter().find(|line| line.moves[0] != Move::Pass);
         let pass = self.lines.iter().find(|line| line.moves[0] == Move::Pass);
         let gain = stone.zip(pass).map_or(0.0, |(stone, pass)| stone.value.lead - pass.value.lead);
-        if let Some(stone) =
-            stone.filter(|it| standing.is_unfinished || gain > slack(it.value.lead))
-        {
+        if let Some(stone) = stone.filter(|_| standing.is_unfinished) {
             return stone.moves[0];
         }
 
         let finished = self.count(Finish::Always);
-        let is_disputed = |stone| !standing.dead.contains(stone) && self.share(mover, stone) > SURE;
-        let proof = capture(self.game, is_disputed, 0);
-        if standing.totals == finished.totals && finished.is_settled() && proof == Move::Pass {
-            return Move::Pass;
-        }
         // A protective move is in the standing territory, but not in the finished one.
-        let costs_a_point = |point| {
+        let costs_a_point = |mv| {
+            let Move::Play(point) = mv else { return false };
             let territories = [(mover, &finished), (mover.opponent(), standing)];
             territories.iter().any(|&(color, count)| {
                 count.territory[color].contains(point) && self.share(color, point) > 0.0
             })
         };
-        let searched = stone
-            .map(|line| line.moves[0])
-            .filter(|&mv| gain > -1.0 && !matches!(mv, Move::Play(point) if costs_a_point(point)));
+        let is_worth_it = |line: &&Line| {
+            let is_doubtful = finished.is_settled() && costs_a_point(line.moves[0]);
+            gain > slack(line.value.lead) * if is_doubtful { AGAINST_SETTLED } else { 1.0 }
+        };
+        if let Some(stone) = stone.filter(is_worth_it) {
+            return stone.moves[0];
+        }
+        let is_disputed = |stone| !standing.dead.contains(stone) && self.share(mover, stone) > SURE;
+        let proof = capture(self.game, is_disputed, 0);
+        if standing.totals == finished.totals && finished.is_settled() && proof == Move::Pass {
+            return Move::Pass;
+        }
+        let searched =
+            stone.map(|line| line.moves[0]).filter(|&mv| gain > -1.0 && !costs_a_point(mv));
         let own = finished.finishing_moves.iter().filter(|(color, _)| *color == mover);
         let finishing =
             own.map(|&(_, point)| point.into()).find(|&mv| self.game.check(mover, mv).is_ok());

@@ -34,10 +34,10 @@ impl Limit {
         self.share(self.start.elapsed(), games)
     }
 
-    /// Whether the earlier calls have left no games, or no more time than this.
-    pub(super) fn is_spent(&self, least: Duration) -> bool {
-        self.spent != Default::default()
-            && self.share(self.start.elapsed() + least, 0.0) == Some(1.0)
+    /// Whether the earlier calls have left no more than this time, or these games.
+    pub(super) fn is_spent(&self, time: Duration, games: u64) -> bool {
+        let share = self.share(self.start.elapsed() + time, games as f64);
+        self.spent != Default::default() && share == Some(1.0)
     }
 
     pub(super) fn is_out_of_time(&self) -> bool {

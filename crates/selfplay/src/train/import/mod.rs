@@ -26,6 +26,8 @@ pub struct Import {
     pub run: PathBuf,
     /// Files, folders of them, and other runs.
     pub paths: Vec<PathBuf>,
+    /// Of each other run, only so many of the newest games are taken.
+    pub last: Option<u64>,
     /// The share of the games that are kept for measuring, and never trained on.
     pub held_out: f64,
     /// Whether finished games are counted, which is nearly all of the work.
@@ -77,7 +79,7 @@ impl Import {
         for path in &self.paths {
             if is_run(path) {
                 let (source, _) = open_run(path)?;
-                for chunk in source.last_games(u64::MAX)? {
+                for chunk in source.last_games(self.last.unwrap_or(u64::MAX))? {
                     chunk?.games.into_iter().try_for_each(|game| writer.add(Ok(game)))?;
                 }
                 source.held_out()?.into_iter().try_for_each(|game| writer.add(Ok(game)))?;

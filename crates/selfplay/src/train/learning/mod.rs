@@ -53,7 +53,7 @@ pub(super) fn run_learner(options: Options, role: Role, reporter: Reporter) -> a
     let mut limit = options.limit.after(resumed.counters.seconds, resumed.games_trained(config));
     let closing = limit.time.map_or(Duration::ZERO, |time| CLOSING_TIME.min(time / 10));
     limit.time = limit.time.map(|time| time - closing);
-    if limit.is_spent(closing) {
+    if limit.is_spent(closing, resumed.games_nearly_trained(config)) {
         tracing::info!(games = resumed.counters.games, "the run has spent its budget already");
         return Ok(());
     }

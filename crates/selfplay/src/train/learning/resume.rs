@@ -95,14 +95,16 @@ impl Resumed {
     /// The games that have had their training, as a limit in games counts them.
     pub fn games_trained(&self, config: &Config) -> f64 {
         let Some(corpus) = &self.corpus else {
-            // A debt of less than a step is never paid.
-            let step = config.stage(self.counters.steps).batch as f64 / config.learner.reuse;
-            let is_owed = self.counters.samples as f64 - self.paid >= step;
-            let owed = if is_owed { self.owed.len() as u64 } else { 0 };
-            return self.counters.games.saturating_sub(owed) as f64;
+            return self.counters.games.saturating_sub(self.owed.len() as u64) as f64;
         };
         let samples = self.counters.samples_trained as f64 / config.learner.reuse;
         samples * corpus.games() as f64 / corpus.samples() as f64
+    }
+
+    /// The games that are owed their training, if that is less than a step, and so will not be paid.
+    pub fn games_nearly_trained(&self, config: &Config) -> u64 {
+        let step = config.stage(self.counters.steps).batch as f64 / config.learner.reuse;
+        if self.counters.samples as f64 - self.paid < step { self.owed.len() as u64 } else { 0 }
     }
 
     /// Such training stands for all that the games were owed.

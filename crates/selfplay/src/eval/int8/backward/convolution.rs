@@ -6,13 +6,13 @@
 use fearless_simd::{f32x16, i32x16, prelude::*};
 use tianyuan_rules::Size;
 
-use super::super::grid::Grid;
-use super::super::kernel::{Padded, Sums, convolve_all};
-use super::super::lanes::{LANES, Lanes};
-use super::super::quantized::{Filter, Quantized, filters};
-use super::super::rounding::Rounding;
 use super::correlate::{MOST_DELTA, correlate};
 use super::maps::masked;
+use crate::eval::int8::grid::Grid;
+use crate::eval::int8::kernel::{Padded, Sums, convolve_all};
+use crate::eval::int8::lanes::{LANES, Lanes};
+use crate::eval::int8::quantized::{Filter, Quantized, filters};
+use crate::eval::int8::rounding::Rounding;
 use crate::model::Map;
 
 /// The byte that stands for a delta of 0, since the kernel's input has no sign.

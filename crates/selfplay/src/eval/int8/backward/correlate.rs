@@ -3,7 +3,7 @@
 
 use fearless_simd::Level;
 
-use super::super::lanes::{LANES, Lanes};
+use crate::eval::int8::lanes::{LANES, Lanes};
 
 /// The largest delta. With it, four products fit in 16 bits, so every kernel gives the same sums.
 pub const MOST_DELTA: f32 = 63.0;

@@ -1,6 +1,6 @@
 //! The gradient by every parameter, summed over positions.
 
-use super::super::lanes::{LANES, Lanes};
+use crate::eval::int8::lanes::{LANES, Lanes};
 use crate::model::{Affine, Graph, Parameter};
 
 /// A weight is `[out][place][lanes of inputs]`, and a bias is in lanes. Both are padded to whole lanes.

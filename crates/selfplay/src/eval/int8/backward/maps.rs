@@ -2,9 +2,9 @@
 
 use fearless_simd::{f32x16, mask32x16, prelude::*};
 
-use super::super::lanes::{LANES, Lanes};
-use super::super::pass::norm_gain;
-use super::super::quantized::PointWeights;
+use crate::eval::int8::lanes::{LANES, Lanes};
+use crate::eval::int8::pass::norm_gain;
+use crate::eval::int8::quantized::PointWeights;
 
 /// Notes which values a ReLU lets through.
 #[inline(always)]

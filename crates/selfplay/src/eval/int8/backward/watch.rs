@@ -1,6 +1,6 @@
 //! The mean and the variance of the units that training watches.
 
-use super::super::lanes::{LANES, Lanes};
+use crate::eval::int8::lanes::{LANES, Lanes};
 
 /// Sums over positions, and for a map over their points.
 #[derive(Clone, Default)]

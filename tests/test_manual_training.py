@@ -72,11 +72,13 @@ def test_each_row_of_the_methods_table():
 
 @pytest.mark.release
 def test_the_built_in_models_recipe():
-    train_serially(Path("runs/ten"), "--games", 1)
     Path("records").mkdir()
     Path("records/a.sgf").write_text("(;SZ[19];B[pd];W[dp];B[pp];W[dd])")
     code = re.sub(r"--minutes \d+", "--games 1", block("docs/training.md", "records=runs/records"))
-    shell(changed(code, {"training/": f"{ROOT}/training/", "--held-out 0.01": "--held-out 0"}), env=SHORT)
+    shell(
+        changed(code, {"training/": f"{ROOT}/training/", "--held-out 0.01": "--held-out 0"}),
+        env=SHORT,
+    )
     facts = ["architecture", "blocks", "channels", "board", "rules", "komi"]
     shipped = safetensors(ROOT / "training/models/mixed.safetensors")[0]["__metadata__"]
     assert [described("runs/all")[it] for it in facts] == [shipped[it] for it in facts]

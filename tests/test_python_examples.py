@@ -39,7 +39,7 @@ def test_maskable_ppos_wins_rise_with_its_reward(with_torch):
 
 
 def test_the_manuals_ablation(with_torch):
-    shorter = {"range(300)": "range(3)", "games=100": "games=2"}
+    shorter = {"range(1, 301)": "range(1, 4)", "games=100": "games=2"}
     output = with_torch(
         "-c", changed(block("docs/python.md", "tianyuan.tournament"), shorter)
     ).stdout

@@ -85,5 +85,8 @@ def answers(given: Sequence[Any], shape: tuple[int, ...]) -> Answers:
     arrays = [None if it is None else np.asarray(it, np.float32, order="C") for it in given]
     for array, (name, wanted) in zip(arrays, shapes.items(), strict=False):
         if array is not None and (array.shape[:1], array.size) != ((rows,), math.prod(wanted)):
-            raise ValueError(f"{name} has the shape {array.shape}, but must have {wanted}")
+            order = ", ".join(shapes)
+            raise ValueError(
+                f"{name} has the shape {array.shape}, not {wanted}; the order is {order}"
+            )
     return (*arrays, None, None)[: len(shapes)]

@@ -107,10 +107,12 @@ impl End<'_> {
     /// Whether the count is settled, or the net takes the same chains for dead as it does.
     fn is_count_sure(&self) -> bool {
         let dead = &self.standing().dead;
-        self.standing().is_settled() || self.game.position().chains().all(|chain| {
-            let kept: f32 = chain.stones.iter().map(|stone| self.share(chain.color, stone)).sum();
-            chain.stones.iter().all(|stone| dead.contains(stone) == (kept < 0.0))
-        })
+        self.standing().is_settled()
+            || self.game.position().chains().all(|chain| {
+                let kept: f32 =
+                    chain.stones.iter().map(|stone| self.share(chain.color, stone)).sum();
+                chain.stones.iter().all(|stone| dead.contains(stone) == (kept < 0.0))
+            })
     }
 
     /// The mover's, as the game stands.

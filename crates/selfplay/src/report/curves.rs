@@ -52,6 +52,7 @@ pub fn curves(runs: &[(usize, &RunHistory)]) -> anyhow::Result<Markup> {
         }
         @for (axis, name) in AXES.into_iter().enumerate() {
             div class={ "grid curves " (name) } {
+                p { "The horizontal axes are in " (name) "." }
                 (figure("Elo, with its 95% interval", &|history| ratings(history, axis))?)
                 @for (name, title) in &titled {
                     (figure(title, &|history| values(history, name, axis))?)

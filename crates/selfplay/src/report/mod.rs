@@ -69,7 +69,13 @@ fn comparison(places: &[PathBuf]) -> anyhow::Result<String> {
                 tr {
                     td { span style=(format!("color: rgb({red} {green} {blue})")) { "■ " } (place.display()) }
                     td { (summary(history)) }
-                    td { (changes(&runs[0].2, settings).join("; ")) }
+                    td {
+                        @let changes = changes(&runs[0].2, settings);
+                        @if *color > 0 && changes.iter().all(|it| it.starts_with("seed:")) {
+                            "Only its net, its start or its budget is another. "
+                        }
+                        (changes.join("; "))
+                    }
                 }
             }
         }

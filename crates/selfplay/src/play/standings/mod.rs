@@ -116,7 +116,10 @@ impl Row {
                 ("player", name.clone(), elo, elo_interval, score)
             }
             Row::Group { ref name, elo, elo_interval, ref players, deviation } => {
-                let spread = format!("{} seeds, standard deviation {deviation}", players.len());
+                let zero =
+                    if elo_interval == [0.0; 2] { "; the others are rated against it" } else { "" };
+                let spread =
+                    format!("{} seeds, standard deviation {deviation}{zero}", players.len());
                 ("group", name.clone(), elo, elo_interval, spread)
             }
             Row::Comparison { ref name, ref against, elo, elo_interval: [low, high] } => {

@@ -273,11 +273,11 @@ impl Recorder {
             self.steps = history.measurements.last().map_or(0, |it| it.steps).max(self.steps);
         }
         let before = self.measured.replace((Instant::now(), totals));
-        let (then, before) = before.unwrap_or((self.start.0, Totals::default()));
-        let is_ours = |name: &str| {
-            name.starts_with("games/") || name.contains("/games") || name.contains("/eval")
-        };
-        let ours = totals.figures_since(&before, then.elapsed()).filter(|(name, _)| is_ours(name));
+        // The first games to end are the shortest, and would distort the curves.
+        let (then, before) = before.unwrap_or((self.start.0, totals));
+        // A speed of 0 is that of a part which the caller does itself.
+        let ours = totals.figures_since(&before, then.elapsed());
+        let ours = ours.filter(|(name, value)| *value > 0.0 || name.starts_with("games/"));
         let logged = std::mem::take(&mut self.logged).into_iter();
         let measurement = Measurement {
             seconds: self.age(),

@@ -11,7 +11,7 @@ from sb3_contrib import MaskablePPO
 import tianyuan
 import tianyuan.gymnasium
 
-GAMES, STRETCHES, STEPS = 400, 3, 4096
+GAMES, STRETCHES, STEPS = 400, 4, 8192
 
 
 def wins(agent: MaskablePPO) -> int:
@@ -25,7 +25,9 @@ def wins(agent: MaskablePPO) -> int:
 
 if __name__ == "__main__":
     env = gymnasium.make("tianyuan/Go-v0", size=5, komi=0.5)
-    agent = MaskablePPO("MlpPolicy", env, 1e-3, n_steps=1024, batch_size=256, seed=0)
+    agent = MaskablePPO(
+        "MlpPolicy", env, 1e-3, n_steps=1024, batch_size=256, stats_window_size=GAMES, seed=0
+    )
     for _ in range(STRETCHES):
         agent.learn(STEPS, reset_num_timesteps=False)
         reward = np.mean([episode["r"] for episode in agent.ep_info_buffer or []])

@@ -121,7 +121,14 @@ def test_in_a_dispute_it_takes_the_dead_stones_off_and_then_passes():
             engine.send(command)
         assert engine.send("final_status_list dead") == "G7"
         moves = [engine.send("kgs-genmove_cleanup w") for _ in range(25)]
-        assert ("pass" in moves, engine.send("final_status_list dead")) == (True, "")
+        assert "pass" in moves
+        # Black never answers, so White may also try its luck on Black's side.
+        left = {
+            it: set(engine.send(f"final_status_list {it}").split())
+            for it in ("dead", "alive", "seki")
+        }
+        assert left["dead"] <= set(moves)
+        assert "G7" not in set().union(*left.values()) - set(moves)
         assert {"F7", "G6"} <= set(moves[: moves.index("pass")])
 
 

@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import jax
@@ -85,7 +86,9 @@ def rate(move: Callable[[], int], seconds: float) -> float:
 
 
 if __name__ == "__main__":
-    os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
+    # JAX has started its threads already, and each must be held to the core.
+    for thread in Path("/proc/self/task").iterdir():
+        os.sched_setaffinity(int(thread.name), {min(os.sched_getaffinity(0))})
     for size in (9, 19):
         own, peer = (
             rate(it(size), float(sys.argv[1]) if sys.argv[1:] else 8) for it in (ours, theirs)

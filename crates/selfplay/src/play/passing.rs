@@ -128,7 +128,12 @@ impl End<'_> {
         let stone = self.lines.iter().find(|line| line.moves[0] != Move::Pass);
         let pass = self.lines.iter().find(|line| line.moves[0] == Move::Pass);
         let gain = stone.zip(pass).map_or(0.0, |(stone, pass)| stone.value.lead - pass.value.lead);
-        if let Some(stone) = stone.filter(|_| standing.is_unfinished) {
+        // Early on, no pass is searched, and a count may take a whole side of a fight for dead.
+        let is_disputed_early = |line: &&Line| {
+            let lead = line.value.lead;
+            pass.is_none() && (self.lead() - lead).abs() > AGAINST_SETTLED * slack(lead)
+        };
+        if let Some(stone) = stone.filter(|it| standing.is_unfinished || is_disputed_early(it)) {
             return stone.moves[0];
         }
 

@@ -252,3 +252,16 @@ fn a_dead_group_whose_liberties_are_one_eye_gets_a_throw_in() {
     let game = Game::from_position(&position, tianyuan_rules::Color::Black, Default::default());
     assert_eq!(capture_of_dead_stones(&game, &[1.0; 20]).to_string(), "A4");
 }
+
+#[test]
+fn under_territory_rules_it_does_not_pass_in_an_opening_fight() {
+    let rows = "
+        . . . . . . .
+        . . . . . . .
+        . O O X X . .
+        . X X O O . .
+        . X O . O . .
+        . . X O . . .
+        . . . . . . .";
+    assert_ne!(choice("japanese", rows), "pass");
+}

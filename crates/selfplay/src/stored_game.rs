@@ -18,6 +18,11 @@ pub fn pack_owners(size: Size, area: &ByColor<PointSet>) -> Vec<u8> {
     owners
 }
 
+/// The last moves of a record, in which the board alone says who is ahead. They are 60 on 19×19.
+pub fn late_moves(size: Size) -> usize {
+    size.points() / 6
+}
+
 /// Reads a [`SelfPlayGame`] in the types of the rules.
 pub trait StoredGame: Sized {
     /// A game of no moves yet.

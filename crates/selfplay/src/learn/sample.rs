@@ -9,6 +9,7 @@ use tianyuan_service::proto::{SearchTarget, SelfPlayGame};
 use crate::StoredGame;
 use crate::features::{Encoder, random_positions};
 use crate::model::lead_unit;
+use crate::stored_game::late_moves;
 
 /// A position and its targets, for the side to move.
 pub struct Sample {
@@ -86,7 +87,9 @@ pub fn some_samples(
         td_targets((0..moves.len()).map(known), end, horizon)
     };
     let wins = result.map(|result| towards(&record.values, result));
-    let leads = towards(&record.leads, sign(Color::Black) * record.black_lead);
+    let last_lead = sign(Color::Black) * record.black_lead;
+    let leads = towards(&record.leads, last_lead);
+    let first_judged = (0..moves.len()).find(|&index| was_judged(index)).unwrap_or(moves.len());
 
     let (owners, mut targets): (Arc<[u8]>, _) =
         (record.owners.as_slice().into(), record.targets.iter().peekable());
@@ -99,10 +102,18 @@ pub fn some_samples(
         ensure!(target.is_none_or(|target| is_sound(target, size)), "a search target is not sound");
         let is_sample = target.is_some() || record.is_record;
         if is_sample && is_wanted(number) {
-            // Self-play's value is not learnt where it only follows a record. Strong players' games
-            // are all close, so a net would learn that every game like theirs is.
-            let has_value = was_judged(index)
-                || target.is_none_or(|it| it.surprise > 0.0 || it.packed_moves.len() > 1);
+            let follows_record = !was_judged(index)
+                && target.is_some_and(|it| it.surprise <= 0.0 && it.packed_moves.len() == 1);
+            // Strong players' games are all close, so a net would learn that every game like theirs
+            // is. Only near its end does a record teach the value, and then by its count.
+            let (win, lead) = if !follows_record {
+                (wins.as_ref().map(|wins| wins[index]), Some(leads[index]))
+            } else if index + late_moves(size) >= first_judged {
+                let sign = sign(game.to_move());
+                (result.map(|result| sign * result), Some(sign * last_lead))
+            } else {
+                (None, None)
+            };
             let mut packed = Vec::new();
             encoder.pack(&game, scoring, &mut packed);
             samples.push(Sample {
@@ -112,8 +123,8 @@ pub fn some_samples(
                 reply: moves.get(index + 1).map_or(size.points() as u16, |&reply| reply as u16),
                 owners: owners.clone(),
                 mover: game.to_move(),
-                win: wins.as_ref().filter(|_| has_value).map(|wins| (1.0 + wins[index]) / 2.0),
-                lead: (has_value && is_counted).then(|| leads[index] / lead_unit(size)),
+                win: win.map(|win| (1.0 + win) / 2.0),
+                lead: lead.filter(|_| is_counted).map(|lead| lead / lead_unit(size)),
                 surprise: target.filter(is_surprise).map_or(1.0, |it| it.surprise / mean_surprise),
             });
         }

@@ -10,7 +10,7 @@ use super::starts::{Beginning, Starts};
 use super::{Driver, Players, Records, Searching, Start, Turn};
 use crate::eval::LoadedNet;
 use crate::search::{Budget, Ending, Scoring, Search, SearchConfig, Value, is_finished};
-use crate::stored_game::pack_owners;
+use crate::stored_game::{late_moves, pack_owners};
 use crate::{MixedTerms, Random, StoredGame};
 
 /// Moves in a row with a lopsided value after which a game counts as decided.
@@ -34,6 +34,7 @@ pub struct SelfPlayConfig {
     pub cheap_visits: u32,
     pub restart_share: f64,
     pub record_share: f64,
+    pub record_kept: f64,
     pub record_cheap_share: f64,
     pub random_moves: usize,
     pub komi_spread: u32,
@@ -71,8 +72,8 @@ pub struct SelfPlay {
     value: Value,
     lopsided_moves: u32,
     record: SelfPlayGame,
-    /// Whether the game's opening is a record, whose moves are learnt as they were played.
-    is_from_record: bool,
+    /// The length of the game's opening, if that is a record, whose moves are learnt as they were played.
+    record_moves: Option<usize>,
     /// The games of a driver see a position under one symmetry, so that they can share the cache.
     symmetry_seed: u64,
     rng: Random,
@@ -108,7 +109,7 @@ impl SelfPlay {
             value: Value::default(),
             lopsided_moves: 0,
             record: SelfPlayGame::default(),
-            is_from_record: false,
+            record_moves: None,
             symmetry_seed: seed,
             rng: Random::seed_from_u64(rng.next_u64()),
         };
@@ -121,6 +122,15 @@ impl SelfPlay {
 
     fn draws(&mut self, share: f64) -> bool {
         share > 0.0 && self.rng.random_bool(share)
+    }
+
+    /// A few moves each of many records teach more than every move of a few. The last ones also teach
+    /// the lead, so more of those are kept.
+    fn keeps_record_move(&mut self) -> bool {
+        let Some(moves) = self.record_moves else { return false };
+        let to_come = moves - self.record.packed_moves.len();
+        let times = if to_come <= late_moves(self.search.root().size()) { 3.0 } else { 1.0 };
+        self.draws((times * self.config.record_kept).min(1.0))
     }
 
     fn search_fully(&mut self, game: &Game) -> Turn {
@@ -163,7 +173,8 @@ impl Players for SelfPlay {
             self.starts.draw(&self.config, &mut self.rng)?;
         let (game, scoring) = record.start()?;
         self.search.reset(&game, scoring, &[]);
-        (self.record, self.is_from_record, self.lopsided_moves) = (record, is_from_record, 0);
+        (self.record, self.lopsided_moves) = (record, 0);
+        self.record_moves = is_from_record.then_some(opening.len());
         let move_limit = 2 * game.size().points();
         Ok(Some(Start { game, resumes: scoring.charges_stones, opening, move_limit }))
     }
@@ -191,7 +202,7 @@ impl Players for SelfPlay {
         if !config.keep_subtrees {
             self.search.forget();
         }
-        if !self.draws(if self.is_from_record {
+        if !self.draws(if self.record_moves.is_some() {
             config.record_cheap_share
         } else {
             config.cheap_share
@@ -211,7 +222,7 @@ impl Players for SelfPlay {
         let value = std::mem::take(&mut self.value);
         let action =
             self.search.root().size().action(mv).context("a move is off the board")? as u32;
-        if is_opening && self.is_from_record {
+        if is_opening && self.keeps_record_move() {
             let (packed_moves, probabilities) = (vec![action], vec![1.0]);
             self.note(SearchTarget { packed_moves, probabilities, ..SearchTarget::default() });
         }

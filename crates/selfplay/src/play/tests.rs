@@ -37,6 +37,7 @@ const CONFIG: SelfPlayConfig = SelfPlayConfig {
     cheap_visits: 1,
     restart_share: 0.0,
     record_share: 1.0,
+    record_kept: 1.0,
     record_cheap_share: 1.0,
     random_moves: 2,
     komi_spread: 3,

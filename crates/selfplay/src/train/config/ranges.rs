@@ -40,6 +40,7 @@ impl Config {
         within("selfplay.cheap_visits", selfplay.cheap_visits, 1..=100_000)?;
         within("selfplay.restart_share", selfplay.restart_share, 0.0..=0.99)?;
         within("selfplay.record_share", selfplay.record_share, 0.0..=1.0)?;
+        within("selfplay.record_kept", selfplay.record_kept, 0.0..=1.0)?;
         within("selfplay.record_cheap_share", selfplay.record_cheap_share, 0.0..=1.0)?;
         within("selfplay.random_moves", selfplay.random_moves, 0..=25)?;
         within("selfplay.komi_spread", selfplay.komi_spread, 0..=6)?;

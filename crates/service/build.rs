@@ -17,6 +17,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     fs::write(out.join("descriptors.bin"), descriptors.encode_to_vec())?;
     // Later releases add values and kinds, which must not break a user's `match`.
     let public = tonic_prost_build::configure().enum_attribute(".", "#[non_exhaustive]");
+    // A request that is sent again is known by its bytes, so its labels need an order.
+    let public = public.btree_map("labels").btree_map("info");
     public.build_server(false).compile_fds(descriptors.clone())?;
 
     // The server's stubs are private, and leave the coding of questions and answers to the handler.
@@ -28,13 +30,14 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         "CheckGame",
         "Score",
         "ListChains",
+        "ReadRecord",
         "AskBatch",
         "AskStream",
     ];
     let messages =
         questions.iter().flat_map(|it| [format!("{it}Request"), format!("{it}Response")]);
     messages
-        .chain(["ChooseMoveRequest".into(), "AnalyzeRequest".into()])
+        .chain(["ChooseMoveRequest", "AnalyzeRequest", "ReviewRequest"].map(String::from))
         .fold(stubs.extern_path(".tianyuan.v1", "crate::proto"), |stubs, message| {
             stubs.extern_path(format!(".tianyuan.v1.{message}"), "crate::server::encoded::Encoded")
         })

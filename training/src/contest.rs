@@ -66,7 +66,8 @@ pub fn play_match(
         judge: None,
         referee: None,
     };
-    let halves = py.detach(|| contest.halves(convert::threads(threads))).map_err(failure)?;
+    let halves =
+        py.detach(|| contest.halves(tianyuan_selfplay::threads(threads))).map_err(failure)?;
     let shape = (halves.rows(), contest.terms.size);
     let mut played = play_out(py, halves, &entrants, shape)?;
     played.sort_by_key(|game| game.number);

@@ -71,11 +71,6 @@ pub fn place(text: &str) -> PyResult<PathBuf> {
     run::location(text).map_err(|error| invalid(format_args!("{text:?}: {error}")))
 }
 
-/// Those asked for, or one for each core.
-pub fn threads(asked: Option<usize>) -> usize {
-    asked.unwrap_or_else(|| std::thread::available_parallelism().map_or(1, usize::from))
-}
-
 /// Rows of this shape, end to end.
 pub fn rows<'py, T: Element>(
     py: Python<'py>,

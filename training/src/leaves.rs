@@ -62,7 +62,8 @@ impl Leaves {
         if self.show(function.py(), batches)? == 0 {
             return Ok(());
         }
-        function.call1((&self.observation, &self.legal))?.extract::<Answers<'_>>()?.give(batches)
+        let answers = function.call1((&self.observation, &self.legal, &self.terms))?;
+        answers.extract::<Answers<'_>>()?.give(batches)
     }
 }
 

@@ -54,7 +54,7 @@ pub fn search<'py>(
             searches.push(SingleSearch::new(place, search, seed));
         }
     }
-    let (nets, threads) = ([entrant.net()?.clone()], convert::threads(settings.threads));
+    let (nets, threads) = ([entrant.net()?.clone()], tianyuan_selfplay::threads(settings.threads));
     // The shape must not depend on how many games are searched.
     let most = searches.len().max(env.batch.games().len()).div_ceil(2);
     let halves = Halves::new(searches, &nets, 0, threads).map_err(failure)?;

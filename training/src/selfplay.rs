@@ -131,7 +131,7 @@ impl SelfPlay {
                 tables,
                 &[Net::Callers(planes)],
                 0,
-                convert::threads(settings.threads),
+                tianyuan_selfplay::threads(settings.threads),
             )?;
             anyhow::Ok((halves, recorder, terms.first()))
         };

@@ -54,3 +54,8 @@ pub use terms::{Mix, MixedTerms, Terms};
 
 /// The generator behind every seed. It gives the same numbers on every platform.
 pub type Random = rand::rngs::Xoshiro256PlusPlus;
+
+/// The number of threads to use: those asked for, or one a core.
+pub fn threads(asked: Option<impl Into<usize>>) -> usize {
+    asked.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), Into::into)
+}

@@ -109,6 +109,14 @@ impl StoredGame for SelfPlayGame {
                 .moves
                 .push((color, size.decode(action as usize).context("a move is off the board")?));
         }
+        if self.start()?.1.charges_stones && !self.is_record {
+            // Stones after those passes were free. A prisoner for each makes a count give the same result.
+            let is_end = |pair: &[(Color, Move)]| pair.iter().all(|&(_, mv)| mv == Move::Pass);
+            let end = record.moves.windows(2).position(is_end).unwrap_or(record.moves.len());
+            for &(color, _) in record.moves[end..].iter().filter(|(_, mv)| *mv != Move::Pass) {
+                record.captured_by[color] += 1;
+            }
+        }
         Ok(record)
     }
 }

@@ -65,7 +65,32 @@ pub fn start_metrics(address: SocketAddr) -> Result<SocketAddr, MetricsError> {
 
     metrics::describe_gauge!("tianyuan_build_info", "Always 1, with the version as a label.");
     metrics::gauge!("tianyuan_build_info", "version" => env!("CARGO_PKG_VERSION")).set(1);
+    #[cfg(target_os = "linux")]
+    std::thread::spawn(report_process);
     Ok(bound)
+}
+
+/// Keeps up the series that every Prometheus client has of its process.
+#[cfg(target_os = "linux")]
+fn report_process() {
+    metrics::describe_counter!("process_cpu_seconds_total", "CPU time, in whole seconds.");
+    loop {
+        let now = metrics_process::collector::collect();
+        let cpu = now.cpu_seconds_total.unwrap_or_default();
+        metrics::counter!("process_cpu_seconds_total").absolute(cpu as u64);
+        for (name, help, value) in [
+            ("process_resident_memory_bytes", "Memory in use.", now.resident_memory_bytes),
+            ("process_virtual_memory_bytes", "Memory that is mapped.", now.virtual_memory_bytes),
+            ("process_open_fds", "Open files and sockets.", now.open_fds),
+            ("process_max_fds", "The most that may be open.", now.max_fds),
+            ("process_start_time_seconds", "When the process started.", now.start_time_seconds),
+            ("process_threads", "Its threads.", now.threads),
+        ] {
+            metrics::describe_gauge!(name, help);
+            value.inspect(|&value| metrics::gauge!(name).set(value as f64));
+        }
+        std::thread::sleep(std::time::Duration::from_secs(5));
+    }
 }
 
 /// Starts listening for Ctrl-C and SIGTERM at once; the future ends at the first. It must be called

@@ -1,5 +1,7 @@
 """Who plays: a function that runs a net, or one of ours by its name."""
 
+import contextlib
+import inspect
 import math
 import os
 from collections.abc import Callable, Sequence
@@ -63,8 +65,14 @@ def entrant(player: Player, visits: int, planes: str | None, dtype: str) -> Entr
     if not callable(net):
         raise TypeError(f"a player is a function, a model or a Player, not {type(net).__name__}")
 
-    def evaluate(observation: NDArray[Any], legal: NDArray[np.bool_]) -> Answers:
-        return answers(net(observation, legal), observation.shape)
+    takes_terms = False
+    # Some compiled functions have no signature.
+    with contextlib.suppress(ValueError):
+        takes_terms = "terms" in inspect.signature(net).parameters
+
+    def evaluate(observation: NDArray[Any], legal: NDArray[np.bool_], terms: object) -> Answers:
+        more = {"terms": terms} if takes_terms else {}
+        return answers(net(observation, legal, **more), observation.shape)
 
     is_float = _arguments.is_float(player.dtype or dtype)
     return Entrant.of_function(evaluate, visits, player.planes or planes or "none", is_float)

@@ -44,8 +44,9 @@ class SelfPlay:
         size: The default is the run's, or else 9.
         rules: The default is the run's, or else `chinese`.
         komi: The default is the run's, or else the rules'.
-        simulations: For each move.
-        kind: Gumbel search, or AlphaZero's PUCT with Dirichlet noise.
+        simulations: For each move. The default is the run's, or else 16.
+        kind: Gumbel search, or AlphaZero's PUCT with Dirichlet noise. The default is the run's, or
+            else Gumbel search.
         planes: Those that the net is shown.
         dtype: Their format.
         run: A folder or an S3 URL that keeps the games, the curves and the report. It is made if
@@ -74,8 +75,8 @@ class SelfPlay:
         rules: str | None = None,
         *,
         komi: float | None = None,
-        simulations: int = 16,
-        kind: Literal["gumbel", "puct"] = "gumbel",
+        simulations: int | None = None,
+        kind: Literal["gumbel", "puct"] | None = None,
         planes: Planes = "alphago-zero",
         dtype: Dtype = "uint8",
         run: Place | None = None,
@@ -83,12 +84,18 @@ class SelfPlay:
         seed: int | None = None,
         threads: int | None = None,
     ) -> None:
-        for_new_run = {"game.komi": None if rules is None else _core.Game(rules=rules).komi}
+        drawn = _arguments.seed_or_random(seed, 32)
+        for_new_run = {
+            "seed": drawn,
+            "game.komi": None if rules is None else _core.Game(rules=rules).komi,
+            "selfplay.simulations": 16,
+        }
+        root = None if kind is None else "gumbel" if _arguments.is_gumbel(kind) else "puct"
         given = {
-            "seed": _arguments.seed_or_random(seed, 32),
+            "seed": None if seed is None else drawn,
             "game.rules": rules,
             "game.komi": komi,
-            "selfplay.root": "gumbel" if _arguments.is_gumbel(kind) else "puct",
+            "selfplay.root": root,
             "selfplay.simulations": simulations,
             "selfplay.komi_spread": 0,
             "search.score_weight": 0,

@@ -142,7 +142,7 @@ class Net(nn.Module):
         return tuple(output.float().cpu().numpy() for output in signed)
 
     def player(self, **settings: Any) -> Player:
-        """Itself as a `Player`, with any of that one's settings. It takes the rules for Chinese."""
+        """Itself as a `Player`, with any of that one's settings."""
         return Player(self.evaluate, planes="trainer", **settings)
 
 

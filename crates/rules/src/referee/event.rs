@@ -3,7 +3,7 @@
 use std::fmt;
 use std::time::Duration;
 
-use super::{Displacement, Estimate, Ruling, TimeLeft};
+use super::{Adjustment, Displacement, Estimate, Ruling, Start, TimeLeft};
 use crate::{Color, Move, Outcome, Point};
 
 /// A player, who may have no colour yet.
@@ -38,11 +38,11 @@ pub enum Role {
 }
 
 impl Role {
-    pub(super) fn index(self) -> Option<usize> {
+    pub(super) fn index(self) -> usize {
         match self {
-            Role::Player(seat) => Some(seat as usize),
-            Role::Referee => Some(2),
-            Role::Service => None,
+            Role::Player(seat) => seat as usize,
+            Role::Referee => 2,
+            Role::Service => 3,
         }
     }
 }
@@ -117,7 +117,7 @@ pub enum Act {
     AnswerUndo { number: usize, consent: bool },
     /// Only the first `moves` stand.
     TakeBack { moves: usize },
-    /// The clock of `color` has so much `left`, since it lost what moves that were taken back had added.
+    /// The clock of `color` has so much `left`, after an adjustment or an undo.
     SetClock { color: Color, left: TimeLeft },
     /// The service proposes the `dead` stones, having seen this `marking`. If the players do not
     /// agree in time, the referee then estimates how doubtful they are.
@@ -142,6 +142,14 @@ pub enum Act {
     Rule(Box<Ruling>),
     /// A player appeals against a foul, a ruling or the result, by the number of its `event`.
     Appeal { event: usize, reason: String },
+    /// The game does not begin at the beginning.
+    Start(Box<Start>),
+    /// The referee changes a clock.
+    Adjust(Box<Adjustment>),
+    /// A game that its clock had ended goes on.
+    Continue,
+    /// The caller has given the `holder` a new proof of who they are. It is only put on record.
+    Reissue { holder: Role },
     /// A request asked for what was so already. Only its id is kept, in case it arrives again.
     Note,
     /// The last move closed a long cycle. If it goes round again, the game ends.

@@ -4,10 +4,12 @@
 use std::time::Duration;
 
 use super::marking::{EarlierCount, Marking, Opinion, Proposal, with};
-use super::{Act, Decision, Displacement, Event, Foul, Pause, Phase, Referee, Refusal, Role};
+use super::{
+    Act, Decision, Displacement, Event, Foul, Pause, Phase, Referee, Refusal, Role, Start,
+};
 use crate::board::Wide;
 use crate::record::SetUp;
-use crate::{ByColor, Color, Move, Offense};
+use crate::{ByColor, Color, Move, Offense, Record, Replay};
 
 impl Referee {
     /// Folds in the next of the game's stored events. An error means that the store is damaged, and
@@ -21,29 +23,23 @@ impl Referee {
         self.change(at, by, act)?;
         (self.events, self.time) = (number, at);
         let is_thinking = matches!(self.phase(), Phase::Playing | Phase::Sealing);
-        self.clocks.set_running(at, is_thinking && self.is_timed(self.to_move()));
-        if self.marking.is_none() && self.game.is_over() {
+        self.clocks.run(at, Some(self.to_move()).filter(|&it| is_thinking && self.is_timed(it)));
+        if self.black.is_some() && self.marking.is_none() && self.game.is_over() {
             self.game.resume();
         }
-        if let Some((index, id)) = by.index().zip(request) {
-            self.granted[index].push(id);
-        }
+        self.granted[by.index()].extend(request);
 
         // Were answers counted, a player could use up the opponent's requests.
-        let is_free = matches!(
-            act,
-            Act::Move { .. }
-                | Act::Foul { .. }
-                | Act::AnswerUndo { .. }
-                | Act::Accept { .. }
-                | Act::Note
-        );
-        if let Some(index) = by.index().filter(|_| !is_free) {
-            self.requests[index] = self.requests[index].saturating_add(1);
-        }
+        let is_request = match act {
+            Act::Move { .. } | Act::Foul { .. } | Act::Note => false,
+            Act::AnswerUndo { .. } | Act::Accept { .. } => false,
+            act => by != Role::Service || matches!(act, Act::Reissue { .. }),
+        };
+        self.requests[by.index()] = self.requests[by.index()].saturating_add(is_request.into());
         let is_minuted = match act {
             Act::Agree { .. } => by == Role::Service,
             Act::Foul { .. } | Act::Rule(_) | Act::Appeal { .. } | Act::End { .. } => true,
+            Act::Adjust(_) | Act::Continue => true,
             _ => false,
         };
         if is_minuted {
@@ -65,22 +61,24 @@ impl Referee {
                 }
             }
             Act::Hide { stones } => (self.hidden, self.progress) = (Some(stones), at),
-            Act::Begin { black, .. } => (self.black, self.progress) = (Some(black), at),
+            Act::Start(ref start) => self.take_over(start)?,
+            Act::Begin { black, .. } => {
+                (self.black, self.progress) = (Some(black), at);
+                self.clocks.begin(black, self.to_move());
+                self.begin_count_if_passed();
+            }
             Act::Move { .. } if by == Role::Service => self.lose_turn(at, self.to_move(), false)?,
             Act::Move { mv, .. } => {
                 self.put(at, color?, mv, true)?;
-                if self.has_two_passes() {
-                    let (earlier, position) = (self.earlier_count.take(), self.game.position());
-                    let marking = earlier.map(|it| it.carried_to(&position)).unwrap_or_default();
-                    (self.marking, self.markings) = (Some(Box::new(marking)), self.markings + 1);
-                }
+                self.begin_count_if_passed();
             }
             Act::Foul { foul: Foul::TwoInARow, .. } => {}
             Act::Foul { color, .. } => self.lose_turn(at, color, true)?,
             Act::AskUndo { .. } => self.undo_asked_by = Some(color?),
             Act::AnswerUndo { .. } => self.undo_asked_by = None,
             Act::TakeBack { moves } => self.take_back(at, moves),
-            Act::SetClock { color, left } => self.clocks.set(color, left),
+            Act::SetClock { color, left } => self.clocks.set(color, left, self.to_move()),
+            Act::Continue => (self.result, self.progress) = (None, at),
             Act::Propose { ref dead, .. } => {
                 let (dead, confidence) = (self.chains(dead)?, Default::default());
                 self.start_agreeing(at, Proposal { dead, doubtful: None, confidence })?;
@@ -144,8 +142,31 @@ impl Referee {
                 self.forget_requests();
             }
             Act::Guess { .. } | Act::Resign | Act::Appeal { .. } | Act::Note => {}
+            Act::Adjust(_) | Act::Reissue { .. } => {}
         }
         Ok(())
+    }
+
+    fn take_over(&mut self, start: &Start) -> Result<(), Refusal> {
+        let record = start.record(&self.record);
+        let Replay { game, illegal, .. } = record.replay();
+        illegal.map_or(Ok(()), Err)?;
+        (self.record, self.game) = (Record { resumed_after: None, ..record }, game);
+        self.spent_passes = start.resumed_after.unwrap_or(0);
+        // A clock that has run shows that the game was under way, even if only its position is given.
+        let was_timed = start.clocks != [None; 2];
+        self.has_moved =
+            ByColor::from_fn(|color| was_timed || start.moves.iter().any(|it| it.0 == color));
+        self.clocks.take_over(start.moves.len(), start.clocks);
+        Ok(())
+    }
+
+    fn begin_count_if_passed(&mut self) {
+        if self.has_two_passes() {
+            let (earlier, position) = (self.earlier_count.take(), self.game.position());
+            let marking = earlier.map(|it| it.carried_to(&position)).unwrap_or_default();
+            (self.marking, self.markings) = (Some(Box::new(marking)), self.markings + 1);
+        }
     }
 
     /// `is_own` is false for a move that the service makes in the player's place.

@@ -23,6 +23,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod adjustment;
 mod appeal;
 mod call;
 mod clock;
@@ -39,18 +40,24 @@ mod refusal;
 mod ruling;
 mod seating;
 mod settings;
+mod start;
+mod time_control;
 mod timers;
+mod transcript;
 mod undo;
 mod view;
 
+pub use adjustment::{Adjustment, ClockChange};
 pub use call::Call;
-pub use clock::{TimeControl, TimeLeft};
 pub use displacement::{Displacement, Remedy};
 pub use event::{Act, Ending, Event, Foul, Pause, Role, Seat, Secret};
 pub use marking::Estimate;
 pub use refusal::Refusal;
 pub use ruling::{Decision, Incident, Ruling};
 pub use settings::{Colors, Settings};
+pub use start::Start;
+pub use time_control::{TimeControl, TimeLeft};
+pub use transcript::Transcript;
 pub use view::Phase;
 
 use std::time::Duration;
@@ -74,9 +81,9 @@ pub struct Referee {
     time: Duration,
     /// When the game last got any further. Requests that change nothing do not keep it alive.
     progress: Duration,
-    requests: [u16; 3],
+    requests: [u16; 4],
     /// The ids of each role's requests that left events, and of the one that is being judged.
-    granted: [Vec<u64>; 3],
+    granted: [Vec<u64>; 4],
     request_id: Option<u64>,
 
     names: [Option<String>; 2],
@@ -120,7 +127,7 @@ impl Referee {
         let record = settings.first_record()?;
         Ok(Referee {
             game: Game::from_position(&record.start, record.first, settings.rules),
-            clocks: Clocks::new(settings.time),
+            clocks: Clocks::new(&settings),
             record,
             settings,
             seed: Secret(seed),
@@ -128,7 +135,7 @@ impl Referee {
             untaken: Vec::new(),
             time: now,
             progress: now,
-            requests: [0; 3],
+            requests: [0; 4],
             granted: Default::default(),
             request_id: None,
             has_moved: ByColor::default(),
@@ -185,6 +192,9 @@ impl Referee {
             (Role::Player(seat), Act::Agree { displacement, leave }) => {
                 self.agree(now, seat, displacement, leave)
             }
+            (Role::Service, Act::Start(start)) => self.start_from(now, *start),
+            (Role::Service, act @ Act::Reissue { .. }) => self.request(now, by, act),
+            (Role::Referee, Act::Adjust(adjustment)) => self.adjust(now, *adjustment),
             (Role::Referee, Act::Rule(ruling)) => self.rule(now, *ruling),
             (Role::Player(seat), Act::Appeal { event, reason }) => {
                 self.appeal(now, seat, event, reason)
@@ -203,13 +213,13 @@ impl Referee {
         id: u64,
     ) -> Result<(), Refusal> {
         self.advance(now);
-        if by.index().is_some_and(|index| self.granted[index].contains(&id)) {
+        if self.granted[by.index()].contains(&id) {
             return Ok(());
         }
         self.request_id = Some(id);
         // These name no state of the game, so one that changes nothing now could do so later.
         let is_timeless = matches!(act, Act::Mark { .. } | Act::Pause(_));
-        let has_room = by.index().is_some_and(|index| self.granted[index].len() < MAX_MOVES);
+        let has_room = self.granted[by.index()].len() < MAX_MOVES;
         let verdict = self.submit(now, by, act);
         if verdict.is_ok() && self.request_id.is_some() && is_timeless && has_room {
             self.happen(now.max(self.time), by, Act::Note);
@@ -232,7 +242,7 @@ impl Referee {
 
     /// The same for a request that could otherwise be made without end.
     fn request(&mut self, at: Duration, by: Role, act: Act) -> Result<(), Refusal> {
-        if by.index().is_some_and(|index| self.requests[index] >= MAX_REQUESTS) {
+        if self.requests[by.index()] >= MAX_REQUESTS {
             return Err(Refusal::Limit("request", MAX_REQUESTS.into()));
         }
         self.happen(at, by, act);

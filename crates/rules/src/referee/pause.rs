@@ -55,7 +55,7 @@ impl Referee {
 
     /// No limit keeps a game from being reopened.
     fn put_pause(&mut self, now: Duration, by: Role, pause: Pause) -> Result<(), Refusal> {
-        if pause != Pause::Reopen {
+        if pause != Pause::Reopen && by != Role::Service {
             return self.request(now, by, Act::Pause(pause));
         }
         self.happen(now, by, Act::Pause(pause));

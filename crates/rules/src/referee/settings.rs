@@ -7,6 +7,7 @@ use crate::{Points, Record, Rules, Size, Turns};
 
 /// The longest that any clock or timer may be set to.
 pub(super) const YEAR: Duration = Duration::from_secs(365 * 24 * 3600);
+const LONGEST_LAG: Duration = Duration::from_secs(60);
 const SHORTEST_COUNT: Duration = Duration::from_secs(5 * 60);
 
 /// The terms of a refereed game.
@@ -25,10 +26,16 @@ pub struct Settings {
     pub colors: Colors,
     /// The clock.
     pub time: TimeControl,
+    /// The second seat's clock, if it has one of its own.
+    pub second_time: Option<TimeControl>,
+    /// The start of each turn that is not charged, to allow for the network. It is at most a minute.
+    pub lag: Duration,
     /// Whether the table of fouls applies. If not, an illegal move is refused and may be tried again.
     pub tournament: bool,
     /// A seat whose clock never runs, and which never forfeits by staying away: a program's.
     pub untimed: Option<Seat>,
+    /// For each seat, whether the caller's own engine plays it. Such a seat is untimed too.
+    pub engines: [bool; 2],
     /// Whether anybody may act as [`Role::Referee`](super::Role::Referee).
     pub has_referee: bool,
     /// How long the players have to agree on the dead stones, or [`Settings::BY_CLOCK`].
@@ -64,19 +71,32 @@ impl Settings {
             handicap,
             colors: Colors::Black(Seat::First),
             time: TimeControl::None,
+            second_time: None,
+            lag: Duration::ZERO,
             tournament: false,
             untimed: None,
+            engines: [false; 2],
             has_referee: true,
             counting_time: Settings::BY_CLOCK,
             idle_time: Duration::from_secs(7 * 24 * 3600),
         }
     }
 
+    /// A seat's clock.
+    pub fn time_of(&self, seat: Seat) -> TimeControl {
+        self.second_time.filter(|_| seat == Seat::Second).unwrap_or(self.time)
+    }
+
     /// The same, with the counting time worked out.
     pub(super) fn checked(mut self) -> Result<Settings, Refusal> {
-        self.time.check()?;
+        self.time.check("time")?;
+        self.time_of(Seat::Second).check("second_time")?;
+        if self.lag > LONGEST_LAG {
+            return Err(Refusal::invalid("lag", "must be at most a minute"));
+        }
         if self.counting_time == Settings::BY_CLOCK {
-            let seconds = Duration::from_secs(self.time.time_to_answer().as_secs());
+            let [first, second] = Seat::BOTH.map(|seat| self.time_of(seat).time_to_answer());
+            let seconds = Duration::from_secs(first.max(second).as_secs());
             self.counting_time = seconds.clamp(SHORTEST_COUNT, YEAR);
         }
         for (name, time) in [("counting_time", self.counting_time), ("idle_time", self.idle_time)] {

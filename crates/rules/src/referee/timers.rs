@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{Ending, Pause, Phase, Referee, Role};
+use super::{Ending, Pause, Phase, Referee, Role, Seat};
 use crate::{ByColor, Color, Outcome, Victory};
 
 enum Timer {
@@ -44,7 +44,9 @@ impl Referee {
     }
 
     pub(super) fn is_timed(&self, color: Color) -> bool {
-        self.settings.untimed.is_none_or(|seat| self.seat_of(color) != Some(seat))
+        let is_program =
+            |it: Seat| self.settings.untimed == Some(it) || self.settings.engines[it as usize];
+        !self.seat_of(color).is_some_and(is_program)
     }
 
     /// Who loses if the game is abandoned now. A player who never moved does not.

@@ -112,7 +112,34 @@ impl Referee {
 
     /// Both clocks at `now`, if the game has any.
     pub fn time_left(&self, now: Duration) -> Option<ByColor<TimeLeft>> {
-        (self.settings.time != TimeControl::None).then(|| self.clocks.read(now, self.to_move()))
+        let has_clock = |color| self.clocks.control(color) != TimeControl::None;
+        Color::BOTH.into_iter().any(has_clock).then(|| self.clocks.read(now, self.to_move()))
+    }
+
+    /// A seat's clock at `now`, if it has one. Unlike [`Referee::time_left`], it needs no colours.
+    pub fn clock_of(&self, seat: Seat, now: Duration) -> Option<TimeLeft> {
+        let color = self.color_of(seat).unwrap_or(Color::BOTH[seat as usize]);
+        self.time_left(now)
+            .filter(|_| self.settings.time_of(seat) != TimeControl::None)
+            .map(|it| it[color])
+    }
+
+    /// What is left at `now` of the allowance for lag. A running clock goes down only after that.
+    pub fn lag_left(&self, now: Duration) -> Duration {
+        self.clocks.lag_left(now)
+    }
+
+    /// Whether it is this seat's turn: to join, to take part in nigiri, to move, or to accept the count.
+    pub fn awaits(&self, seat: Seat) -> bool {
+        let color = self.color_of(seat);
+        match self.phase() {
+            Phase::Seating => self.name(seat).is_none(),
+            Phase::Hiding => seat == Seat::First,
+            Phase::Guessing => seat == Seat::Second,
+            Phase::Playing | Phase::Sealing => color == Some(self.to_move()),
+            Phase::Counting => color.is_some_and(|color| !self.has_accepted(color)),
+            Phase::Suspended | Phase::Over => false,
+        }
     }
 
     /// Whose clock is running.
@@ -150,7 +177,7 @@ impl Referee {
         self.warnings
     }
 
-    /// Every foul, ruling, agreement on a displaced stone, appeal and result.
+    /// Every foul, ruling, adjustment of a clock, agreement on a displaced stone, appeal and result.
     pub fn minutes(&self) -> &[Event] {
         &self.minutes
     }
@@ -175,6 +202,12 @@ impl Referee {
     /// The stones that the service proposed as dead, whatever has been marked since.
     pub fn proposed_dead(&self) -> Option<PointSet> {
         Some(PointSet::of(self.settings.size, self.marking.as_ref()?.proposal.as_ref()?.dead))
+    }
+
+    /// The stones whose life or death the referee has marked in this count.
+    pub fn marked_by_referee(&self) -> PointSet {
+        let chains = self.marking.as_ref().map(|marking| marking.referee.chains());
+        PointSet::of(self.settings.size, chains.unwrap_or_default())
     }
 
     /// How the game ended.

@@ -6,7 +6,7 @@ use super::property::Info;
 use super::rule_set::{self, Evidence};
 use super::value::{self, Located};
 use crate::text::quote;
-use crate::{ByColor, Record, Rules, Size};
+use crate::{ByColor, MAX_MOVES, Record, Rules, Size};
 
 /// A file has a handful. The limit keeps the search for its rules short.
 const MOST_ORIGINS: usize = 16;
@@ -93,12 +93,24 @@ impl<'a> GameInfo<'a> {
             record.source.inference = inferred;
         }
 
+        record.captured_by = self.prisoners()?;
         record.result = self.word(Info::Result).and_then(|(result, _)| value::result(&result));
         let name = |info: Info| {
             self.facts[info as usize].map(|(raw, _)| value::text(raw)).unwrap_or_default()
         };
         record.players = ByColor::new(name(Info::BlackName), name(Info::WhiteName));
         Ok(())
+    }
+
+    fn prisoners(&self) -> Result<ByColor<usize>, Fault> {
+        let Some((word, offset)) = self.word(Info::Prisoners) else {
+            return Ok(ByColor::default());
+        };
+        let count = |text: &str| text.parse().ok().filter(|&count| count <= MAX_MOVES);
+        let counts = word.split_once(':').and_then(|(black, white)| count(black).zip(count(white)));
+        let fault =
+            || Fault::at(offset, format!("XPR is {}, not two numbers of prisoners", quote(&word)));
+        counts.map(|(black, white)| ByColor::new(black, white)).ok_or_else(fault)
     }
 
     fn rules(&self, warnings: &mut Vec<String>) -> Option<Rules> {

@@ -241,7 +241,7 @@ fn renumber(points: Wide, size: Size) -> Wide {
 }
 
 #[inline]
-fn to_move(size: Size, point: Option<Coordinates>) -> Move {
+pub(super) fn to_move(size: Size, point: Option<Coordinates>) -> Move {
     match point {
         None => Move::Pass,
         Some((19, 19)) if size.width() <= 19 || size.height() <= 19 => Move::Pass,

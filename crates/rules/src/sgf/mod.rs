@@ -4,6 +4,7 @@
 //! A [`Record`] has a game's main line, and keeps the rest of its tree for [`write()`]. What had to be guessed is in [`Record::warnings`]; what is
 //! ambiguous or broken is an [`SgfError`] with its line.
 
+mod annotate;
 mod encoding;
 mod game_info;
 mod handicap;
@@ -15,9 +16,12 @@ mod rule_set;
 mod scan;
 mod tree;
 mod value;
+mod variations;
 mod write;
 
+pub use annotate::{Annotation, Annotations, write_annotated};
 pub use rule_set::name as rules_name;
+pub use variations::{TreeNode, Variations};
 pub use write::write;
 
 use crate::Record;

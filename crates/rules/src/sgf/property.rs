@@ -30,6 +30,7 @@ pub(super) enum Info {
     BlackName,
     WhiteName,
     OwnRules,
+    Prisoners,
     TygemKomi,
     Application,
 }
@@ -39,7 +40,7 @@ impl Info {
 }
 
 /// FF\[4\]'s name, FF\[1\]'s long one, and the meaning.
-const NAMES: [(&str, &str, Property); 37] = [
+const NAMES: [(&str, &str, Property); 38] = [
     ("B", "Black", Property::Move(Black)),
     ("W", "White", Property::Move(White)),
     ("C", "Comment", Property::Comment),
@@ -60,6 +61,8 @@ const NAMES: [(&str, &str, Property); 37] = [
     ("AP", "Application", Property::Info(Info::Application)),
     // Our own, for a preset that `RU` has no name for.
     ("XRU", "XRU", Property::Info(Info::OwnRules)),
+    // And for the prisoners that Black and White took before the record begins.
+    ("XPR", "XPR", Property::Info(Info::Prisoners)),
     ("KO", "KO", Property::Info(Info::TygemKomi)),
     ("US", "User", Property::Origin),
     ("PC", "Place", Property::Origin),

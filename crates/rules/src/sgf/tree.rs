@@ -48,6 +48,11 @@ impl Node {
         self.values.iter().any(|value| names.contains(&value.0.as_str()))
     }
 
+    pub fn comment(&self) -> String {
+        let parts = self.values.iter().filter(|value| value.0 == "C");
+        Vec::from_iter(parts.map(|value| value::lines(&value.1))).join("\n")
+    }
+
     pub fn has_move(&self) -> bool {
         self.has(&["B", "W"])
     }

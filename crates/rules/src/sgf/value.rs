@@ -35,6 +35,15 @@ pub(super) fn color(raw: &str) -> Option<Color> {
 
 /// SGF's SimpleText: escapes undone, and every kind of spacing a space.
 pub(super) fn text(raw: &str) -> String {
+    unescaped(raw, ' ')
+}
+
+/// SGF's Text, which keeps its line breaks.
+pub(super) fn lines(raw: &str) -> String {
+    unescaped(raw, '\n')
+}
+
+fn unescaped(raw: &str, line_break: char) -> String {
     let mut text = String::with_capacity(raw.len());
     let mut chars = raw.chars().peekable();
     while let Some(c) = chars.next() {
@@ -42,7 +51,7 @@ pub(super) fn text(raw: &str) -> String {
         let Some(c) = (if escaped { chars.next() } else { Some(c) }) else { break };
         if c == '\n' || c == '\r' {
             chars.next_if_eq(if c == '\n' { &'\r' } else { &'\n' });
-            text.extend((!escaped).then_some(' '));
+            text.extend((!escaped).then_some(line_break));
         } else {
             text.push(if c.is_ascii_whitespace() { ' ' } else { c });
         }

@@ -8,7 +8,8 @@ use crate::record::SetUp;
 use crate::{Color, Move, Outcome, Point, PointSet, Preset, Record, Size, Victory};
 
 /// The record as SGF text, which [`read`](super::read) turns back into the same record. SGF has no place
-/// for [`Record::captured_by`], nor for options of custom rules that KataGo's form cannot name.
+/// for options of custom rules that KataGo's form cannot name. [`Record::captured_by`] goes into a
+/// property of our own, `XPR`.
 ///
 /// A record that was read from a file keeps that file's variations, comments, marks and game
 /// information. Where its moves now go another way, the old ones become a variation.
@@ -24,6 +25,10 @@ use crate::{Color, Move, Outcome, Point, PointSet, Preset, Record, Size, Victory
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub fn write(record: &Record) -> String {
+    tree_of(record).to_string()
+}
+
+pub(super) fn tree_of(record: &Record) -> Tree {
     let (mut tree, read) = match source_of(record) {
         Some((tree, read)) => (tree, Some(read)),
         None => (Tree::new(), None),
@@ -38,7 +43,7 @@ pub fn write(record: &Record) -> String {
     }) {
         add_moves(&mut tree, record, kept);
     }
-    tree.to_string()
+    tree
 }
 
 /// The tree that a record was read from, and the record as it was then, unless its start has changed.
@@ -54,7 +59,7 @@ fn source_of(record: &Record) -> Option<(Tree, Record)> {
 /// Puts what the rules depend on into the root, each in its standard form.
 fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
     let (size, mut root) = (record.start.size(), Node::default());
-    let mut replaced = vec!["FF", "GM", "CA", "AP", "SZ", "KM", "HA"];
+    let mut replaced = vec!["FF", "GM", "CA", "AP", "SZ", "KM", "HA", "XPR"];
     for (name, text) in [
         ("FF", "4"),
         ("GM", "1"),
@@ -93,6 +98,8 @@ fn describe(tree: &mut Tree, record: &Record, read: Option<&Record>) {
     }
     root.set("KM", record.komi);
     root.set("HA", Some(record.handicap).filter(|&stones| stones > 0));
+    let [black, white] = Color::BOTH.map(|color| record.captured_by[color]);
+    root.set("XPR", (black + white > 0).then(|| format!("{black}:{white}")));
     for (color, name) in [(Color::Black, "PB"), (Color::White, "PW")] {
         replaced.push(name);
         root.set(name, Some(&record.players[color]).filter(|player| !player.is_empty()));

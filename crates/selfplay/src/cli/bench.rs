@@ -12,6 +12,7 @@ use tianyuan_selfplay::eval::{
 };
 use tianyuan_selfplay::features::{Symmetries, random_positions};
 use tianyuan_selfplay::model::Model;
+use tianyuan_selfplay::threads;
 use tianyuan_selfplay::train::{
     self, Config, LearnerProfile, SelfPlayProfile, Settings, parse_assignments,
 };
@@ -19,7 +20,7 @@ use tianyuan_selfplay::{Random, run};
 use tianyuan_service::telemetry;
 use toml::Table;
 
-use super::flags::{DEVICE_HELP, threads};
+use super::flags::DEVICE_HELP;
 
 const BATCHES: [usize; 4] = [1, 16, 64, 256];
 /// Those that only a GPU is given too.

@@ -7,8 +7,9 @@ use tianyuan_rules::{ByColor, Points, Rules, Size, sgf};
 use tianyuan_selfplay::Terms;
 use tianyuan_selfplay::play::contest::{Contest, Entrant, Played};
 use tianyuan_selfplay::play::{DEFAULT_VISITS, Rating, Style};
+use tianyuan_selfplay::threads;
 
-use super::flags::{PlayFlags, threads};
+use super::flags::PlayFlags;
 use super::output;
 
 #[derive(clap::Args)]

@@ -44,8 +44,3 @@ impl PlayFlags {
         Ok(Style { search, leaves: self.leaves.map_or(usual, usize::from) })
     }
 }
-
-/// The number of threads to use: those asked for, or one a core.
-pub fn threads(asked: Option<u16>) -> usize {
-    asked.map_or_else(|| std::thread::available_parallelism().map_or(1, usize::from), usize::from)
-}

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
 use tianyuan_selfplay::run;
+use tianyuan_selfplay::threads;
 use tianyuan_selfplay::train::{self, Imported};
 use tianyuan_service::telemetry;
-
-use super::flags::threads;
 
 #[derive(clap::Args)]
 pub struct Import {

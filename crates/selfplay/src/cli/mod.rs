@@ -2,6 +2,7 @@
 
 mod bench;
 mod contest;
+mod engine;
 mod export;
 mod flags;
 mod gtp;
@@ -9,6 +10,7 @@ mod import;
 mod r#match;
 mod output;
 mod report;
+mod review;
 mod serve;
 mod tournament;
 mod train;
@@ -47,6 +49,9 @@ enum Command {
     /// Play as a GTP engine on standard input and output
     #[command(after_help = "Example:\n  tianyuan-selfplay gtp --model runs/first --visits 800")]
     Gtp(gtp::Gtp),
+    /// Show where a game was won and lost
+    #[command(after_help = "Example:\n  tianyuan-selfplay review game.sgf --sgf reviewed.sgf")]
+    Review(review::Review),
     /// Play two players against each other, and rate the first
     #[command(
         after_help = "Example:\n  tianyuan-selfplay match runs/first 'gtp:gnugo --mode gtp --chinese-rules' --games 40"
@@ -88,6 +93,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Worker(command) => command.work(),
         Command::Import(command) => command.run(),
         Command::Gtp(command) => command.run(),
+        Command::Review(command) => command.run(),
         Command::Match(command) => command.run(),
         Command::Tournament(command) => command.run(),
         Command::Report(command) => command.run(),

@@ -9,12 +9,13 @@ use std::time::Duration;
 use anyhow::{Context, ensure};
 use clap::builder::BoolishValueParser;
 use tianyuan_selfplay::eval::DeviceChoice;
+use tianyuan_selfplay::threads;
 use tianyuan_selfplay::train::{self, Limit, Options, Settings, parse_assignments};
 use tianyuan_selfplay::{report, run};
 use tianyuan_service::telemetry;
 use toml::Table;
 
-use super::flags::{DEVICE_HELP, threads};
+use super::flags::DEVICE_HELP;
 
 #[derive(clap::Args)]
 pub struct Train {

@@ -38,7 +38,8 @@ const COMMANDS: [(&str, Handler); 33] = [
     ("get_komi", |engine, _| Ok(engine.board.komi.to_string())),
     ("set_position", set_up::set_position),
     ("kata-get-rules", |engine, _| {
-        Ok(serde_json::json!(rules::describe(engine.game().rules())).to_string())
+        Ok(serde_json::json!(tianyuan_service::server::katago_rules(engine.game().rules()))
+            .to_string())
     }),
     ("kata-set-rules", set_rules),
     ("kata-set-rule", set_rule),

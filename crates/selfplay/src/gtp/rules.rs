@@ -1,36 +1,8 @@
 //! Rules as KataGo's commands give them: by name, or as JSON.
 
 use serde_json::{Map, Value, json};
-use tianyuan_rules::{Compensation, Counting, Repetition, Rules};
-
-pub fn describe(rules: &Rules) -> Map<String, Value> {
-    let by_territory = rules.counting == Counting::Territory;
-    let ko = match rules.repetition {
-        Repetition::Simple => "SIMPLE",
-        Repetition::Situational => "SITUATIONAL",
-        _ => "POSITIONAL",
-    };
-    let tax = match rules.group_tax {
-        true => "ALL",
-        false if by_territory && !rules.territory_in_seki => "SEKI",
-        false => "NONE",
-    };
-    let bonus = match rules.compensation {
-        Compensation::EveryStone => "N",
-        Compensation::AllButOne => "N-1",
-        _ => "0",
-    };
-    let fields = [
-        ("ko", json!(ko)),
-        ("scoring", json!(if by_territory { "TERRITORY" } else { "AREA" })),
-        ("tax", json!(tax)),
-        ("suicide", json!(rules.suicide)),
-        ("hasButton", json!(false)),
-        ("whiteHandicapBonus", json!(bonus)),
-        ("friendlyPassOk", json!(rules.remove_dead)),
-    ];
-    fields.into_iter().map(|(name, value)| (name.into(), value)).collect()
-}
+use tianyuan_rules::{Counting, Rules};
+use tianyuan_service::server::katago_rules;
 
 /// A name, or JSON. What the JSON leaves out stays as it is in `now`.
 pub fn read(text: &str, now: &Rules) -> Result<Rules, String> {
@@ -44,7 +16,7 @@ pub fn read(text: &str, now: &Rules) -> Result<Rules, String> {
 }
 
 pub fn changed(now: &Rules, changes: Map<String, Value>) -> Result<Rules, String> {
-    let mut fields = describe(now);
+    let mut fields = katago_rules(now);
     for (name, value) in changes {
         *fields.get_mut(&name).ok_or_else(|| format!("unknown rule {name:?}"))? = value;
     }

@@ -4,10 +4,12 @@ use std::str::FromStr;
 
 use anyhow::{Context, ensure};
 
-use super::{Archive, DESIGNS, Model, Shape};
+use super::{Archive, Coverage, DESIGNS, Model, Shape};
 use crate::{NewerFormat, Terms};
 
 const FORMAT: &str = "tianyuan-model";
+/// Only a model of several boards or ways of counting has it.
+const COVERAGE: &str = "trained_on";
 
 impl Model {
     /// Its file. Equal models give equal bytes.
@@ -32,9 +34,12 @@ impl Model {
             ("komi", self.terms.komi.to_string()),
             ("steps", self.steps.to_string()),
         ];
+        let is_mixed = self.coverage != Coverage::of(&self.terms.into());
+        let facts =
+            facts.into_iter().chain(is_mixed.then(|| (COVERAGE, self.coverage.to_string())));
         let names = self.graph().parameters.into_iter().map(|parameter| parameter.name);
         Archive {
-            metadata: facts.into_iter().map(|(key, value)| (key.into(), value)).collect(),
+            metadata: facts.map(|(key, value)| (key.into(), value)).collect(),
             arrays: names.zip(self.arrays.iter().cloned()).collect(),
             ..Archive::default()
         }
@@ -57,9 +62,18 @@ impl Model {
             komi: fact(archive, "komi")?,
         };
         let steps = fact(archive, "steps")?;
+        let coverage = archive.text(COVERAGE).map_or(Ok(Coverage::of(&terms.into())), str::parse);
+        let coverage = coverage.with_context(|| format!("its metadata has a bad {COVERAGE}"))?;
         let parameters = design.graph(shape).parameters.into_iter();
         let arrays = parameters.map(|parameter| archive.take(&parameter.name, &parameter.shape));
-        Ok(Model { design, shape, terms, steps, arrays: arrays.collect::<anyhow::Result<_>>()? })
+        Ok(Model {
+            design,
+            shape,
+            terms,
+            coverage,
+            steps,
+            arrays: arrays.collect::<anyhow::Result<_>>()?,
+        })
     }
 }
 

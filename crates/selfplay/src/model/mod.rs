@@ -4,6 +4,7 @@
 //! says how to add one, under "Changing the net".
 
 mod archive;
+mod coverage;
 mod design;
 mod file;
 mod layers;
@@ -12,13 +13,14 @@ mod residual;
 mod weights;
 
 pub use archive::{Archive, Array};
+pub use coverage::Coverage;
 pub use design::{DESIGNS, Design, Shape};
 pub use layers::{
     Affine, Graph, LEAST_POWER, LEAST_VARIANCE, Layer, Map, Parameter, Place, Role, Side, lead_unit,
 };
 pub use orbits::orbits;
 
-use crate::Terms;
+use crate::{MixedTerms, Terms};
 
 /// A net. It runs on any board, but knows the terms that it was trained under.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,6 +31,8 @@ pub struct Model {
     pub shape: Shape,
     /// The first of those of its run.
     pub terms: Terms,
+    /// All those of its run.
+    pub coverage: Coverage,
     /// The training steps behind it.
     pub steps: u64,
     /// In the order of [`Graph::parameters`].
@@ -39,6 +43,11 @@ impl Model {
     /// The model that is part of the program. It plays every board from 7×7 to 19×19, under any rules.
     pub fn built_in() -> Model {
         Model::decode(include_bytes!("../../models/mixed.safetensors")).expect("a test reads it")
+    }
+
+    /// The same net, as one of a run with these terms.
+    pub fn under(self, terms: &MixedTerms) -> Model {
+        Model { terms: terms.first(), coverage: Coverage::of(terms), ..self }
     }
 
     /// Its layers and parameters.

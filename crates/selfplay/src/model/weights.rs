@@ -35,7 +35,14 @@ impl Model {
             Array { shape: parameter.shape, values }
         };
         let arrays = design.graph(shape).parameters.into_iter().map(array).collect();
-        Model { design, shape, terms, steps: 0, arrays }
+        Model {
+            design,
+            shape,
+            terms,
+            coverage: super::Coverage::of(&terms.into()),
+            steps: 0,
+            arrays,
+        }
     }
 
     /// A net of at least this shape that gives the same outputs, to about a hundredth. Its new blocks
@@ -43,7 +50,10 @@ impl Model {
     pub fn grown(&self, shape: Shape, symmetric: bool, rng: &mut Random) -> Model {
         let shape = shape.covering(self.shape);
         let random = Model::random(self.design, shape, self.terms, symmetric, rng);
-        let (mut grown, known) = (Model { steps: self.steps, ..random }, self.to_archive().arrays);
+        let (mut grown, known) = (
+            Model { steps: self.steps, coverage: self.coverage, ..random },
+            self.to_archive().arrays,
+        );
         // The heads see the trunk divided by its mean size, which small new channels lower.
         let dilution = (self.shape.channels as f32 / shape.channels as f32).sqrt();
         for (parameter, array) in grown.graph().parameters.iter().zip(&mut grown.arrays) {

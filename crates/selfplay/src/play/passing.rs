@@ -20,8 +20,9 @@ const AGAINST_SETTLED: f32 = 3.0;
 const LARGEST_SACRIFICE: usize = 5;
 
 /// The move to make, and the mover's exact lead if that is a pass which ends the game with a count
-/// that can be trusted. `lines` and `ownership` are the search's.
-pub(super) fn choose(search: &Search, lines: &[Line], ownership: &[f32]) -> (Move, Option<f32>) {
+/// that can be trusted. `lines` are the search's.
+pub(super) fn choose(search: &Search, lines: &[Line]) -> (Move, Option<f32>) {
+    let ownership = &search.ownership();
     let (game, best, scoring) = (search.root(), lines[0].moves[0], search.scoring());
     let end = End { game, lines, ownership, komi: scoring.komi, standing: OnceCell::new() };
     let choice = match scoring.charges_stones {
@@ -42,8 +43,7 @@ pub(super) fn is_in_question(search: &Search) -> bool {
     let (game, size) = (search.root(), search.root().size());
     let Move::Play(best) = search.choice().0 else { return true };
     let least = if search.scoring().charges_stones { LIKELY } else { SURE };
-    let is_idle =
-        size.index(best).is_some_and(|at| (search.ownership()[at] / 2.0).tanh().abs() > least);
+    let is_idle = size.index(best).is_some_and(|at| search.ownership()[at].abs() > least);
     has_passed(game) || is_idle && 5 * stones_on_board(game) >= size.points()
 }
 

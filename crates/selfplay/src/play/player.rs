@@ -8,7 +8,7 @@ use super::thinker::{CACHE_SLOTS, Thinker};
 use super::{Style, Thought};
 use crate::eval::{Batcher, Evaluator, LoadedNet};
 use crate::features::Encoder;
-use crate::search::Scoring;
+use crate::search::{Budget, Scoring};
 
 /// A search with a net of its own to ask. After an error, it must not be used again.
 pub struct Player {
@@ -66,6 +66,13 @@ impl Player {
             self.run()?;
         }
         Ok(self.thought())
+    }
+
+    /// Searches a position of a game that went on with the legal move `played`, which gets half of the visits.
+    pub fn review(&mut self, played: Move, visits: u32) -> anyhow::Result<Thought> {
+        self.thinker.search.require(played);
+        self.thinker.search.set_budget(Budget::Review { visits });
+        self.run().map(|()| Thought::of_lines(&self.thinker.search, self.thinker.search.lines()))
     }
 
     /// What the search has found so far. It must have been run on this position.

@@ -23,9 +23,8 @@ impl SingleSearch {
 
 /// A search's move where every stone counts as alive: it captures the dead ones before it passes.
 pub fn choice_with_cleanup(search: &Search) -> Move {
-    let ownership = Vec::from_iter(search.ownership().iter().map(|logit| (logit / 2.0).tanh()));
     match search.choice().0 {
-        Move::Pass => capture_of_dead_stones(search.root(), &ownership),
+        Move::Pass => capture_of_dead_stones(search.root(), &search.ownership()),
         stone => stone,
     }
 }

@@ -58,7 +58,7 @@ pub struct Thinker {
 impl Thinker {
     pub fn new(style: Style, seed: u64) -> Thinker {
         let root = Game::new(Size::STANDARD, Rules::default());
-        let search = Search::new(style.search, &root, Scoring::default(), seed);
+        let search = Search::new(style.search, &root, Scoring::default(), seed).keeping_ownership();
         Thinker {
             search,
             style,

@@ -23,23 +23,30 @@ pub struct Thought {
     pub visits: u32,
     /// Best first, and never empty.
     pub lines: Vec<Line>,
-    /// From −1 to 1, for each point.
+    /// From −1 to 1, for each point: the mean over the visits of the best line.
     pub ownership: Vec<f32>,
+    /// The net's probability for each action.
+    pub policy: Vec<f32>,
 }
 
 impl Thought {
     pub(super) fn of(search: &Search) -> Thought {
         let (game, lines) = (search.root(), search.lines());
         let (size, visits) = (game.size(), search.visits());
-        let ownership: Vec<_> =
-            search.ownership().iter().map(|logit| (logit / 2.0).tanh()).collect();
-        let (choice, counted) = passing::choose(search, &lines, &ownership);
+        let (choice, counted) = passing::choose(search, &lines);
         let value = counted.map_or(lines[0].value, |lead| Value { lead, ..lines[0].value });
         // In a handicap game White starts far behind, and expects mistakes.
         let is_late = 3 * stones_on_board(game) >= size.points();
         let is_lost = value.win < HOPELESS && value.lead < CLEARLY_BEHIND;
         let would_resign =
             is_late && is_lost && visits >= LEAST_VISITS_TO_RESIGN && choice != Move::Pass;
-        Thought { choice, would_resign, value, visits, lines, ownership }
+        Thought { choice, would_resign, value, ..Thought::of_lines(search, lines) }
+    }
+
+    /// The search's own view, with no thought of manners.
+    pub(super) fn of_lines(search: &Search, lines: Vec<Line>) -> Thought {
+        let (choice, value, visits) = (lines[0].moves[0], lines[0].value, search.visits());
+        let (ownership, policy) = (search.ownership_after(choice), search.net_policy());
+        Thought { choice, would_resign: false, value, visits, lines, ownership, policy }
     }
 }

@@ -76,6 +76,12 @@ pub enum Budget {
         /// The root's visits, counting its own and those of a kept subtree. With one, the prior decides.
         visits: u32,
     },
+    /// PUCT for a review. Half of the visits go to the move that was played, so that it is known as
+    /// well as all the others together. It must have been [required](Search::require).
+    Review {
+        /// As for [`Budget::Puct`]. A kept subtree that lacks the move may take it past them.
+        visits: u32,
+    },
     /// Only the pass, to learn what passing would cost. The root may have none.
     Pass {
         /// The visits that the pass is to have.
@@ -111,6 +117,9 @@ pub struct Search {
     has_noise: bool,
     /// Root actions that are left alone.
     avoided: Vec<u16>,
+    /// One that the root has, even if pruning would leave it out.
+    required: Option<u16>,
+    keeps_owners: bool,
     /// The net's logits at the root. A kept subtree has none until it asks again.
     ownership: Option<Vec<f32>>,
     leaves: Leaves,
@@ -136,12 +145,29 @@ impl Search {
             noisy: NoisyRoot::default(),
             has_noise: false,
             avoided: Vec::new(),
+            required: None,
+            keeps_owners: false,
             ownership: None,
             leaves: Leaves::default(),
             path: Vec::new(),
             position: root.clone(),
             rng: Xoshiro256PlusPlus::seed_from_u64(seed),
         }
+    }
+
+    /// The same, but it keeps each position's ownership for [`Search::ownership_after`].
+    pub fn keeping_ownership(self) -> Search {
+        Search { keeps_owners: true, ..self }
+    }
+
+    /// Has the root search a legal move, even one that pruning would leave out.
+    pub fn require(&mut self, mv: Move) {
+        let action = self.root.size().action(mv).map(|action| action as u16);
+        if !self.tree.is_empty() && self.tree.edges_of(0).iter().all(|it| Some(it.action) != action)
+        {
+            self.forget();
+        }
+        self.required = action;
     }
 
     /// Turns to another position, and forgets any leaves that are out. The root will not have the
@@ -186,7 +212,7 @@ impl Search {
 
     /// Searches until it needs an evaluation, or has spent its budget.
     pub fn step(&mut self) -> Step<'_> {
-        let is_puct = matches!(self.budget, Budget::Puct { .. });
+        let is_puct = matches!(self.budget, Budget::Puct { .. } | Budget::Review { .. });
         if self.tree.is_empty() || is_puct && self.ownership.is_none() {
             return if self.leaves.out() == 0 { self.hand_out_root() } else { Step::Wait };
         }
@@ -224,6 +250,8 @@ impl Search {
         let logit = |&action: &u16| (action, scale * evaluation.logits[usize::from(action)]);
         self.tree.remove_virtual_loss(&leaf.path);
         self.tree.expand(&leaf.path, value, leaf.actions.iter().map(logit));
+        let logits = evaluation.ownership.iter().copied().chain(std::iter::repeat(0.0));
+        self.keep_owners(logits.map(value::share));
     }
 
     /// The leaves that wait for their answers.
@@ -231,7 +259,16 @@ impl Search {
         self.leaves.out()
     }
 
+    /// Those of the node that has just been added.
+    fn keep_owners(&mut self, shares: impl Iterator<Item = f32>) {
+        if self.keeps_owners {
+            let shares = shares.take(self.root.size().points());
+            self.tree.owners.extend(shares.map(|share| (127.0 * share).round() as i8));
+        }
+    }
+
     fn leave_root(&mut self) {
+        self.required = None;
         self.avoided.clear();
         self.given_noise.clear();
         self.leaves.clear();
@@ -244,6 +281,11 @@ impl Search {
         let alive = self.config.pruning.then(|| self.root.pass_alive());
         ending::list_actions(&self.root, alive.as_ref(), &mut leaf.actions);
         leaf.actions.retain(|action| !self.avoided.contains(action));
+        if let Some(action) = self.required
+            && let Err(place) = leaf.actions.binary_search(&action)
+        {
+            leaf.actions.insert(place, action);
+        }
         if leaf.actions.is_empty() {
             leaf.actions.push(self.root.size().points() as u16);
         }
@@ -262,8 +304,11 @@ impl Search {
         let goes_on = is_reached && !ending::has_stopped(game, scoring);
         let alive = (goes_on && self.config.pruning).then(|| game.pass_alive());
         if !goes_on || alive.as_ref().is_some_and(|alive| ending::covers_board(alive, size)) {
-            let (win, lead) = Ending::of(game, scoring).for_side(game.to_move());
+            let (ending, mover) = (Ending::of(game, scoring), game.to_move());
+            let (win, lead) = ending.for_side(mover);
             self.tree.expand(&self.path, self.config.value(win, lead, size), std::iter::empty());
+            let has = |color, point| f32::from(ending.area[color].contains(point));
+            self.keep_owners(size.iter().map(|it| has(mover, it) - has(mover.opponent(), it)));
             return None;
         }
         let (id, leaf) = self.leaves.add();
@@ -313,6 +358,15 @@ impl Search {
                 self.next_by_puct(self.noisy.visits)
             }
             Budget::Puct { visits } => self.next_by_puct(visits),
+            Budget::Review { visits } => {
+                let (edges, out) = (self.tree.edges_of(0), self.leaves.out() as u32);
+                let played = edges.iter().position(|edge| Some(edge.action) == self.required)?;
+                let has = edges[played].visits + u32::from(edges[played].pending);
+                let owed = visits.div_ceil(2).saturating_sub(has);
+                let has_room = out <= has / 2 && self.tree.edges.len() < MOST_EDGES;
+                // PUCT goes first, since its own visits to the move count too.
+                self.next_by_puct(visits - owed).or((owed > 0 && has_room).then_some(played))
+            }
             Budget::Pass { visits } => {
                 let (place, last) = self.tree.edges_of(0).iter().enumerate().next_back()?;
                 let is_pass = usize::from(last.action) == self.root.size().points();

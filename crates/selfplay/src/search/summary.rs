@@ -3,7 +3,7 @@
 use tianyuan_rules::{Game, Move};
 
 use super::tree::Edge;
-use super::{Budget, Halving, Scoring, Search, Value, noisy, puct};
+use super::{Budget, Halving, Scoring, Search, Value, noisy, puct, value};
 
 /// A root move, for the side that makes it.
 pub struct Line {
@@ -44,9 +44,32 @@ impl Search {
         1 + self.tree.edges_of(0).iter().map(|edge| edge.visits).sum::<u32>()
     }
 
-    /// The net's ownership logits at the root. They are there once a PUCT search is done.
-    pub fn ownership(&self) -> &[f32] {
-        self.ownership.as_deref().unwrap_or_default()
+    /// The net's own view of each point at the root, from −1 to 1. It is there once a PUCT search is done.
+    pub fn ownership(&self) -> Vec<f32> {
+        self.ownership.iter().flatten().copied().map(value::share).collect()
+    }
+
+    /// The mean of that, and of the visits through one root move. Unless the search is
+    /// [`keeping_ownership`](Search::keeping_ownership), it is only the net's.
+    pub fn ownership_after(&self, mv: Move) -> Vec<f32> {
+        let mut sums = self.ownership();
+        let edge = self.tree.edges_of(0).iter().find(|edge| self.move_of(edge) == mv);
+        if let Some(edge) = edge.filter(|edge| self.keeps_owners && edge.visits > 0) {
+            self.tree.add_owners(edge, &mut sums);
+            sums.iter_mut().for_each(|sum| *sum /= (1 + edge.visits) as f32);
+        }
+        sums
+    }
+
+    /// The net's probability for each action at the root, without the search's temperature.
+    pub fn net_policy(&self) -> Vec<f32> {
+        let mut policy = vec![0.0; self.root.size().actions()];
+        for edge in self.tree.edges_of(0) {
+            policy[usize::from(edge.action)] =
+                edge.prior.powf(self.config.policy_temperature as f32);
+        }
+        let total: f32 = policy.iter().sum();
+        policy.into_iter().map(|share| share / total).collect()
     }
 
     /// The move of a search that is done, and its value.
@@ -57,9 +80,7 @@ impl Search {
                 Halving::Paper => self.paper_halving.best(&self.tree, &self.config),
             },
             Budget::NoisyPuct { samples, .. } => self.noisy.choice(self.tree.edges_of(0), samples),
-            Budget::Puct { .. } | Budget::Pass { .. } => {
-                puct::ranked(self.tree.edges_of(0), &self.config)[0]
-            }
+            Budget::Puct { .. } | Budget::Review { .. } | Budget::Pass { .. } => self.ranked()[0],
         }];
         (self.move_of(best), self.value_of(best))
     }
@@ -106,19 +127,38 @@ impl Search {
     /// The best move, and the others that have a visit, best first.
     pub fn lines(&self) -> Vec<Line> {
         let (edges, config) = (self.tree.edges_of(0), &self.config);
-        let ranked = puct::ranked(edges, config).into_iter().map(|edge| &edges[edge]).enumerate();
-        let untempered = |edge: &Edge| edge.prior.powf(config.policy_temperature as f32);
-        let total: f32 = edges.iter().map(untempered).sum();
+        let (ranked, policy) =
+            (self.ranked().into_iter().map(|edge| &edges[edge]).enumerate(), self.net_policy());
         let line = |(_, edge): (usize, &Edge)| Line {
             moves: std::iter::successors(Some(edge), |edge| self.best_after(edge))
                 .map(|edge| self.move_of(edge))
                 .collect(),
             visits: edge.visits,
-            prior: untempered(edge) / total,
+            prior: policy[usize::from(edge.action)],
             value: self.value_of(edge),
             lcb_radius: if edge.visits > 0 { puct::lcb_radius(edge, config) } else { 2.0 },
         };
-        ranked.take_while(|(rank, edge)| *rank == 0 || edge.visits > 0).map(line).collect()
+        ranked.filter(|(rank, edge)| *rank == 0 || edge.visits > 0).map(line).collect()
+    }
+
+    /// The root's edges, best first. In a review, the played move's visits say nothing of its worth.
+    fn ranked(&self) -> Vec<usize> {
+        let edges = self.tree.edges_of(0);
+        let played = edges.iter().position(|edge| Some(edge.action) == self.required);
+        let Some(played) = played.filter(|_| matches!(self.budget, Budget::Review { .. })) else {
+            return puct::ranked(edges, &self.config);
+        };
+        let mut others = edges.to_vec();
+        others[played].visits = 0;
+        let mut order = puct::ranked(&others, &self.config);
+        order.retain(|&edge| edge != played);
+        let is_better = |&&edge: &&usize| {
+            let (other, played) = (&edges[edge], &edges[played]);
+            let has_a_case = other.visits > 0 || other.prior > played.prior;
+            has_a_case && self.value_of(other).utility > self.value_of(played).utility
+        };
+        order.insert(order.iter().take_while(is_better).count(), played);
+        order
     }
 
     fn best_after(&self, edge: &Edge) -> Option<&Edge> {

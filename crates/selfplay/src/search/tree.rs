@@ -48,6 +48,8 @@ pub struct Tree {
     /// The paths of the collisions since the last answer, end to end, and their number.
     collided: Vec<usize>,
     collisions: usize,
+    /// If they are kept: each node's owners for its side to move, in 127ths, one board after another.
+    pub owners: Vec<i8>,
 }
 
 impl Tree {
@@ -56,6 +58,7 @@ impl Tree {
         self.edges.clear();
         self.collided.clear();
         self.collisions = 0;
+        self.owners.clear();
     }
 
     pub fn is_empty(&self) -> bool {
@@ -100,6 +103,27 @@ impl Tree {
         let start = self.edges.len();
         self.edges.extend_from_slice(source.edges_of(node));
         self.nodes.push(Node { edges: start..self.edges.len(), value: source.value(node) });
+        self.owners.extend_from_slice(source.owners_of(node));
+    }
+
+    fn owners_of(&self, node: usize) -> &[i8] {
+        let points = self.owners.len() / self.nodes.len();
+        &self.owners[node * points..][..points]
+    }
+
+    /// Adds the owners at the end of each visit through a root edge to `sums`, for the root's side.
+    pub fn add_owners(&self, edge: &Edge, sums: &mut [f32]) {
+        let mut pending = vec![(edge, -1.0 / 127.0)];
+        while let Some((edge, scale)) = pending.pop() {
+            let (node, before) = (edge.child as usize, pending.len());
+            pending.extend(
+                self.edges_of(node).iter().filter(|it| it.visits > 0).map(|it| (it, -scale)),
+            );
+            let ended = edge.visits - pending[before..].iter().map(|it| it.0.visits).sum::<u32>();
+            for (sum, &owner) in sums.iter_mut().zip(self.owners_of(node)) {
+                *sum += scale * ended as f32 * f32::from(owner);
+            }
+        }
     }
 
     /// Lists the edges from a root edge down to one without a node, or to the end of the game.

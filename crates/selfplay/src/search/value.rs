@@ -54,3 +54,8 @@ impl AddAssign for Value {
         self.utility += other.utility;
     }
 }
+
+/// How far a point is the side to move's, from −1 to 1, given the logit of owning it.
+pub(super) fn share(logit: f32) -> f32 {
+    (logit / 2.0).tanh()
+}

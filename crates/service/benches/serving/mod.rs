@@ -20,10 +20,15 @@ pub struct Server {
 impl Server {
     /// Its games are in a new SQLite file on the disk of the build, unless `TIANYUAN_DB` says otherwise.
     pub fn start() -> anyhow::Result<Server> {
+        Server::of(env!("CARGO_BIN_EXE_tianyuan"))
+    }
+
+    /// The same with any build of the program.
+    pub fn of(program: &str) -> anyhow::Result<Server> {
         let folder =
             PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join(std::process::id().to_string());
         fs::create_dir_all(&folder)?;
-        let mut process = Command::new(env!("CARGO_BIN_EXE_tianyuan"))
+        let mut process = Command::new(program)
             .args(["serve", "--log-json", "--listen", "127.0.0.1:0", "--metrics", "127.0.0.1:0"])
             .current_dir(&folder)
             .stderr(Stdio::piped())

@@ -53,8 +53,8 @@ pub(crate) fn names(points: impl IntoIterator<Item = Point>) -> Vec<String> {
     points.into_iter().map(|point| point.to_string()).collect()
 }
 
-pub(crate) fn move_names(moves: &[(Color, Point)]) -> Vec<String> {
-    moves.iter().map(|(color, point)| format!("{} {point}", color.letter())).collect()
+pub(crate) fn move_names(moves: &[(Color, impl std::fmt::Display)]) -> Vec<String> {
+    moves.iter().map(|(color, mv)| format!("{} {mv}", color.letter())).collect()
 }
 
 impl From<Color> for proto::Color {

@@ -1,20 +1,23 @@
 //! What a call must get past before its handler: access, the load, and then its own deadline.
 
+use std::pin::Pin;
 use std::sync::Arc;
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
+use futures::TryFutureExt;
 use futures::future::{self, BoxFuture};
 use http::{HeaderMap, Request, Response};
+use http_body::Frame;
+use prost::bytes::Bytes;
 use tonic::Status;
 use tonic::body::Body;
 use tower::Service;
 
-use super::access::Caller;
+use super::access::{Caller, HEALTH_CHECK};
 use super::connection::{Load, Peer};
+use super::keys::{KeyHash, Keys};
 use super::status::CallError;
-
-const HEALTH_CHECK: &str = "/grpc.health.v1.Health/Check";
 
 /// Probes have no key, and must get an answer above all when the server is full.
 pub(super) fn admit(request: &Request<Body>, load: &Load) -> Result<(), CallError> {
@@ -31,6 +34,7 @@ pub(super) fn admit(request: &Request<Body>, load: &Load) -> Result<(), CallErro
 pub(super) struct Admission<S> {
     pub inner: S,
     pub load: Arc<Load>,
+    pub keys: Option<Keys>,
 }
 
 impl<S> Service<Request<Body>> for Admission<S>
@@ -50,14 +54,54 @@ where
         self.inner.poll_ready(context)
     }
 
-    fn call(&mut self, request: Request<Body>) -> Self::Future {
+    fn call(&mut self, mut request: Request<Body>) -> Self::Future {
         if let Err(error) = admit(&request, &self.load) {
             return Box::pin(future::ready(Ok(Status::from(error).into_http())));
         }
-        let (time, answer) = (time_allowed(request.headers()), self.inner.call(request));
+        // Nearly every client accepts gzip, which would slow all small answers. So it must send gzip too.
+        if request.headers().get("grpc-encoding").is_none_or(|encoding| encoding != "gzip") {
+            request.headers_mut().remove("grpc-accept-encoding");
+        }
+        let key = request.extensions().get::<Caller>().and_then(|caller| caller.key);
+        let (time, key) = (time_allowed(request.headers()), self.keys.clone().zip(key));
+        let answer = self.inner.call(request).map_ok(|response| match key {
+            Some((keys, key)) => response.map(|body| Body::new(WhileKeyHolds { body, keys, key })),
+            None => response,
+        });
         let Some(time) = time else { return Box::pin(answer) };
         let late = |_| Ok(Status::from(CallError::Late).into_http());
         Box::pin(async move { tokio::time::timeout(time, answer).await.unwrap_or_else(late) })
+    }
+}
+
+/// An answer that ends at its next message once its key has been withdrawn.
+struct WhileKeyHolds {
+    body: Body,
+    keys: Keys,
+    key: KeyHash,
+}
+
+impl http_body::Body for WhileKeyHolds {
+    type Data = Bytes;
+    type Error = Status;
+
+    fn poll_frame(
+        mut self: Pin<&mut Self>,
+        context: &mut Context<'_>,
+    ) -> Poll<Option<Result<Frame<Bytes>, Status>>> {
+        Poll::Ready(match ready!(Pin::new(&mut self.body).poll_frame(context)) {
+            Some(Ok(frame)) if frame.is_data() && !self.keys.has(&self.key) => {
+                self.body = Body::empty();
+                let mut trailers = HeaderMap::new();
+                let written = Status::from(CallError::NoKey).add_header(&mut trailers);
+                Some(written.map(|()| Frame::trailers(trailers)))
+            }
+            polled => polled,
+        })
+    }
+
+    fn is_end_stream(&self) -> bool {
+        self.body.is_end_stream()
     }
 }
 

@@ -39,8 +39,8 @@ pub(super) async fn answer(
     workers: &Workers,
     limits: &Limits,
 ) -> Result<Encoded, Status> {
-    let (limit, (_, mut extensions, request)) = (limits.batch_questions, request.into_parts());
-    let (share, mut counted) = (extensions.remove::<Arc<Share>>(), 0);
+    let (share, mut counted) = (request.extensions().get::<Arc<Share>>().cloned(), 0);
+    let (limit, request) = (limits.batch_questions, Encoded::received(request)?);
     let mut batch = workers.run(move |_| Batch::new(request, limit)?.take_turn()).await??;
     while batch.questions.len() > 0 {
         let grown = batch.answers.len() - std::mem::replace(&mut counted, batch.answers.len());

@@ -1,11 +1,14 @@
 //! A message that is still, or already, in its wire form. Decoding or encoding a large one is heavy
 //! work, and so cannot be left to the thread that serves its connection.
 
+use std::sync::Arc;
+
 use prost::bytes::{Buf, BufMut, Bytes};
 use prost::encoding::{DecodeContext, WireType, skip_field};
 use prost::{DecodeError, Message};
-use tonic::Status;
+use tonic::{Request, Status};
 
+use super::connection::Share;
 use super::status::CallError;
 
 #[derive(Debug, Default)]
@@ -14,6 +17,13 @@ pub struct Encoded(pub(super) Bytes);
 impl Encoded {
     pub(super) fn of(message: &impl Message) -> Encoded {
         Encoded(message.encode_to_vec().into())
+    }
+
+    /// A request's message. One that came compressed now counts against the buffer limit in full.
+    pub(super) fn received(request: Request<Encoded>) -> Result<Encoded, CallError> {
+        let bytes = request.get_ref().0.len();
+        request.extensions().get::<Arc<Share>>().map_or(Ok(()), |share| share.grow_to(bytes))?;
+        Ok(request.into_inner())
     }
 
     pub(super) fn read<T: Message + Default>(self) -> Result<T, Status> {

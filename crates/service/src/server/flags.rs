@@ -5,16 +5,19 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, ensure};
-use clap::builder::RangedU64ValueParser;
+use clap::builder::{BoolishValueParser, RangedU64ValueParser};
 use clap::value_parser;
 use http::uri::Authority;
 use http::{HeaderValue, Uri};
 use tokio::net::TcpListener;
 
 use super::access::{Access, Visitors};
-use super::connection::Tls;
+use super::connection::{Tls, TlsFiles};
 use super::keys::Keys;
+use super::quota::{Quota, Usages};
+use super::reload::{self, Watched};
 use super::traces::Traces;
+use super::workers::Workers;
 
 /// What a server refuses, and how long it waits.
 #[derive(Clone, Copy, Debug, clap::Args)]
@@ -65,7 +68,7 @@ pub struct Flags {
     /// Let in only calls with one of these keys, separated by commas. Prefer the variable or the file
     #[arg(long, env = "TIANYUAN_API_KEYS", value_name = "KEYS", hide_env_values = true)]
     api_keys: Option<String>,
-    /// The same, one key a line
+    /// The same, one key a line. It is read again when it changes, as the files of TLS are
     #[arg(long, env = "TIANYUAN_API_KEYS_FILE", value_name = "FILE")]
     api_keys_file: Option<PathBuf>,
     /// What the page's visitors may do without one of those keys
@@ -77,11 +80,16 @@ pub struct Flags {
     /// Another site whose pages may call, such as `https://example.org`, or `*`
     #[arg(long, env = "TIANYUAN_ALLOW_ORIGIN", value_name = "ORIGIN", value_delimiter = ',', value_parser = origin)]
     allow_origin: Vec<HeaderValue>,
+    /// Take a caller's address from the last X-Forwarded-For, which your proxy must add to every request
+    #[arg(long, env = "TIANYUAN_BEHIND_PROXY", value_parser = BoolishValueParser::new())]
+    behind_proxy: bool,
     /// Send traces to this OpenTelemetry collector over gRPC, such as http://127.0.0.1:4317
     #[arg(long, env = "TIANYUAN_OTLP", value_name = "URL", value_parser = plain_url)]
     otlp: Option<Uri>,
     #[command(flatten)]
     limits: Limits,
+    #[command(flatten, next_help_heading = "Limits")]
+    quota: Quota,
 }
 
 /// A server's port, and how it is to be run.
@@ -92,27 +100,25 @@ pub struct Config {
     pub(super) access: Access,
     pub(super) allowed_origins: Vec<HeaderValue>,
     pub(super) traces: Option<Traces>,
+    pub(super) workers: Workers,
 }
 
 impl Flags {
-    /// Reads the files that the flags name, and then listens.
+    /// Reads the files that the flags name, and then listens. Heavy work waits for a core for `usual_wait`,
+    /// unless a flag says otherwise. The metrics must have been started.
     pub async fn listen(
         &self,
         address: SocketAddr,
         service: &'static str,
+        usual_wait: Duration,
     ) -> anyhow::Result<Config> {
         let Limits { request_bytes, buffered_bytes, .. } = self.limits;
         ensure!(
             request_bytes < buffered_bytes,
             "--max-request-bytes must be below --max-buffered-bytes"
         );
-        let files = self.tls_cert.as_deref().zip(self.tls_key.as_deref());
-        let tls = files
-            .map(|(chain, key)| Tls::read(chain, key, self.tls_client_ca.as_deref()))
-            .transpose()?;
-        let in_file = self.api_keys_file.as_deref().map(read_text).transpose()?;
-        let texts: Vec<_> = self.api_keys.clone().into_iter().chain(in_file).collect();
-        let keys = (!texts.is_empty()).then(|| Keys::parse(&texts.join("\n"))).transpose()?;
+        let mut watched = Vec::new();
+        let (tls, keys) = (self.read_tls(&mut watched)?, self.read_keys(&mut watched)?);
         let traces = self.otlp.as_ref().map(|url| Traces::start(url, service)).transpose()?;
 
         raise_file_limit();
@@ -132,7 +138,13 @@ impl Flags {
             hosts: self.allow_host.clone(),
             has_tls: tls.is_some(),
             needs_certificate: self.tls_client_ca.is_some(),
+            is_behind_proxy: self.behind_proxy,
+            quota: self.quota,
+            usages: Usages::default(),
         };
+        access.describe_metrics();
+        reload::keep_up_with(watched)?;
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         Ok(Config {
             listener,
             limits: self.limits,
@@ -140,7 +152,51 @@ impl Flags {
             access,
             allowed_origins: self.allow_origin.clone(),
             traces,
+            workers: Workers::new(cores, self.limits.wait.unwrap_or(usual_wait)),
         })
+    }
+
+    fn read_tls(&self, watched: &mut Vec<Watched>) -> anyhow::Result<Option<Tls>> {
+        let Some((chain, key)) = self.tls_cert.clone().zip(self.tls_key.clone()) else {
+            return Ok(None);
+        };
+        let paths = Vec::from_iter([&chain, &key].into_iter().chain(&self.tls_client_ca).cloned());
+        let (contents, files) = (
+            reload::contents(&paths),
+            TlsFiles { chain, key, client_ca: self.tls_client_ca.clone() },
+        );
+        let tls = Tls::read(&files)?;
+        let same = tls.clone();
+        watched.push(Watched::new("the TLS certificates", (paths, contents), move || {
+            same.read_again(&files)
+        }));
+        Ok(Some(tls))
+    }
+
+    fn read_keys(&self, watched: &mut Vec<Watched>) -> anyhow::Result<Option<Keys>> {
+        let (given, paths) = (self.api_keys.clone(), Vec::from_iter(self.api_keys_file.clone()));
+        if given.is_none() && paths.is_empty() {
+            return Ok(None);
+        }
+        let (keys, contents) = (Keys::default(), reload::contents(&paths));
+        let (same, file) = (keys.clone(), self.api_keys_file.clone());
+        let read = move || {
+            let in_file = file.as_deref().map(read_text).transpose()?;
+            same.set(&Vec::from_iter(given.clone().into_iter().chain(in_file)).join("\n"))
+        };
+        // At the start an empty secret is a mistake. Later it may be how the last key is withdrawn.
+        ensure!(read()? > 0, "API keys were asked for, but none is given");
+        let read_again = move || {
+            if read()? == 0 {
+                tracing::warn!("no API key is left, so every call that needs one is refused");
+            }
+            Ok(())
+        };
+        watched.extend(
+            (!paths.is_empty())
+                .then(|| Watched::new("the API keys", (paths, contents), read_again)),
+        );
+        Ok(Some(keys))
     }
 }
 

@@ -8,39 +8,32 @@ use tonic::service::Routes;
 use tonic_health::ServingStatus;
 use tonic_health::server::HealthReporter;
 
-use super::engine_proxy::{EngineConfig, EngineProxy};
+use super::engine::EngineProxy;
 use super::rules_service::RulesHandler;
 use super::stubs::engine_service_server::{self, EngineServiceServer};
 use super::stubs::game_service_server::{self, GameServiceServer};
 use super::stubs::rules_service_server::{self, RulesServiceServer};
-use super::{Config, Games, Links, Services, Workers, serve_routes};
+use super::{Config, Games, Links, Services, configured, serve_routes};
 
 /// How often the engine is asked for its health.
 const PROBE_EVERY: Duration = Duration::from_millis(500);
 
-/// The threads for heavy work, which the games share with the questions.
-pub(super) fn workers(config: &Config) -> Workers {
-    Workers::one_per_core(config.limits.wait.unwrap_or(Duration::from_millis(500)))
-}
-
 /// Serves until `stop` ends. Then health turns to not serving, and the calls under way finish.
 pub async fn serve(
     games: Games,
-    engine: Option<EngineConfig>,
+    proxy: Arc<EngineProxy>,
     config: Config,
     stop: impl Future<Output = ()> + Send,
 ) {
-    let (bytes, workers) = (config.limits.request_bytes, games.workers.clone());
-    let rules =
-        RulesServiceServer::new(RulesHandler { limits: config.limits, workers: workers.clone() });
+    let rules = RulesHandler { limits: config.limits, workers: config.workers.clone() };
     let mut names = vec![rules_service_server::SERVICE_NAME, game_service_server::SERVICE_NAME];
-    let (has_engine, proxy) = (engine.is_some(), Arc::new(EngineProxy::new(engine)));
+    let has_engine = proxy.is_given();
     names.extend(has_engine.then_some(engine_service_server::SERVICE_NAME));
     // So that the first health check is right.
     let has_answered = tokio::time::timeout(PROBE_EVERY, proxy.probe()).await == Ok(true);
-    let routes = Routes::new(rules.max_decoding_message_size(bytes))
-        .add_service(GameServiceServer::new(games.clone()).max_decoding_message_size(bytes))
-        .add_service(EngineServiceServer::from_arc(proxy.clone()).max_decoding_message_size(bytes));
+    let routes = Routes::new(configured!(RulesServiceServer::new(rules), config))
+        .add_service(configured!(GameServiceServer::new(games.clone()), config))
+        .add_service(configured!(EngineServiceServer::from_arc(proxy.clone()), config));
     let linked = games.clone();
     let until_stopped = Box::new(move |health: HealthReporter| {
         async move {
@@ -57,16 +50,13 @@ pub async fn serve(
         async move { games.has(&id).await }.boxed()
     });
     let down = (!has_answered).then_some(engine_service_server::SERVICE_NAME);
-    serve_routes(
-        Services { routes, names, down, workers, links: Some(links) },
-        config,
-        until_stopped,
-    )
-    .await
+    serve_routes(Services { routes, names, down, links: Some(links) }, config, until_stopped).await
 }
 
 async fn report_engine(proxy: &EngineProxy, mut is_up: bool, health: &HealthReporter) {
+    metrics::describe_gauge!("tianyuan_engine_up", "1 if the service's engine would take a call.");
     loop {
+        metrics::gauge!("tianyuan_engine_up").set(u8::from(is_up));
         let status = if is_up { ServingStatus::Serving } else { ServingStatus::NotServing };
         health.set_service_status(engine_service_server::SERVICE_NAME, status).await;
         tokio::time::sleep(PROBE_EVERY).await;

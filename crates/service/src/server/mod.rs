@@ -9,30 +9,32 @@ mod admission;
 mod batch;
 mod connection;
 mod encoded;
-#[cfg(feature = "games")]
-mod engine_proxy;
-mod engine_service;
+mod engine;
 mod flags;
 #[cfg(feature = "games")]
 mod games;
 mod grpc_metrics;
+mod katago_rules;
 mod keys;
 #[cfg(feature = "games")]
 mod main_service;
 mod questions;
+mod quota;
+mod reload;
 mod rules_service;
 mod status;
 mod traces;
 mod web;
 mod workers;
 
-pub use engine_service::{Engine, Task, serve_engine};
+pub use engine::{Engine, Net, Reviewer, Reviews, Task, review, serve_engine};
 pub use flags::{Config, Flags, plain_url, some_seconds};
+pub use katago_rules::katago_rules;
 pub use workers::Abandoned;
 #[cfg(feature = "games")]
 pub use {
     crate::store::{Copied, Database, StoreError},
-    engine_proxy::EngineConfig,
+    engine::{EngineProxy, EngineSource},
     games::{GameConfig, Games, back_up, restore},
     main_service::serve,
 };
@@ -54,7 +56,6 @@ use connection::{Acceptor, Load};
 use flags::Limits;
 use grpc_metrics::GrpcMetrics;
 use web::{Json, Links, Web};
-use workers::Workers;
 
 mod stubs {
     include!(concat!(env!("OUT_DIR"), "/server/tianyuan.v1.rs"));
@@ -68,13 +69,23 @@ const HEALTH: &str = "grpc.health.v1.Health";
 const REFLECTION: [&str; 2] =
     ["grpc.reflection.v1.ServerReflection", "grpc.reflection.v1alpha.ServerReflection"];
 
+/// Gives one of the generated servers the request limit, and gzip.
+macro_rules! configured {
+    ($server:expr, $config:expr) => {
+        $server
+            .max_decoding_message_size($config.limits.request_bytes)
+            .accept_compressed(tonic::codec::CompressionEncoding::Gzip)
+            .send_compressed(tonic::codec::CompressionEncoding::Gzip)
+    };
+}
+use configured;
+
 /// What a server has beside health and reflection.
 struct Services {
     routes: Routes,
     names: Vec<&'static str>,
     /// One of them that is not serving at the start.
     down: Option<&'static str>,
-    workers: Workers,
     /// Only a server with games has the page.
     links: Option<Links>,
 }
@@ -93,8 +104,8 @@ fn serve_routes(
 }
 
 async fn serve_and_drain(
-    Services { routes, names, down, workers, links }: Services,
-    Config { listener, limits, tls, access, allowed_origins, traces }: Config,
+    Services { routes, names, down, links }: Services,
+    Config { listener, limits, tls, access, allowed_origins, traces, workers }: Config,
     until_stopped: UntilStopped<'_>,
 ) {
     questions::describe_metrics();
@@ -113,7 +124,7 @@ async fn serve_and_drain(
         .layer_fn(|grpc| Web { grpc, json: json.clone(), access: access.clone(), has_page })
         .layer(GrpcWebLayer::new())
         .layer(GrpcMetrics::new(&DESCRIPTORS, &served, traces.clone()))
-        .layer_fn(|inner| Admission { inner, load: load.clone() })
+        .layer_fn(|inner| Admission { inner, load: load.clone(), keys: access.keys.clone() })
         .map_response(move |response| status::clarify_response(response, &limits))
         .service(with_reflection(routes.add_service(health_service), &names).prepare());
 

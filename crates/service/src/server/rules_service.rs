@@ -39,7 +39,7 @@ impl RulesHandler {
     }
 
     async fn reply<Q: Question>(&self, request: Request<Encoded>) -> Reply {
-        self.ask::<Q>(request.into_inner(), false).await.map(Response::new)
+        self.ask::<Q>(Encoded::received(request)?, false).await.map(Response::new)
     }
 }
 
@@ -63,6 +63,10 @@ impl RulesService for RulesHandler {
 
     async fn list_chains(&self, request: Request<Encoded>) -> Reply {
         self.reply::<proto::ListChainsRequest>(request).await
+    }
+
+    async fn read_record(&self, request: Request<Encoded>) -> Reply {
+        self.reply::<proto::ReadRecordRequest>(request).await
     }
 
     async fn ask_batch(&self, request: Request<Encoded>) -> Reply {

@@ -16,8 +16,12 @@ use crate::InvalidField;
 pub(super) enum CallError {
     #[error("send a valid API key, as `authorization: Bearer KEY`")]
     NoKey,
-    #[error("only the operator may list games: send an API key, or call by gRPC from this machine")]
+    #[error(
+        "only the operator may make this call: send an API key, or call by gRPC from this machine"
+    )]
     NotOperator,
+    #[error("{0} needs an API key")]
+    NeedsKey(&'static str),
     #[error(
         "this server does not answer to that host name: its operator can add it with --allow-host"
     )]
@@ -39,6 +43,8 @@ pub(super) enum CallError {
     AnswersTooLarge(usize),
     #[error("the server is busy, at its {0} limit of {1}: try again later")]
     Busy(&'static str, String),
+    #[error("you are at your limit of {1} {0}: try again later")]
+    CallerLimit(&'static str, u32),
     #[error("the server is at its connection limit of {0}: try again later")]
     ConnectionLimit(u32),
     #[error("the request did not arrive within {0:?}")]
@@ -58,6 +64,8 @@ pub(super) enum CallError {
     NoGame(String),
     #[error("request_id: another game was created with it")]
     RequestIdTaken,
+    #[error("details.external_id: game {0} has it")]
+    ExternalIdTaken(String),
     #[error("the service is at its open-game limit of {0}")]
     OpenGameLimit(u32),
     #[error("the game store is away; a move is safe to send again")]
@@ -68,9 +76,13 @@ pub(super) enum CallError {
     DamagedStore,
     #[error("the store has gone back to an earlier state")]
     StoreWentBack,
+    #[error("cursor: it is from another database, or from before a backup was restored")]
+    ForeignCursor,
 
     #[error("this server has no engine: start it with --engine URL")]
     NoEngine,
+    #[error("this server has no engine to play a seat: start it with --engine URL")]
+    NoEngineForSeat,
     #[error("the engine is away: {0}")]
     EngineAway(String),
 }
@@ -83,23 +95,22 @@ impl From<CallError> for Status {
                 return InvalidField::new(request_field(field), message).into();
             }
             NoKey | NoToken => Code::Unauthenticated,
-            NotOperator | UnknownHost | WrongToken(_) | Refused(Refusal::NotAllowed(_)) => {
-                Code::PermissionDenied
-            }
+            NotOperator | NeedsKey(_) | UnknownHost | WrongToken(_) => Code::PermissionDenied,
+            Refused(Refusal::NotAllowed(_)) => Code::PermissionDenied,
             Malformed(_) => Code::InvalidArgument,
             NoCall | NoEngine => Code::Unimplemented,
             NoPage | NoGame(_) => Code::NotFound,
-            RequestIdTaken => Code::AlreadyExists,
+            RequestIdTaken | ExternalIdTaken(_) => Code::AlreadyExists,
             RequestTooLarge(_) | AnswersTooLarge(_) | Busy(..) | OpenGameLimit(_) => {
                 Code::ResourceExhausted
             }
-            Refused(Refusal::Limit(..)) => Code::ResourceExhausted,
+            Refused(Refusal::Limit(..)) | CallerLimit(..) => Code::ResourceExhausted,
             Refused(Refusal::Stale(_)) => Code::Aborted,
-            Refused(_) => Code::FailedPrecondition,
+            Refused(_) | NoEngineForSeat => Code::FailedPrecondition,
             SlowRequest(_) | Late => Code::DeadlineExceeded,
             Unread => Code::Cancelled,
             ConnectionLimit(_) | Stopping | StoreAway | EngineAway(_) => Code::Unavailable,
-            DamagedGame(_) | DamagedStore | StoreWentBack => Code::DataLoss,
+            DamagedGame(_) | DamagedStore | StoreWentBack | ForeignCursor => Code::DataLoss,
             Internal(_) => Code::Internal,
         };
         Status::new(code, error.to_string())
@@ -110,6 +121,7 @@ impl From<CallError> for Status {
 fn request_field(field: &str) -> String {
     match field {
         "event" => "event_number".into(),
+        "change" => "add_seconds".into(),
         "decision" | "against" | "against_seat" | "result" => format!("ruling.{field}"),
         field => field.into(),
     }
@@ -159,6 +171,12 @@ pub(super) fn clarified(status: &Status, limits: &Limits) -> Option<Status> {
         }
         Code::Internal if status.message().starts_with("failed to decode Protobuf message") => {
             Some(CallError::Malformed(status.message().into()).into())
+        }
+        Code::ResourceExhausted if status.message().starts_with("Error decompressing") => {
+            Some(CallError::RequestTooLarge(limits.request_bytes).into())
+        }
+        Code::Internal if status.message().starts_with("Error decompressing") => {
+            Some(CallError::Malformed("the message is not in gzip".into()).into())
         }
         Code::Internal => from_grpc_web(status.message()),
         _ => None,

@@ -1,6 +1,5 @@
 //! Keeps long work off the threads that serve connections, and refuses what would wait too long.
 
-use std::num::NonZero;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -44,10 +43,9 @@ impl<F: FnMut()> Drop for OnDrop<F> {
 }
 
 impl Workers {
-    pub fn one_per_core(longest_wait: Duration) -> Workers {
+    pub fn new(cores: usize, longest_wait: Duration) -> Workers {
         const WAITING: &str = "tianyuan_server_waiting_work";
         describe_gauge!(WAITING, "Pieces of heavy work that wait for a core.");
-        let cores = std::thread::available_parallelism().map_or(1, NonZero::get);
         let pool =
             ThreadPoolBuilder::new().num_threads(cores).start_handler(|_| give_way()).build();
         let pool = Arc::new(pool.expect("a thread a core can be started"));
@@ -57,6 +55,10 @@ impl Workers {
             longest_wait,
             waiting: gauge!(WAITING),
         }
+    }
+
+    pub fn cores(&self) -> usize {
+        self.pool.current_num_threads()
     }
 
     /// For new work, which is refused unless a core comes free in time. So the queue is never longer

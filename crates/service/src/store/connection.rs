@@ -1,6 +1,8 @@
 //! A connection to either database. sqlx's `Any` is not used, since it cannot leave out the start-up
 //! parameter that PgBouncer refuses.
 
+use std::fmt::Write;
+
 use sqlx::migrate::{Migration, MigrationType, Migrator};
 use sqlx::postgres::PgRow;
 use sqlx::sqlite::SqliteRow;
@@ -9,9 +11,10 @@ use sqlx::{AssertSqlSafe, FromRow, PgConnection, SqlSafeStr, SqlStr, SqliteConne
 use super::StoreError;
 
 /// The store's format versions. A released one never changes.
-const MIGRATIONS: [(i64, &str, &str); 2] = [
+const MIGRATIONS: [(i64, &str, &str); 3] = [
     (1, "games", include_str!("../../migrations/1_games.sql")),
     (2, "requests and damage", include_str!("../../migrations/2_requests_and_damage.sql")),
+    (3, "names and feed", include_str!("../../migrations/3_names_and_feed.sql")),
 ];
 pub(super) const FORMAT: i64 = MIGRATIONS.len() as i64;
 
@@ -29,8 +32,20 @@ pub(super) enum Value<'a> {
     Bytes(&'a [u8]),
 }
 
-/// Serial, game, number and event.
-pub(super) type EventRow = (i64, i64, i64, Vec<u8>);
+/// Serial, game, number and event, and from format 3 on its time and the seats that it awaits.
+pub(super) type EventRow = (i64, i64, i64, Vec<u8>, Option<i64>, Option<i64>);
+
+/// The values of a statement that is put together from parts.
+#[derive(Default)]
+pub(super) struct Parameters<'a>(pub Vec<Value<'a>>);
+
+impl<'a> Parameters<'a> {
+    /// Returns what stands for the value in the statement.
+    pub fn bind(&mut self, value: Value<'a>) -> String {
+        self.0.push(value);
+        format!("${}", self.0.len())
+    }
+}
 
 pub(super) trait Row:
     for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin
@@ -99,16 +114,19 @@ impl Connection {
     pub(super) async fn insert_events(
         &mut self,
         mut events: &[EventRow],
+        format: i64,
     ) -> Result<(), StoreError> {
+        let columns = if format < 3 { 4 } else { 6 };
         // Statements are prepared once for each length, so the lengths are powers of two.
         while let Some(power) = events.len().min(256).checked_ilog2() {
             let (rows, rest) = events.split_at(1 << power);
-            let mut values = Vec::with_capacity(4 * rows.len());
-            for (serial, game, number, event) in rows {
+            let mut values = Vec::with_capacity(columns * rows.len());
+            for (serial, game, number, event, time, awaited) in rows {
                 values.extend([*serial, *game, *number].map(Value::Int));
                 values.push(Value::Bytes(event));
+                values.extend(&[*time, *awaited].map(Value::MaybeInt)[..columns - 4]);
             }
-            self.execute(insertion(rows.len()), &values).await?;
+            self.execute(insertion(rows.len(), columns), &values).await?;
             events = rest;
         }
         Ok(())
@@ -129,9 +147,15 @@ impl Connection {
     }
 }
 
-fn insertion(rows: usize) -> SqlStr {
-    let places = (0..rows).map(|row| 4 * row);
-    let places = places.map(|n| format!("(${},${},${},${})", n + 1, n + 2, n + 3, n + 4));
-    let sql = format!("INSERT INTO events VALUES {}", places.collect::<Vec<_>>().join(","));
-    AssertSqlSafe(sql).into_sql_str()
+fn insertion(rows: usize, columns: usize) -> SqlStr {
+    let mut sql = String::from("INSERT INTO events VALUES ");
+    for place in 0..rows * columns {
+        let before = match place % columns {
+            0 if place == 0 => "(",
+            0 => "),(",
+            _ => ",",
+        };
+        write!(sql, "{before}${}", place + 1).expect("a string takes any text");
+    }
+    AssertSqlSafe(sql + ")").into_sql_str()
 }

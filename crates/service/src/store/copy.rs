@@ -4,17 +4,27 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
+use sqlx::AssertSqlSafe;
 
 use super::connection::Value::{Bytes, Int, MaybeInt, Text};
 use super::connection::{EventRow, FORMAT};
-use super::{Connection, Database, GameRow, StoreError, files};
+use super::transaction::DELETIONS;
+use super::{Connection, Database, GameRow, Labels, StoreError, files};
 
 /// Says why a game cannot be played back, if it cannot.
 pub(crate) type Verify = fn(GameRow, &[Vec<u8>]) -> Result<(), String>;
 
-/// The columns of `games`.
+/// The columns of `games` in format 1.
 type WholeRow =
     (i64, i64, Vec<u8>, Vec<u8>, i64, i64, String, String, String, Option<i64>, Option<i64>);
+
+const FIRST_COLUMNS: &str = "id, serial, settings, tokens, origin, created_at, first_name, second_name, result, wake, ended_at";
+
+/// Those that format 3 added.
+type Listed =
+    (Option<Vec<u8>>, String, String, String, Option<i64>, Option<i64>, Option<i64>, Option<i64>);
+
+type WholeGame = (WholeRow, Option<(Listed, Labels)>, Vec<EventRow>);
 
 /// What a backup or a restore has done.
 #[derive(Default)]
@@ -137,6 +147,15 @@ impl Source {
                   ORDER BY id",
         };
         let mut copied = Copied::default();
+        if self.format >= 3 {
+            // A feed that is behind must still hear of deletions. A game that is set aside starts afresh.
+            let sql = "SELECT * FROM events WHERE game = $1 AND length(event) = 0";
+            let notes = match self.connection.fetch(sql, &[Int(DELETIONS)]).await {
+                Err(StoreError::Damaged { .. }) if self.skips_damaged => Vec::new(),
+                notes => notes?,
+            };
+            target.insert_events(&notes, self.format).await?;
+        }
         for id in self.connection.numbers(ids, &[]).await? {
             match self.copy_game(id, serial, target).await? {
                 Ok(()) => copied.games += 1,
@@ -160,7 +179,7 @@ impl Source {
         last_serial: i64,
         target: &mut Connection,
     ) -> Result<Result<(), String>, StoreError> {
-        let (row, events) = match self.read_game(id).await {
+        let (row, listed, events) = match self.read_game(id).await {
             Err(StoreError::Damaged { cause, .. }) => return Ok(Err(cause)),
             read => read?,
         };
@@ -169,16 +188,24 @@ impl Source {
         if events.iter().map(|event| event.0).chain([serial]).any(|it| it > last_serial) {
             return Err(StoreError::Mixed);
         }
-        let game = GameRow { id, settings, tokens, origin, created_at };
+        let details = listed.as_ref().and_then(|listed| listed.0.0.clone());
+        let game = GameRow { id, settings, tokens, origin, created_at, details };
         let encoded: Vec<_> = events.iter().map(|event| event.3.clone()).collect();
         if let Err(cause) = (self.verify)(game.clone(), &encoded) {
             return Ok(Err(cause));
         }
-        let sql = "INSERT INTO games VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)";
+        let sql = format!(
+            "INSERT INTO games ({FIRST_COLUMNS}) VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11)"
+        );
         let fixed = [Int(id), Int(serial), Bytes(&game.settings), Bytes(&game.tokens), Int(origin)];
-        let listed = [Text(&first), Text(&second), Text(&result), MaybeInt(wake), MaybeInt(end)];
-        target.execute(sql, &[&fixed[..], &[Int(created_at)], &listed].concat()).await?;
-        target.insert_events(&events).await?;
+        let named = [Text(&first), Text(&second), Text(&result), MaybeInt(wake), MaybeInt(end)];
+        target
+            .execute(AssertSqlSafe(sql), &[&fixed[..], &[Int(created_at)], &named].concat())
+            .await?;
+        target.insert_events(&events, self.format).await?;
+        if let Some(listed) = listed {
+            write_listed(target, id, listed).await?;
+        }
         if self.format > 1 {
             let sql = "SELECT request_id, request FROM creations WHERE game = $1";
             for hashes in self.connection.fetch::<(Vec<u8>, Vec<u8>)>(sql, &[Int(id)]).await? {
@@ -189,11 +216,44 @@ impl Source {
         Ok(Ok(()))
     }
 
-    async fn read_game(&mut self, id: i64) -> Result<(WholeRow, Vec<EventRow>), StoreError> {
-        let row =
-            self.connection.fetch("SELECT * FROM games WHERE id = $1", &[Int(id)]).await?.pop();
+    async fn read_game(&mut self, id: i64) -> Result<WholeGame, StoreError> {
+        let (connection, key) = (&mut self.connection, [Int(id)]);
+        let sql = format!("SELECT {FIRST_COLUMNS} FROM games WHERE id = $1");
         let gone = || StoreError::Damaged { game: Some(id), cause: "its row is gone".into() };
+        let row = connection.fetch(AssertSqlSafe(sql), &key).await?.pop().ok_or_else(gone)?;
+        if self.format < 3 {
+            let sql = "SELECT *, CAST(NULL AS BIGINT), CAST(NULL AS BIGINT) FROM events
+                       WHERE game = $1 AND number > 0 ORDER BY number";
+            return Ok((row, None, connection.fetch(sql, &key).await?));
+        }
+        let sql = "SELECT details, coalesce(external_id, ''), coalesce(first_id, ''),
+                   coalesce(second_id, ''), black, ending, awaited, changed_at FROM games WHERE id = $1";
+        let listed = connection.fetch(sql, &key).await?.pop().ok_or_else(gone)?;
+        let labels =
+            connection.fetch("SELECT name, value FROM labels WHERE game = $1", &key).await?;
         let sql = "SELECT * FROM events WHERE game = $1 AND number > 0 ORDER BY number";
-        Ok((row.ok_or_else(gone)?, self.connection.fetch(sql, &[Int(id)]).await?))
+        Ok((row, Some((listed, labels.into_iter().collect())), connection.fetch(sql, &key).await?))
     }
+}
+
+async fn write_listed(
+    target: &mut Connection,
+    id: i64,
+    (listed, labels): (Listed, Labels),
+) -> Result<(), StoreError> {
+    let (details, external_id, first_id, second_id, black, ending, awaited, changed_at) = listed;
+    let sql =
+        "UPDATE games SET details = $2, external_id = nullif($3, ''), first_id = nullif($4, ''),
+               second_id = nullif($5, ''), black = $6, ending = $7, awaited = $8, changed_at = $9
+               WHERE id = $1";
+    let mut values = vec![Int(id), Bytes(details.as_deref().unwrap_or_default())];
+    values.extend([&external_id, &first_id, &second_id].map(|it| Text(it)));
+    values.extend([black, ending, awaited, changed_at].map(MaybeInt));
+    target.execute(sql, &values).await?;
+    for (name, value) in &labels {
+        target
+            .execute("INSERT INTO labels VALUES ($1, $2, $3)", &[Int(id), Text(name), Text(value)])
+            .await?;
+    }
+    Ok(())
 }

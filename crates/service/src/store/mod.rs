@@ -3,7 +3,9 @@
 mod connection;
 mod copy;
 mod database;
+mod feed;
 mod files;
+mod list;
 mod reading;
 mod transaction;
 mod url;
@@ -12,16 +14,21 @@ pub(crate) use connection::Connection;
 pub use copy::Copied;
 pub(crate) use copy::{back_up, restore};
 pub use database::Database;
+pub(crate) use feed::{Cursor, Entry};
 pub(crate) use files::OpenFiles;
-pub(crate) use reading::{Filter, Readers, Stored};
+pub(crate) use list::{Filter, Order, Summary};
+pub(crate) use reading::{Readers, Stored};
 pub(crate) use transaction::{Change, Creation, GameRow, Listing, Transaction};
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use sqlx::migrate::MigrateError;
 
 /// How long the database may take over anything before it counts as away.
 const PATIENCE: Duration = Duration::from_secs(5);
+
+pub(crate) type Labels = BTreeMap<String, String>;
 
 /// The store could not be read or written.
 #[derive(Clone, Debug, thiserror::Error)]

@@ -3,11 +3,11 @@
 
 use std::sync::{Arc, Mutex};
 
-use sqlx::AssertSqlSafe;
 use tokio::sync::Semaphore;
 
-use super::connection::Value::{Int, Text};
-use super::{Connection, Database, GameRow, StoreError, patiently};
+use super::connection::Value::Int;
+use super::{Connection, Cursor, Database, Entry, Filter, GameRow, Labels, StoreError, Summary};
+use super::{feed, list, patiently};
 
 const CONNECTIONS: usize = 4;
 
@@ -26,16 +26,6 @@ pub(crate) enum Stored {
     /// A page cannot be read, though perhaps that of the game's row can.
     Unreadable(Option<GameRow>, String),
 }
-
-pub(crate) struct Filter<'a> {
-    pub over: Option<bool>,
-    pub player: Option<&'a str>,
-    pub before: i64,
-    pub most: usize,
-}
-
-/// Serial, id, settings, both names, result, when it was created, and the id again if it is damaged.
-type Summary = (i64, i64, Vec<u8>, String, String, String, i64, Option<i64>);
 
 /// Runs a query on an idle connection, which is kept only if the query ends well.
 macro_rules! read {
@@ -81,7 +71,31 @@ impl Readers {
     }
 
     pub async fn list(&self, filter: Filter<'_>) -> Result<Vec<Summary>, StoreError> {
-        read!(self, connection => list(&mut connection, &filter))
+        read!(self, connection => list::find(&mut connection, &filter))
+    }
+
+    /// Those of these games that are there, and can be read.
+    pub async fn summaries(&self, ids: &[i64]) -> Result<Vec<Summary>, StoreError> {
+        read!(self, connection => list::each(&mut connection, ids))
+    }
+
+    /// The place after the last event.
+    pub async fn present(&self) -> Result<Cursor, StoreError> {
+        read!(self, connection => feed::latest(&mut connection, i64::MAX))
+    }
+
+    /// Whether a cursor is of this store's history.
+    pub async fn has_passed(&self, cursor: Cursor) -> Result<bool, StoreError> {
+        read!(self, connection => feed::has_passed(&mut connection, cursor))
+    }
+
+    /// The next entries of all games. Those of a game that lacks one of the labels are only a cursor.
+    pub async fn entries(
+        &self,
+        after: Cursor,
+        labels: &Labels,
+    ) -> Result<Vec<(Cursor, Option<Entry>)>, StoreError> {
+        read!(self, connection => feed::entries(&mut connection, after, labels))
     }
 }
 
@@ -91,13 +105,13 @@ async fn game(connection: &mut Connection, id: i64) -> Result<(Stored, bool), St
     if aside == [1] {
         return Ok((Stored::Nothing, true));
     }
-    let sql = "SELECT settings, tokens, origin, created_at FROM games WHERE id = $1";
+    let sql = "SELECT settings, tokens, origin, created_at, details FROM games WHERE id = $1";
     let stored = match connection.fetch(sql, &[Int(id)]).await.map(|mut rows| rows.pop()) {
         Err(StoreError::Damaged { cause, .. }) => Stored::Unreadable(None, cause),
         Err(error) => return Err(error),
         Ok(None) => Stored::Nothing,
-        Ok(Some((settings, tokens, origin, created_at))) => {
-            let row = GameRow { id, settings, tokens, origin, created_at };
+        Ok(Some((settings, tokens, origin, created_at, details))) => {
+            let row = GameRow { id, settings, tokens, origin, created_at, details };
             match events(connection, id, 0, i32::MAX as usize).await {
                 Err(StoreError::Damaged { cause, .. }) => Stored::Unreadable(Some(row), cause),
                 events => Stored::Whole(row, events?),
@@ -116,49 +130,4 @@ async fn events(
     let sql = "SELECT event FROM events WHERE game = $1 AND number > $2 ORDER BY number LIMIT $3";
     let rows = connection.fetch(sql, &[id, after as i64, most as i64].map(Int)).await?;
     Ok(rows.into_iter().map(|(event,)| event).collect())
-}
-
-async fn list(
-    connection: &mut Connection,
-    filter: &Filter<'_>,
-) -> Result<Vec<Summary>, StoreError> {
-    match summaries(connection, "<", filter).await {
-        Err(StoreError::Damaged { .. }) => {}
-        found => return found,
-    }
-    // One row at a time, leaving out those that cannot be read.
-    let (mut found, mut before) = (Vec::new(), filter.before);
-    let next = "SELECT serial FROM games WHERE serial < $1 ORDER BY serial DESC LIMIT 1";
-    while found.len() < filter.most
-        && let Some(serial) = connection.numbers(next, &[Int(before)]).await?.pop()
-    {
-        before = serial;
-        match summaries(connection, "=", &Filter { before, ..*filter }).await {
-            Err(StoreError::Damaged { .. }) => {}
-            one => found.extend(one?),
-        }
-    }
-    Ok(found)
-}
-
-/// The games whose serial is so related to the filter's.
-async fn summaries(
-    connection: &mut Connection,
-    relation: &'static str,
-    filter: &Filter<'_>,
-) -> Result<Vec<Summary>, StoreError> {
-    let over = filter.over.map_or("", |over| match over {
-        true => "AND game IS NULL AND ended_at IS NOT NULL",
-        false => "AND game IS NULL AND ended_at IS NULL",
-    });
-    let player = filter.player.map_or("", |_| "AND (first_name = $3 OR second_name = $3)");
-    let sql = format!(
-        "SELECT serial, id, settings, first_name, second_name, result, created_at, game
-         FROM games LEFT JOIN damaged ON game = id
-         WHERE serial {relation} $1 AND coalesce(is_deleted, 0) = 0 {over} {player}
-         ORDER BY serial DESC LIMIT $2"
-    );
-    let mut values = vec![Int(filter.before), Int(filter.most as i64)];
-    values.extend(filter.player.map(Text));
-    connection.fetch(AssertSqlSafe(sql), &values).await
 }

@@ -5,9 +5,10 @@
 
 use std::time::{Duration, Instant, SystemTime};
 
-use super::connection::EventRow;
 use super::connection::Value::{Bytes, Int, MaybeInt, Text};
-use super::{Connection, StoreError};
+use super::connection::{EventRow, FORMAT};
+use super::feed::entry_of;
+use super::{Connection, Entry, Labels, StoreError};
 
 /// How often the clock is written while games are open, in milliseconds. A crash gives the player
 /// to move at most this much back.
@@ -16,10 +17,11 @@ const HEARTBEAT: i64 = 500;
 const LONGEST_SILENCE: i64 = 2000;
 /// So was a wait for the store that is longer than this, since no move could be made in it.
 const SLOWEST_TURN: i64 = 250;
-/// Events under this game say that another was deleted or set aside.
-const DELETIONS: i64 = 0;
+/// Events under this game say that another was deleted, or if they hold the second, set aside.
+pub(super) const DELETIONS: i64 = 0;
+pub(super) const SET_ASIDE: &[u8] = &[1];
 
-/// What never changes of a game.
+/// What a game has beside its events.
 #[derive(Clone)]
 pub(crate) struct GameRow {
     pub id: i64,
@@ -27,6 +29,7 @@ pub(crate) struct GameRow {
     pub tokens: Vec<u8>,
     pub origin: i64,
     pub created_at: i64,
+    pub details: Option<Vec<u8>>,
 }
 
 /// What is kept beside a game's events, to find it by.
@@ -35,6 +38,14 @@ pub(crate) struct Listing<'a> {
     /// Once the game is over.
     pub result: Option<String>,
     pub wake: Option<Duration>,
+    pub details: Vec<u8>,
+    pub player_ids: [&'a str; 2],
+    pub black: i64,
+    pub ending: i64,
+    /// A bit for each seat.
+    pub awaited: i64,
+    /// The time from its creation to its last event, unless that event is of this transaction.
+    pub last_event: Option<Duration>,
 }
 
 /// The hashes of a `CreateGame`'s request id, and of all that it asked for.
@@ -44,11 +55,11 @@ pub(crate) struct Creation {
     pub request: [u8; 32],
 }
 
-/// What another replica has done to a game.
+/// What has been done to a game.
 pub(crate) enum Change {
     Event(Vec<u8>),
-    /// It was deleted, or set aside.
-    Removed,
+    Deleted,
+    SetAside,
 }
 
 /// Unless it is committed, its connection must be closed.
@@ -73,13 +84,14 @@ impl<'c> Transaction<'c> {
         last_turn: Option<Duration>,
     ) -> Result<Transaction<'c>, StoreError> {
         let (begin, read) = match connection.is_sqlite() {
-            true => {
-                ("BEGIN IMMEDIATE", "SELECT clock, wall, last_serial, open_games, -1 FROM service")
-            }
+            true => (
+                "BEGIN IMMEDIATE",
+                "SELECT clock, written_at, last_serial, open_games, -1 FROM service",
+            ),
             false => (
                 "BEGIN ISOLATION LEVEL READ COMMITTED",
                 "WITH locked AS MATERIALIZED (SELECT * FROM service FOR UPDATE)
-                 SELECT clock, wall, last_serial, open_games,
+                 SELECT clock, written_at, last_serial, open_games,
                         (extract(epoch FROM clock_timestamp()) * 1000)::bigint FROM locked",
             ),
         };
@@ -118,12 +130,9 @@ impl<'c> Transaction<'c> {
         self.first_serial
     }
 
-    pub async fn changes_after(&mut self, serial: i64) -> Result<Vec<(i64, Change)>, StoreError> {
+    pub async fn changes_after(&mut self, serial: i64) -> Result<Vec<Entry>, StoreError> {
         let sql = "SELECT game, number, event FROM events WHERE serial > $1 ORDER BY serial";
-        let change = |(game, number, event)| match game {
-            DELETIONS => (number, Change::Removed),
-            _ => (game, Change::Event(event)),
-        };
+        let change = |(game, number, event)| entry_of(game, number, event);
         Ok(self.connection.fetch(sql, &[Int(serial)]).await?.into_iter().map(change).collect())
     }
 
@@ -134,6 +143,12 @@ impl<'c> Transaction<'c> {
         Ok(found.first().map(|(game, request)| (*game, *request == it.request)))
     }
 
+    /// The game that has this external id.
+    pub async fn known_as(&mut self, external_id: &str) -> Result<Option<i64>, StoreError> {
+        let sql = "SELECT id FROM games WHERE external_id = $1";
+        Ok(self.connection.numbers(sql, &[Text(external_id)]).await?.pop())
+    }
+
     /// Adds a game that is due at once, until it is [relisted](Self::relist).
     pub async fn insert(
         &mut self,
@@ -141,33 +156,57 @@ impl<'c> Transaction<'c> {
         settings: Vec<u8>,
         tokens: Vec<u8>,
         creation: Option<Creation>,
+        (external_id, labels): (&str, &Labels),
     ) -> Result<GameRow, StoreError> {
         let (serial, origin, created_at) = (self.next_serial(), self.clock, self.wall);
-        let sql = "INSERT INTO games VALUES ($1, $2, $3, $4, $5, $6, '', '', '', $5, NULL)";
-        let values =
-            [Int(id), Int(serial), Bytes(&settings), Bytes(&tokens), Int(origin), Int(created_at)];
+        let sql = "INSERT INTO games (id, serial, settings, tokens, origin, created_at, first_name,
+                                      second_name, result, wake, changed_at, external_id)
+                   VALUES ($1, $2, $3, $4, $5, $6, '', '', '', $5, $6, nullif($7, ''))";
+        let (fixed, times) = ([Bytes(&settings), Bytes(&tokens)], [Int(origin), Int(created_at)]);
+        let values = [&[Int(id), Int(serial)][..], &fixed, &times, &[Text(external_id)]].concat();
         self.connection.execute(sql, &values).await?;
+        for (name, value) in labels {
+            let values = [Int(id), Text(name), Text(value)];
+            self.connection.execute("INSERT INTO labels VALUES ($1, $2, $3)", &values).await?;
+        }
         if let Some(Creation { request_id, request }) = &creation {
             let values = [Bytes(request_id), Bytes(request), Int(id)];
             self.connection.execute("INSERT INTO creations VALUES ($1, $2, $3)", &values).await?;
         }
         self.open_games += 1;
-        Ok(GameRow { id, settings, tokens, origin, created_at })
+        Ok(GameRow { id, settings, tokens, origin, created_at, details: None })
     }
 
-    pub fn append(&mut self, game: i64, number: usize, event: Vec<u8>) {
+    pub fn append(&mut self, game: i64, number: i64, event: Vec<u8>, awaited: i64) {
         let serial = self.next_serial();
-        self.events.push((serial, game, number as i64, event));
+        self.events.push((serial, game, number, event, Some(self.wall), Some(awaited)));
     }
 
     pub async fn relist(&mut self, id: i64, listing: Listing<'_>) -> Result<(), StoreError> {
-        let Listing { names: [first, second], result, wake } = listing;
+        // A game's time for expiring starts anew only with another result.
         let sql = "UPDATE games SET first_name = $2, second_name = $3, result = $4, wake = $5,
-                   ended_at = $6 WHERE id = $1";
-        let (wake, ended_at) = (wake.map(millis), result.is_some().then_some(self.wall));
-        let result = Text(result.as_deref().unwrap_or_default());
-        let values =
-            [Int(id), Text(first), Text(second), result, MaybeInt(wake), MaybeInt(ended_at)];
+                   ended_at = CASE WHEN $4 = '' THEN NULL WHEN result = $4 THEN ended_at ELSE $6 END,
+                   details = $7, first_id = nullif($8, ''), second_id = nullif($9, ''), black = $10,
+                   ending = $11, awaited = $12,
+                   changed_at = coalesce($13, changed_at, ended_at, created_at + $14)
+                   WHERE id = $1";
+        let Listing { names, player_ids, last_event, .. } = listing;
+        let values = [
+            Int(id),
+            Text(names[0]),
+            Text(names[1]),
+            Text(listing.result.as_deref().unwrap_or_default()),
+            MaybeInt(listing.wake.map(millis)),
+            Int(self.wall),
+            Bytes(&listing.details),
+            Text(player_ids[0]),
+            Text(player_ids[1]),
+            Int(listing.black),
+            Int(listing.ending),
+            Int(listing.awaited),
+            MaybeInt(last_event.is_none().then_some(self.wall)),
+            MaybeInt(last_event.map(millis)),
+        ];
         self.has_written = true;
         self.connection.execute(sql, &values).await.map_err(|error| error.in_game(id))
     }
@@ -177,6 +216,14 @@ impl<'c> Transaction<'c> {
         let sql = "SELECT id FROM games WHERE wake <= $1 AND id NOT IN (SELECT game FROM damaged)
                    ORDER BY wake LIMIT 500";
         self.connection.numbers(sql, &[Int(self.clock)]).await
+    }
+
+    /// Some games whose rows are as an earlier format left them.
+    pub async fn unlisted(&mut self) -> Result<Vec<i64>, StoreError> {
+        let sql =
+            "SELECT id FROM games WHERE changed_at IS NULL AND id NOT IN (SELECT game FROM damaged)
+                   ORDER BY id LIMIT 200";
+        self.connection.numbers(sql, &[]).await
     }
 
     /// Some games that have been over for longer than this.
@@ -196,7 +243,7 @@ impl<'c> Transaction<'c> {
         // Adding nothing keeps the planner to the index by end, and away from the game's row.
         let sql = "SELECT id FROM games WHERE ended_at IS NULL AND id + 0 = $1";
         self.open_games -= self.connection.numbers(sql, &[Int(id)]).await?.len() as i64;
-        self.note_removal(id).await.map(|()| true)
+        self.note_removal(id, SET_ASIDE).await.map(|()| true)
     }
 
     /// Deletes a game that is set aside, as far as that can be done without reading its rows.
@@ -205,7 +252,7 @@ impl<'c> Transaction<'c> {
         for sql in [hide, "DELETE FROM creations WHERE game = $1"] {
             self.connection.execute(sql, &[Int(id)]).await?;
         }
-        Ok(())
+        self.note_removal(id, &[]).await
     }
 
     pub async fn delete(&mut self, id: i64) -> Result<(), StoreError> {
@@ -214,34 +261,29 @@ impl<'c> Transaction<'c> {
             "DELETE FROM games WHERE id = $1",
             "DELETE FROM creations WHERE game = $1",
             "DELETE FROM damaged WHERE game = $1",
+            "DELETE FROM labels WHERE game = $1",
         ] {
             self.connection.execute(sql, &[Int(id)]).await.map_err(|error| error.in_game(id))?;
         }
         self.events.retain(|&(_, game, ..)| game != id);
-        self.note_removal(id).await
+        self.note_removal(id, &[]).await
     }
 
-    /// Tells the other replicas. A game has one such note at most.
-    async fn note_removal(&mut self, id: i64) -> Result<(), StoreError> {
+    /// Tells the other replicas, and the feed. A game has one such note at most, which is kept for good.
+    async fn note_removal(&mut self, id: i64, kind: &[u8]) -> Result<(), StoreError> {
         let sql = "DELETE FROM events WHERE game = $1 AND number = $2";
         self.connection.execute(sql, &[Int(DELETIONS), Int(id)]).await?;
-        self.events.retain(|&(_, game, number, _)| (game, number) != (DELETIONS, id));
-        let serial = self.next_serial();
-        self.events.push((serial, DELETIONS, id, Vec::new()));
+        self.events.retain(|&(_, game, number, ..)| (game, number) != (DELETIONS, id));
+        self.append(DELETIONS, id, kind.into(), 0);
         Ok(())
-    }
-
-    /// Drops the notes of deletions up to a serial that every replica has seen.
-    pub async fn forget_deletions(&mut self, serial: i64) -> Result<(), StoreError> {
-        let sql = "DELETE FROM events WHERE game = $1 AND serial + 0 <= $2";
-        self.connection.execute(sql, &[Int(DELETIONS), Int(serial)]).await
     }
 
     /// Returns the last serial given out.
     pub async fn commit(self) -> Result<i64, StoreError> {
-        self.connection.insert_events(&self.events).await?;
+        self.connection.insert_events(&self.events, FORMAT).await?;
         if self.has_written || self.is_heartbeat_due && self.open_games > 0 {
-            let sql = "UPDATE service SET clock = $1, wall = $2, last_serial = $3, open_games = $4";
+            let sql =
+                "UPDATE service SET clock = $1, written_at = $2, last_serial = $3, open_games = $4";
             let values = [self.clock, self.wall, self.serial, self.open_games].map(Int);
             self.connection.execute(sql, &values).await?;
         }

@@ -1,21 +1,21 @@
 //! `tianyuan-selfplay serve`.
 
-mod engine;
 mod following;
 
 use std::net::SocketAddr;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::ensure;
 use clap::builder::BoolishValueParser;
 use tianyuan_selfplay::eval::LoadedNet;
 use tianyuan_selfplay::model::Model;
 use tianyuan_selfplay::play::{DEFAULT_VISITS, MOST_VISITS};
-use tianyuan_selfplay::run;
+use tianyuan_selfplay::{run, threads};
 use tianyuan_service::{server, telemetry};
 
-use super::flags::{PlayFlags, threads};
-use engine::ModelEngine;
+use super::engine::{Effort, ModelEngine, REVIEW_VISITS, name_of};
+use super::flags::PlayFlags;
 use following::Newest;
 
 #[derive(clap::Args)]
@@ -32,6 +32,9 @@ pub struct Serve {
     /// Positions to look at where a request does not say
     #[arg(long, env = "TIANYUAN_VISITS", value_name = "N", default_value_t = DEFAULT_VISITS, value_parser = clap::value_parser!(u32).range(1..))]
     visits: u32,
+    /// The same for each position of a review
+    #[arg(long, env = "TIANYUAN_REVIEW_VISITS", value_name = "N", default_value_t = REVIEW_VISITS, value_parser = clap::value_parser!(u32).range(1..))]
+    review_visits: u32,
     /// The visit limit of a request
     #[arg(long, env = "TIANYUAN_MAX_VISITS", value_name = "N", default_value_t = 10_000, value_parser = clap::value_parser!(u32).range(1..=i64::from(MOST_VISITS)))]
     max_visits: u32,
@@ -52,22 +55,28 @@ impl Serve {
         let (mut stop, backend) = (Box::pin(telemetry::stop_signal()?), self.play.backend()?);
         let style = self.play.style(&backend, usize::MAX)?;
         // The requests of all cores share a device's batches.
-        let capacity = threads(None) * style.leaves.div_ceil(2);
+        let capacity = threads(None::<u16>) * style.leaves.div_ceil(2);
         let load = move |model: Model| LoadedNet::new(&backend, model, capacity);
         let built_in = load(Model::built_in())?;
+        let name = name_of(self.model.as_deref());
         let Some(model) = Newest::follow(self.model, load, &mut stop).await? else {
             tracing::info!("stopped");
             return Ok(());
         };
-        let engine = ModelEngine {
-            model,
-            built_in,
+        let (visits, visit_limit) = (self.visits, self.max_visits);
+        let effort = Effort {
             style,
-            visits: self.visits,
-            visit_limit: self.max_visits,
+            visits,
+            review_visits: self.review_visits.min(visit_limit),
+            visit_limit,
         };
-        let config = self.flags.listen(self.listen, "tianyuan-engine").await?;
-        let metrics = telemetry::start_metrics(self.metrics)?;
+        let engine =
+            ModelEngine { served: (Box::new(move || model.get()), name), built_in, effort };
+        let metrics = telemetry::start_metrics(self.metrics);
+        let config =
+            self.flags.listen(self.listen, "tianyuan-engine", Duration::from_secs(10)).await?;
+        // A second server fails on both ports, and the main one says more.
+        let metrics = metrics?;
         tracing::info!(grpc = %config.address()?, metrics = %format_args!("http://{metrics}/metrics"), "serving");
         server::serve_engine(engine, config, stop).await;
         tracing::info!("stopped");

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeMap;
 use std::hash::BuildHasher;
+use std::ops::Range;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
@@ -44,6 +45,8 @@ pub struct Recorder {
     refused: Option<Instant>,
     stats: Stats,
     unstored: Vec<SelfPlayGame>,
+    /// Those of them whose write failed, and may yet have arrived. The ones before those did.
+    in_doubt: Range<usize>,
     stored: (Instant, u64),
     recent_games: Vec<SelfPlayGame>,
     /// The run's training steps, and whether it is this caller who tells of them.
@@ -100,6 +103,7 @@ impl Recorder {
             refused: claimed.is_none().then(Instant::now),
             stats: Stats::new(&Backend::int8()),
             unstored: Vec::new(),
+            in_doubt: 0..0,
             stored: (Instant::now(), 0),
             recent_games: Vec::new(),
             steps,
@@ -196,13 +200,18 @@ impl Recorder {
             None if self.unstored.is_empty() => {}
             None => {
                 let (name, files) = &self.worker;
-                self.run.send_games((name, files + 1), self.config.game.first(), &self.unstored)?;
+                self.run.send_games(
+                    (name, files + 1),
+                    self.config.game.first(),
+                    &self.unstored[self.in_doubt.start..],
+                )?;
                 self.worker.1 += 1;
             }
         }
         self.stored = (Instant::now(), self.stored.1 + self.unstored.len() as u64);
         self.recent_games.extend(self.unstored.iter().rev().take(REPORTED_GAMES).cloned());
         self.recent_games.drain(..self.recent_games.len().saturating_sub(REPORTED_GAMES));
+        self.in_doubt = 0..0;
         keep(std::mem::take(&mut self.unstored));
         let Some(run) = claimed else { return Ok(()) };
         if self.inbox.has_workers() {
@@ -227,7 +236,7 @@ impl Recorder {
     /// Stores a model as that of the present step, for workers and players to take.
     pub fn publish(&mut self, model: Model) -> anyhow::Result<()> {
         let run = Run::claim(self.run.folder()).context("its learner publishes its own net")?;
-        let model = Model { terms: self.config.game.first(), steps: self.steps, ..model };
+        let model = Model { steps: self.steps, ..model }.under(&self.config.game);
         let (newest, bytes) = (run.model_steps()?.pop(), model.encode()?);
         ensure!(
             newest < Some(model.steps),
@@ -247,8 +256,15 @@ impl Recorder {
     fn write_games(&mut self, run: &Run) -> anyhow::Result<()> {
         for chunk in run.chunks()? {
             if chunk.file > self.last_chunk {
-                self.inbox
-                    .pass_over(run.read_chunk(&chunk)?.map(|it| it.sources).unwrap_or_default());
+                if let Some(found) = run.read_chunk(&chunk)? {
+                    let moves = |game: &SelfPlayGame| game.packed_moves.clone();
+                    let doubted =
+                        Vec::from_iter(self.unstored[self.in_doubt.clone()].iter().map(moves));
+                    if Vec::from_iter(found.games.iter().map(moves)).ends_with(&doubted) {
+                        self.in_doubt.start = self.in_doubt.end;
+                    }
+                    self.inbox.pass_over(found.sources);
+                }
                 self.last_chunk = chunk.file;
             }
         }
@@ -258,7 +274,8 @@ impl Recorder {
         games
             .retain(|game| some_samples(game, &Tactical, 1.0, |_| false).inspect_err(warn).is_ok());
         self.stats.note_arrived(&games);
-        games.extend_from_slice(&self.unstored);
+        self.in_doubt.end = self.unstored.len();
+        games.extend_from_slice(&self.unstored[self.in_doubt.clone()]);
         if !games.is_empty() {
             // The workers' files stay in the inbox until their games are stored.
             let written = run.write_games(terms, &games, &sources, &self.last_chunk);

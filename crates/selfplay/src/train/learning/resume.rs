@@ -79,7 +79,7 @@ impl Resumed {
             let random =
                 || Model::random(config.net.design, config.shape(), terms, symmetric, &mut rng);
             let init = init.map(|model| model.in_design(config.net.design).unwrap_or(model));
-            let model = Model { terms, ..init.unwrap_or_else(random) };
+            let model = init.unwrap_or_else(random).under(&config.game);
             (model.design, Learner::new(config.learner, symmetric, backend, &model)?)
         };
         let replay = Replay::new(config.learner, design.encoder);

@@ -1,12 +1,12 @@
 //! `tianyuan serve`.
 
 use std::net::SocketAddr;
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{anyhow, ensure};
 use clap::builder::BoolishValueParser;
-use http::Uri;
-use tianyuan_service::server::{self, Config, EngineConfig, GameConfig, Games};
+use tianyuan_service::server::{self, Config, EngineProxy, EngineSource, GameConfig, Games};
 use tianyuan_service::telemetry;
 
 use crate::Exit;
@@ -22,9 +22,10 @@ pub struct Serve {
     metrics: SocketAddr,
     #[command(flatten)]
     database: DatabaseFlag,
-    /// A server of EngineService to play against, such as http://127.0.0.1:50052
-    #[arg(long, env = "TIANYUAN_ENGINE", value_name = "URL", value_parser = server::plain_url)]
-    engine: Option<Uri>,
+    /// The engine that plays and reviews: a server of EngineService, such as http://127.0.0.1:50052, or
+    /// 'katago:COMMAND', which starts KataGo's analysis engine
+    #[arg(long, env = "TIANYUAN_ENGINE", value_name = "URL")]
+    engine: Option<EngineSource>,
     /// How long the engine may take over a call that has no deadline of its own
     #[arg(long, env = "TIANYUAN_ENGINE_SECONDS", value_name = "S", default_value = "30", value_parser = server::some_seconds)]
     engine_seconds: Duration,
@@ -49,11 +50,15 @@ fn days(text: &str) -> anyhow::Result<Duration> {
 
 impl Serve {
     /// A database that may come up later, or that nobody asked for, does not keep `RulesService` down.
-    async fn open_games(&self, server: &Config) -> anyhow::Result<Games> {
+    async fn open_games(
+        &self,
+        engine: &Arc<EngineProxy>,
+        server: &Config,
+    ) -> anyhow::Result<Games> {
         let database = self.database.parse()?;
         let (open_games, retention) = (self.max_open_games, self.retention_days);
         let config = GameConfig { database: database.clone(), open_games, retention };
-        match Games::open(config, server).await {
+        match Games::open(config, engine, server).await {
             (_, Err(error))
                 if error.is_lasting() || self.database.is_given() && !database.is_remote() =>
             {
@@ -67,13 +72,14 @@ impl Serve {
     pub async fn run(self) -> anyhow::Result<Exit> {
         telemetry::start_logs(self.log_json);
         let stop = telemetry::stop_signal()?;
-        let config = self.flags.listen(self.listen, "tianyuan").await?;
-        let metrics = telemetry::start_metrics(self.metrics)?;
-        let games = self.open_games(&config).await?;
+        let metrics = telemetry::start_metrics(self.metrics);
+        let config = self.flags.listen(self.listen, "tianyuan", Duration::from_millis(500)).await?;
+        // A second server fails on both ports, and the main one says more.
+        let metrics = metrics?;
+        let engine = EngineProxy::new(self.engine.clone(), self.engine_seconds, &config)?;
+        let games = self.open_games(&engine, &config).await?;
         let (grpc, scheme) = (config.address()?, config.scheme());
         tracing::info!(%grpc, page = %format_args!("{scheme}://{grpc}/"), metrics = %format_args!("http://{metrics}/metrics"), "serving");
-        let timeout = self.engine_seconds;
-        let engine = self.engine.map(|url| EngineConfig { endpoint: url.into(), timeout });
         server::serve(games, engine, config, stop).await;
         tracing::info!("stopped");
         Ok(Exit::Success)

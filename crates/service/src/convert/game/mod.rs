@@ -3,10 +3,10 @@
 pub(crate) mod moves;
 pub(crate) mod position;
 
-use tianyuan_rules::{Record, Rules, Size, Turns, sgf};
+use tianyuan_rules::{MAX_MOVES, Record, Rules, Size, Turns, sgf};
 
 use crate::{InvalidField, proto};
-use moves::read_moves;
+use moves::{add_moves, read_moves};
 use position::read_position;
 
 impl TryFrom<&proto::Game> for Record {
@@ -37,7 +37,23 @@ pub(crate) fn read(game: &proto::Game) -> Result<(Record, usize), InvalidField> 
     if let Some(moves) = game.first_moves {
         record.truncate(moves as usize);
     }
+    if !game.more_moves.is_empty() {
+        if record.moves.len() + game.more_moves.len() > MAX_MOVES {
+            let past = format!("they are past the move limit of {MAX_MOVES}");
+            return Err(InvalidField::new("more_moves", past));
+        }
+        // What the file says of its end is of another position.
+        (record.marked_territory, record.result) = Default::default();
+        add_moves("more_moves", &game.more_moves, &mut record)?;
+    }
     Ok((record, games.unwrap_or(0)))
+}
+
+fn line_to(node: u32, record: &Record) -> Result<Record, InvalidField> {
+    let invalid = |message: &dyn ToString| InvalidField::new("sgf_node", message.to_string());
+    let line = sgf::Variations::of(record).map_err(|error| invalid(&error))?.line_to(node as usize);
+    line.ok_or_else(|| invalid(&format!("the game has no node {node}")))?
+        .map_err(|error| invalid(&error))
 }
 
 fn read_sgf(game: &proto::Game) -> Result<Option<(Record, usize)>, InvalidField> {
@@ -45,6 +61,9 @@ fn read_sgf(game: &proto::Game) -> Result<Option<(Record, usize)>, InvalidField>
         match (game.sgf.is_empty(), game.sgf_bytes.is_empty()) {
             (true, true) if game.sgf_game.is_some() => {
                 return Err(InvalidField::new("sgf_game", "needs sgf or sgf_bytes"));
+            }
+            (true, true) if game.sgf_node.is_some() => {
+                return Err(InvalidField::new("sgf_node", "needs sgf or sgf_bytes"));
             }
             (true, true) => return Ok(None),
             (false, true) => ("sgf", &mut sgf::read_all_text(&game.sgf)),
@@ -77,6 +96,9 @@ fn read_sgf(game: &proto::Game) -> Result<Option<(Record, usize)>, InvalidField>
         1 => InvalidField::new(field, error),
         _ => InvalidField::new(field, format!("game {wanted} of {count}: {error}")),
     })?;
+    if let Some(node) = game.sgf_node {
+        record = line_to(node, &record)?;
+    }
     if count > 1 && game.sgf_game.is_none() {
         record.warnings.push(format!("the file holds {count} games: this is the first"));
     }

@@ -18,11 +18,7 @@ pub(super) fn read_moves(game: &proto::Game, record: &mut Record) -> Result<(), 
     }
     let (size, at) = (record.start.size(), |index| format!("{field}[{index}]"));
     record.moves.reserve(count);
-    for (index, text) in game.moves.iter().enumerate() {
-        let (color, mv) =
-            colored_move(text).map_err(|error| InvalidField::new(at(index), error))?;
-        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
-    }
+    add_moves("moves", &game.moves, record)?;
     for (index, &action) in game.packed_moves.iter().enumerate() {
         let beyond = || {
             InvalidField::new(
@@ -31,6 +27,20 @@ pub(super) fn read_moves(game: &proto::Game, record: &mut Record) -> Result<(), 
             )
         };
         record.moves.push((record.next_color(), size.decode(action as usize).ok_or_else(beyond)?));
+    }
+    Ok(())
+}
+
+/// Puts the moves of a field after those of a record.
+pub(crate) fn add_moves(
+    field: &str,
+    texts: &[String],
+    record: &mut Record,
+) -> Result<(), InvalidField> {
+    for (index, text) in texts.iter().enumerate() {
+        let (color, mv) = colored_move(text)
+            .map_err(|error| InvalidField::new(format!("{field}[{index}]"), error))?;
+        record.moves.push((color.unwrap_or_else(|| record.next_color()), mv));
     }
     Ok(())
 }

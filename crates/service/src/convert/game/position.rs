@@ -20,7 +20,7 @@ pub(crate) fn point_on(
     }
 }
 
-pub(super) fn read_position(
+pub(crate) fn read_position(
     given: &proto::Position,
     size: Option<Size>,
     has_handicap: bool,

@@ -2,9 +2,11 @@
 
 use std::time::Duration;
 
-use tianyuan_rules::referee::{Act, Estimate, Event, Role, Seat, Secret, TimeLeft};
+use tianyuan_rules::referee::{Act, Estimate, Event, Role, Seat, Secret};
 
+use super::clock::{clock_adjusted, clock_set, read_clock_adjusted, read_clock_set};
 use super::ruling::{displacement_message, ruling_message};
+use super::start::{read_started, started};
 use super::{Numbered, parse, read_displacement, read_ruling, read_stones};
 use crate::convert::{known, names};
 use crate::proto::game_event::{self as kinds, Kind};
@@ -17,12 +19,22 @@ const ROLES: [(proto::Role, Role); 4] = [
     (proto::Role::Service, Role::Service),
 ];
 
+fn role_number(role: Role) -> i32 {
+    ROLES.iter().find(|pair| pair.1 == role).map_or(0, |pair| pair.0.into())
+}
+
+fn read_role(field: &str, number: i32) -> Result<Role, InvalidField> {
+    let role: proto::Role = known(field, number)?;
+    let found = ROLES.iter().find(|pair| pair.0 == role);
+    found.map(|pair| pair.1).ok_or_else(|| InvalidField::new(field, "is missing"))
+}
+
 /// The event without its secret. Every event that leaves the service is made here.
 pub(crate) fn visible_event(event: &Event) -> proto::GameEvent {
     proto::GameEvent {
         number: event.number as u32,
         elapsed_millis: event.at.as_millis() as u64,
-        by: ROLES.iter().find(|pair| pair.1 == event.by).map_or(0, |pair| pair.0.into()),
+        by: role_number(event.by),
         kind: visible_kind(&event.act),
         request: None,
     }
@@ -76,12 +88,15 @@ fn visible_kind(act: &Act) -> Option<Kind> {
                 confidence: it.confidence.clone(),
             }),
         }),
-        Act::SetClock { color, left } => Kind::ClockSet(kinds::ClockSet {
-            color: color.number(),
-            main_millis: left.main.as_millis() as u64,
-            period_millis: left.period.as_millis() as u64,
-            periods: left.periods,
-            stones: left.stones,
+        Act::SetClock { color, left } => {
+            Kind::ClockSet(kinds::ClockSet { color: color.number(), ..clock_set(left) })
+        }
+        Act::Adjust(ref it) => Kind::ClockAdjusted(clock_adjusted(it)),
+        Act::Continue => Kind::Continued(kinds::Continued {}),
+        Act::Start(ref start) => Kind::Started(started(start)),
+        Act::Reissue { holder } => Kind::TokenReissued(kinds::TokenReissued {
+            role: role_number(holder),
+            ..Default::default()
         }),
         Act::Note => Kind::RequestNoted(kinds::RequestNoted {}),
         Act::Refer => Kind::CountReferred(kinds::CountReferred {}),
@@ -115,13 +130,11 @@ fn visible_kind(act: &Act) -> Option<Kind> {
 }
 
 pub(crate) fn read_event(stored: proto::GameEvent) -> Result<Event, InvalidField> {
-    let missing = |field| InvalidField::new(field, "is missing");
-    let by: proto::Role = known("by", stored.by)?;
     let mut event = Event::new(
         stored.number as usize,
         Duration::from_millis(stored.elapsed_millis),
-        ROLES.iter().find(|pair| pair.0 == by).ok_or_else(|| missing("by"))?.1,
-        read_act(stored.kind.ok_or_else(|| missing("kind"))?)?,
+        read_role("by", stored.by)?,
+        read_act(stored.kind.ok_or_else(|| InvalidField::new("kind", "is missing"))?)?,
     );
     event.request = stored.request;
     Ok(event)
@@ -160,10 +173,12 @@ fn read_act(kind: Kind) -> Result<Act, InvalidField> {
             Act::Estimate(estimate)
         }
         Kind::ClockSet(it) => {
-            let [main, period] = [it.main_millis, it.period_millis].map(Duration::from_millis);
-            let left = TimeLeft::new(main, period, it.periods, it.stones);
-            Act::SetClock { color: Numbered::read("color", it.color)?, left }
+            Act::SetClock { color: Numbered::read("color", it.color)?, left: read_clock_set(it) }
         }
+        Kind::ClockAdjusted(it) => Act::Adjust(Box::new(read_clock_adjusted(it)?)),
+        Kind::Continued(_) => Act::Continue,
+        Kind::Started(it) => Act::Start(Box::new(read_started(it)?)),
+        Kind::TokenReissued(it) => Act::Reissue { holder: read_role("role", it.role)? },
         Kind::RequestNoted(_) => Act::Note,
         Kind::CountReferred(_) => Act::Refer,
         Kind::DeadMarked(it) => Act::Mark { stones: read_stones(&it.stones)?, dead: !it.alive },

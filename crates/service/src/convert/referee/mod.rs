@@ -1,13 +1,17 @@
 //! Between the referee's types and their messages.
 
+mod clock;
 mod event;
 mod ruling;
 mod settings;
+mod start;
 mod state;
 
+pub(crate) use clock::{read_adjustment, read_clock};
 pub(crate) use event::{read_event, stored_event, visible_event};
 pub(crate) use ruling::{read_displacement, read_ruling};
 pub(crate) use settings::{read_settings, settings_message};
+pub(crate) use start::read_start;
 pub(crate) use state::{call_message, record_message, state_message};
 
 use std::fmt::Display;

@@ -36,6 +36,10 @@ pub(crate) fn read_settings(given: &proto::GameSettings) -> Result<Settings, Inv
     settings.colors = COLORS.iter().find(|pair| pair.0 == choice).unwrap_or(&COLORS[0]).1;
     settings.time =
         read_time(given.time.unwrap_or_default()).map_err(|error| error.within("time"))?;
+    let second_time = given.second_time.map(read_time).transpose();
+    settings.second_time = second_time.map_err(|error| error.within("second_time"))?;
+    settings.lag = seconds("lag_seconds", given.lag_seconds)?;
+    settings.engines = [given.first_engine, given.second_engine].map(|it| it.is_some());
     (settings.tournament, settings.has_referee) = (given.tournament, !given.no_referee);
     settings.untimed = Seat::read_optional("untimed", given.untimed)?;
     for (field, given, time) in [
@@ -47,7 +51,7 @@ pub(crate) fn read_settings(given: &proto::GameSettings) -> Result<Settings, Inv
     Ok(settings)
 }
 
-fn seconds(field: &str, given: f64) -> Result<Duration, InvalidField> {
+pub(super) fn seconds(field: &str, given: f64) -> Result<Duration, InvalidField> {
     match given.is_finite() && given >= 0.0 {
         true => Ok(Duration::from_millis((given * 1000.0).round() as u64)),
         false => Err(InvalidField::new(field, format!("{given} is not a number of seconds"))),
@@ -117,7 +121,8 @@ fn time_message(control: TimeControl) -> proto::TimeControl {
     }
 }
 
-/// With every default filled in, so that a stored game outlives a change of them.
+/// With every default filled in, so that a stored game outlives a change of them. The referee does not
+/// know how an engine plays, so the caller adds that.
 pub(crate) fn settings_message(settings: &Settings) -> proto::GameSettings {
     let colors = COLORS.iter().find(|pair| pair.1 == settings.colors);
     proto::GameSettings {
@@ -130,6 +135,10 @@ pub(crate) fn settings_message(settings: &Settings) -> proto::GameSettings {
         handicap: settings.handicap as u32,
         colors: colors.map_or(0, |pair| pair.0.into()),
         time: Some(time_message(settings.time)),
+        second_time: settings.second_time.map(time_message),
+        lag_seconds: settings.lag.as_secs_f64(),
+        first_engine: None,
+        second_engine: None,
         tournament: settings.tournament,
         untimed: settings.untimed.map_or(0, Numbered::number),
         no_referee: !settings.has_referee,

@@ -10,7 +10,7 @@ use super::{Numbered, settings_message, visible_event};
 use crate::convert::names;
 use crate::proto;
 
-/// All but what only the store knows: the id, and when it was created.
+/// All but what only the store knows: the id, when it was created, its details and its engines.
 pub(crate) fn state_message(referee: &Referee, now: Duration) -> proto::GameState {
     let position = proto::Position { to_move: referee.to_move().number(), ..referee.game().into() };
     let deadline = referee.deadline().filter(|_| referee.running_clock().is_none());
@@ -55,7 +55,7 @@ fn player(referee: &Referee, seat: Seat, now: Duration) -> proto::Player {
     let seated = proto::Player {
         name: name.unwrap_or_default().into(),
         joined: name.is_some(),
-        clock: clock(referee, referee.color_of(seat).unwrap_or(Color::Black), now),
+        clock: clock(referee, seat, now),
         ..Default::default()
     };
     let Some(color) = referee.color_of(seat) else { return seated };
@@ -72,10 +72,12 @@ fn player(referee: &Referee, seat: Seat, now: Duration) -> proto::Player {
     }
 }
 
-fn clock(referee: &Referee, color: Color, now: Duration) -> Option<proto::Clock> {
-    let left = referee.time_left(now)?[color];
+fn clock(referee: &Referee, seat: Seat, now: Duration) -> Option<proto::Clock> {
+    let left = referee.clock_of(seat, now)?;
+    let running = referee.running_clock().is_some_and(|color| referee.seat_of(color) == Some(seat));
     Some(proto::Clock {
-        running: referee.running_clock() == Some(color),
+        running,
+        lag_seconds: if running { referee.lag_left(now).as_secs_f64() } else { 0.0 },
         main_seconds: left.main.as_secs_f64(),
         period_seconds: left.period.as_secs_f64(),
         periods: left.periods,

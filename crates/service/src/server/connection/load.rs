@@ -1,7 +1,7 @@
 //! What all calls hold at once, which is what memory grows with.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use crate::server::Limits;
 use crate::server::status::CallError;
@@ -63,12 +63,14 @@ impl Drop for Reservation {
 pub(in crate::server) struct Share {
     load: Arc<Load>,
     bytes: AtomicUsize,
+    /// Its place among the calls that its caller may have.
+    pub place: OnceLock<Arc<()>>,
 }
 
 impl Share {
     pub fn new(load: &Arc<Load>) -> Share {
         load.calls.fetch_add(1, Relaxed);
-        Share { load: load.clone(), bytes: 0.into() }
+        Share { load: load.clone(), bytes: 0.into(), place: OnceLock::new() }
     }
 
     /// Counts more of its bytes, and refuses a large call once the buffer is full.
@@ -78,6 +80,14 @@ impl Share {
             ..=INLINE_BYTES => Ok(()),
             _ => self.load.check_bytes(self.load.limits.buffered_bytes),
         }
+    }
+
+    /// The same, if it has fewer than these.
+    pub fn grow_to(&self, bytes: usize) -> Result<(), CallError> {
+        bytes
+            .checked_sub(self.bytes())
+            .filter(|&more| more > 0)
+            .map_or(Ok(()), |more| self.grow(more))
     }
 
     pub fn bytes(&self) -> usize {

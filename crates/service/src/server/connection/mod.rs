@@ -8,10 +8,11 @@ mod load;
 mod tls;
 
 pub(super) use load::{Load, Reservation, Share};
-pub(super) use tls::Tls;
+pub(super) use tls::{Tls, TlsFiles};
 
 use std::collections::VecDeque;
 use std::convert::Infallible;
+use std::net::IpAddr;
 use std::pin::pin;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
@@ -41,7 +42,7 @@ const EXCESS_TIME: Duration = Duration::from_secs(3);
 /// What a request's connection says of it.
 #[derive(Clone, Copy)]
 pub(super) struct Peer {
-    pub is_loopback: bool,
+    pub address: IpAddr,
     /// The connection limit, if this connection is past it.
     exceeded: Option<u32>,
 }
@@ -87,8 +88,10 @@ impl Acceptor {
                 continue;
             };
             let place = places.clone().try_acquire_owned();
-            let is_loopback = address.ip().to_canonical().is_loopback();
-            let peer = Peer { is_loopback, exceeded: place.is_err().then_some(most) };
+            let peer = Peer {
+                address: address.ip().to_canonical(),
+                exceeded: place.is_err().then_some(most),
+            };
             let (acceptor, open) = (acceptor.clone(), open.clone());
             let served = async move {
                 if let Err(error) = acceptor.handshake(stream, peer).await {

@@ -1,16 +1,14 @@
 //! The jobs that share one transaction, from waiting for it to being answered after its commit.
 
 use std::collections::VecDeque;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use tianyuan_rules::referee::Role;
 use tokio::sync::oneshot;
 
 use super::cache::GameCache;
-use super::game::CachedGame;
 use super::id::GameId;
-use super::job::{Answer, Job, Work};
+use super::job::{Answer, Job, NewGame, Updates, Work};
 use super::loader::{Damage, Loaded, Loader};
 use crate::server::status::CallError;
 use crate::store::{Change, Readers, StoreError, Transaction};
@@ -24,12 +22,21 @@ pub(super) struct Batch {
     pub loader: Loader,
     answers: Vec<(oneshot::Sender<Answer>, Answer)>,
     most_open: u32,
+    /// Whether some games may still have rows as an earlier format left them.
+    has_unlisted: bool,
 }
 
 impl Batch {
     pub fn new(readers: Readers, most_open: u32) -> Batch {
         let (waiting, cache, answers) = Default::default();
-        Batch { waiting, cache, loader: Loader::new(readers), answers, most_open }
+        Batch {
+            waiting,
+            cache,
+            loader: Loader::new(readers),
+            answers,
+            most_open,
+            has_unlisted: true,
+        }
     }
 
     /// Drops every job unanswered, and every game.
@@ -52,12 +59,12 @@ impl Batch {
         !self.answers.is_empty()
     }
 
-    /// After the commit. Returns the games that are owed a proposal.
-    pub fn publish(&mut self) -> Vec<Arc<CachedGame>> {
-        let unproposed = self.cache.publish();
+    /// After the commit. Returns the games in which the service must act.
+    pub fn publish(&mut self) -> Vec<Updates> {
+        let owed = self.cache.publish();
         self.answers.drain(..).for_each(|(reply, answer)| drop(reply.send(answer)));
         self.loader.start_reads();
-        unproposed
+        owed
     }
 
     /// Does as much as fits one transaction. On a tick that includes the games whose time has come.
@@ -69,8 +76,13 @@ impl Batch {
         for (id, loaded, jobs) in self.loader.take_finished() {
             self.take_in(transaction, id, loaded, jobs).await?;
         }
-        let (due, start) =
-            (if is_tick { transaction.due().await? } else { Vec::new() }, Instant::now());
+        let mut due = if is_tick { transaction.due().await? } else { Vec::new() };
+        if is_tick && self.has_unlisted {
+            let unlisted = transaction.unlisted().await?;
+            self.has_unlisted = !unlisted.is_empty();
+            due.extend(unlisted);
+        }
+        let start = Instant::now();
         for id in due.into_iter().map(GameId).take_while(|_| start.elapsed() < SHARE) {
             match self.cache.contains(id) {
                 true => drop(self.cache.wake(transaction, id)),
@@ -94,8 +106,8 @@ impl Batch {
         Job { id, work, reply }: Job,
     ) -> Result<(), StoreError> {
         let answer = match work {
-            Work::Create(referee, tokens, creation) => {
-                let earlier = match &creation {
+            Work::Create(game) => {
+                let earlier = match &game.creation {
                     Some(creation) => transaction.created_by(creation).await?,
                     None => None,
                 };
@@ -105,12 +117,7 @@ impl Batch {
                         return Ok(());
                     }
                     Some((_, false)) => Err(CallError::RequestIdTaken),
-                    None if transaction.open_games >= self.most_open.into() => {
-                        Err(CallError::OpenGameLimit(self.most_open))
-                    }
-                    None => Ok(Some(
-                        self.cache.create(transaction, (id, *referee), tokens, creation).await?,
-                    )),
+                    None => self.create(transaction, id, *game).await?,
                 }
             }
             work if !self.cache.contains(id) => {
@@ -123,6 +130,22 @@ impl Batch {
         };
         self.answers.push((reply, answer));
         Ok(())
+    }
+
+    async fn create(
+        &mut self,
+        transaction: &mut Transaction<'_>,
+        id: GameId,
+        game: NewGame,
+    ) -> Result<Answer, StoreError> {
+        if !game.details.external_id.is_empty()
+            && let Some(other) = transaction.known_as(&game.details.external_id).await?
+        {
+            return Ok(Err(CallError::ExternalIdTaken(GameId(other).to_string())));
+        } else if transaction.open_games >= self.most_open.into() {
+            return Ok(Err(CallError::OpenGameLimit(self.most_open)));
+        }
+        Ok(Ok(Some(self.cache.create(transaction, id, game).await?)))
     }
 
     async fn take_in(

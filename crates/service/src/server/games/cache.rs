@@ -5,17 +5,17 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use prost::Message;
-use tianyuan_rules::referee::{Act, Referee, Refusal, Role};
+use tianyuan_rules::referee::{Act, Refusal, Role};
 use tokio::sync::watch;
 
-use super::game::CachedGame;
+use super::game::{CachedGame, holder, with_engines};
 use super::id::GameId;
-use super::job::{Answer, Done, Submission};
+use super::job::{Actor, Answer, Credentials, Done, NewGame, Submission, Updates};
 use super::metrics::Counts;
-use super::token::{Claim, TokenHashes};
+use super::token::Claim;
 use crate::convert::referee::settings_message;
 use crate::server::status::CallError;
-use crate::store::{Change, Creation, StoreError, Transaction};
+use crate::store::{Change, StoreError, Transaction};
 
 /// A game that nobody watches leaves memory when it has not been used for this long, or at once if
 /// there are more of them than the second.
@@ -29,12 +29,20 @@ struct Entry {
     used: Instant,
 }
 
+#[derive(Default)]
+struct Changed {
+    /// Whether its row in the store must be written too.
+    must_relist: bool,
+    /// Whether this replica has given it events.
+    has_new_events: bool,
+}
+
 /// A method that takes an id needs that game to be here, unless it says otherwise.
 #[derive(Default)]
 pub(super) struct GameCache {
     entries: HashMap<GameId, Entry>,
-    /// The games to publish, and whether their row in the store must be written too.
-    changed: HashMap<GameId, bool>,
+    /// The games to publish.
+    changed: HashMap<GameId, Changed>,
     pub counts: Counts,
 }
 
@@ -69,13 +77,13 @@ impl GameCache {
     pub async fn create(
         &mut self,
         transaction: &mut Transaction<'_>,
-        (id, referee): (GameId, Referee),
-        tokens: TokenHashes,
-        creation: Option<Creation>,
+        id: GameId,
+        NewGame { referee, tokens, creation, details, engines }: NewGame,
     ) -> Result<Done, StoreError> {
-        let settings = settings_message(referee.settings()).encode_to_vec();
-        let row = transaction.insert(id.0, settings, tokens.0, creation).await?;
-        self.insert(CachedGame::new(row, referee));
+        let settings = with_engines(settings_message(referee.settings()), engines).encode_to_vec();
+        let names = (details.external_id.as_str(), &details.labels);
+        let row = transaction.insert(id.0, settings, tokens.0, creation, names).await?;
+        self.insert(CachedGame::new(row, referee, details, engines));
         self.counts.created += 1;
         Ok(self.wake(transaction, id))
     }
@@ -91,7 +99,7 @@ impl GameCache {
     /// Looks at a game whose time may have come.
     pub fn wake(&mut self, transaction: &mut Transaction<'_>, id: GameId) -> Done {
         let verdict = self.change(transaction, id, None);
-        self.changed.insert(id, true);
+        self.changed.entry(id).or_default().must_relist = true;
         self.done(id, transaction.now(), Role::Service, verdict)
     }
 
@@ -101,16 +109,34 @@ impl GameCache {
         id: GameId,
         submission: Submission,
     ) -> Result<Done, CallError> {
-        let (CachedGame { tokens, referee, .. }, new_token) =
-            (&*self.entries[&id].working, submission.new_token);
-        let by = submission.claim.map_or(Ok(Role::Service), |claim| {
-            // A join that is sent again has a token that it has replaced itself.
-            let again = |error| claim.by(new_token.ok_or(error)?).verify(tokens, referee);
-            claim.verify(tokens, referee).or_else(again)
-        })?;
+        let CachedGame { tokens, referee, details, .. } = &*self.entries[&id].working;
+        let Credentials { token: new_token, details: named } = submission.credentials.clone();
+        let by = match submission.actor {
+            Actor::Trusted(role) => role,
+            Actor::Claims(claim) => {
+                // A join that is sent again has a token that it has replaced itself.
+                let again = |error| claim.by(new_token.ok_or(error)?).verify(tokens, referee);
+                claim.verify(tokens, referee).or_else(again)?
+            }
+        };
+        if submission.after_event.is_some_and(|number| number != referee.event_count()) {
+            let stale = Refusal::Stale("the game has gone on".into());
+            return Ok(self.done(id, transaction.now(), by, Err(stale)));
+        }
+        if let (Role::Player(seat), Some(named)) = (by, named) {
+            // A seat that is taken leaves no event, which could hold them.
+            let is_free = details.player(seat).is_none() && referee.name(seat).is_none();
+            if !is_free && details.player(seat) != Some(&*named) {
+                return Err(CallError::Refused(Refusal::Unmet("the seat's details cannot change")));
+            }
+        }
+        let holder = holder(by, &submission.act);
         let mut verdict = self.change(transaction, id, Some((by, submission)));
-        if new_token.is_some_and(|hash| !self.entries[&id].working.tokens.is_of(by, &hash)) {
-            verdict = verdict.and(Err(Refusal::Unmet("the seat is taken, so its token stays")));
+        if new_token.is_some_and(|hash| !self.entries[&id].working.tokens.is_of(holder, &hash)) {
+            verdict = verdict.and(Err(Refusal::Unmet(match by {
+                Role::Service => "the token has been reissued again since",
+                _ => "the seat is taken, so its token stays",
+            })));
         }
         Ok(self.done(id, transaction.now(), by, verdict))
     }
@@ -152,47 +178,54 @@ impl GameCache {
         let (stored_wake, was_open) = (wake(game), game.is_open());
         let (elapsed, events) = (game.elapsed(now), game.referee.event_count());
         game.referee.advance(elapsed);
-        let new_token = request.as_ref().and_then(|(_, submission)| submission.new_token);
-        let verdict =
-            request.map_or(Ok(()), |(by, Submission { act, request, .. })| match request {
-                Some(request) => game.referee.submit_once(elapsed, by, act, request),
-                None => game.referee.submit(elapsed, by, act),
-            });
+        let (verdict, credentials) = match request {
+            None => (Ok(()), Credentials::default()),
+            Some((by, Submission { act, request: None, credentials, .. })) => {
+                (game.referee.submit(elapsed, by, act), credentials)
+            }
+            Some((by, Submission { act, request: Some(request), credentials, .. })) => {
+                (game.referee.submit_once(elapsed, by, act, request), credentials)
+            }
+        };
 
         // A stored time that is too early costs only a look, so most moves leave the row alone.
-        let mut must_relist = wake(game) < stored_wake || game.referee.needs_proposal();
-        transaction.open_games -= i64::from(was_open && !game.is_open());
-        game.store_events(transaction, new_token, |event| {
-            must_relist |= matches!(event.act, Act::Join { .. } | Act::End { .. });
-            self.counts.note(event);
+        let mut must_relist = wake(game) < stored_wake || game.awaits_service();
+        must_relist |= !(was_open && game.is_open());
+        transaction.open_games += i64::from(game.is_open()) - i64::from(was_open);
+        game.store_events(transaction, credentials, |event| {
+            must_relist |= matches!(event.act, Act::Join { .. } | Act::Begin { .. });
+            self.counts.note(id, event);
         });
         if game.referee.event_count() > events {
-            *self.changed.entry(id).or_default() |= must_relist;
+            let changed = self.changed.entry(id).or_default();
+            (changed.must_relist, changed.has_new_events) =
+                (changed.must_relist | must_relist, true);
         }
         verdict
     }
 
     pub async fn relist(&mut self, transaction: &mut Transaction<'_>) -> Result<(), StoreError> {
-        for (id, _) in self.changed.iter().filter(|&(_, &must_relist)| must_relist) {
+        for (id, changed) in self.changed.iter().filter(|(_, changed)| changed.must_relist) {
             if let Some(entry) = self.entries.get(id) {
-                transaction.relist(id.0, entry.working.listing(transaction.now())).await?;
+                let listing = entry.working.listing(transaction.now(), changed.has_new_events);
+                transaction.relist(id.0, listing).await?;
             }
         }
         Ok(())
     }
 
-    /// Shows watchers what has been committed. Returns the games that this replica owes a proposal.
-    pub fn publish(&mut self) -> Vec<Arc<CachedGame>> {
-        let mut unproposed = Vec::new();
-        for (id, is_relisted) in self.changed.drain() {
+    /// Shows watchers what has been committed. Returns the games in which this replica must act.
+    pub fn publish(&mut self) -> Vec<Updates> {
+        let mut owed = Vec::new();
+        for (id, changed) in self.changed.drain() {
             let Some(Entry { working, published, .. }) = self.entries.get(&id) else { continue };
             published.send_replace(working.clone());
-            if is_relisted && working.referee.needs_proposal() {
-                unproposed.push(working.clone());
+            if changed.must_relist && working.awaits_service() {
+                owed.push(published.subscribe());
             }
         }
         std::mem::take(&mut self.counts).report();
-        unproposed
+        owed
     }
 
     pub fn make_room(&mut self) {

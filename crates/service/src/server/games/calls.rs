@@ -4,21 +4,24 @@ use std::time::Duration;
 
 use prost::Message;
 use sha2::{Digest, Sha256};
+use tianyuan_rules::Move;
 use tianyuan_rules::referee::{Act, Event, Pause, Refusal, Role, Secret};
-use tianyuan_rules::{Move, sgf};
 use tonic::{Request, Response, Status};
 
-use super::Games;
-use super::job::{self, Done, Submission, Work};
-use super::token::{self, Claim, Hash};
+use super::feed::Answers;
+use super::job::{self, Actor, Credentials, Done, Submission, Work};
+use super::token::{self, Claim};
 use super::watch::Responses;
+use super::{Games, details};
 use crate::convert::referee::{
-    Numbered, parse, read_displacement, read_ruling, read_stones, record_message, stored_event,
+    Numbered, parse, read_adjustment, read_displacement, read_ruling, read_stones, record_message,
+    stored_event,
 };
+use crate::convert::{known, move_names};
 use crate::server::access::Caller;
 use crate::server::status::CallError;
 use crate::server::stubs::game_service_server::GameService;
-use crate::{InvalidField, proto};
+use crate::{InvalidField, proto, request_id};
 
 /// How long the second pass waits for the proposal, so that its answer can be accepted at once.
 const PROPOSAL_WAIT: Duration = Duration::from_secs(2);
@@ -33,14 +36,14 @@ struct Acted {
 }
 
 /// The act is part of it, so that a caller who uses an id twice by mistake loses no move.
-fn submission(claim: Claim, act: Act, request_id: &str, new_token: Option<Hash>) -> Submission {
+fn submission(actor: Actor, act: Act, request_id: &str) -> Submission {
     let request = (!request_id.is_empty()).then(|| {
         let asked = stored_event(&Event::new(0, Duration::ZERO, Role::Service, act.clone()));
         let hash = Sha256::new_with_prefix(asked.encode_length_delimited_to_vec());
         let hash = hash.chain_update(request_id).finalize();
         u64::from_le_bytes(std::array::from_fn(|index| hash[index]))
     });
-    Submission { claim: Some(claim), act, request, new_token }
+    Submission { request, ..Submission::new(actor, act) }
 }
 
 impl Games {
@@ -72,16 +75,42 @@ impl Games {
     async fn join(
         &self,
         request: proto::JoinGameRequest,
+        caller: Caller,
     ) -> Result<proto::JoinGameResponse, Status> {
         let claim = Claim::new(request.role, &request.token)?;
-        let new_token = token::chosen_secret("new_token", &request.new_token)?.map(token::hash);
+        let token = token::chosen_secret("new_token", &request.new_token)?.map(token::hash);
+        if let Some(details) = &request.details {
+            details::check_player(details).map_err(|error| error.within("details"))?;
+            if caller.is_visitor() {
+                return Err(CallError::NeedsKey("giving details").into());
+            }
+        }
         let act = Act::Join { name: request.name };
-        let joining = submission(claim, act, &request.request_id, new_token);
+        let mut joining = submission(Actor::Claims(claim), act, &request.request_id);
+        joining.credentials = Credentials { token, details: request.details.map(Box::new) };
         Ok(proto::JoinGameResponse { game: self.act(&request.game_id, joining).await?.game })
     }
 
+    async fn reissue(
+        &self,
+        request: proto::ReissueTokenRequest,
+    ) -> Result<proto::ReissueTokenResponse, Status> {
+        let secret = token::chosen_secret("request_id", &request.request_id)?;
+        let secret = secret.map_or_else(request_id, Into::into);
+        let game = self.read(&request.game_id).await?.game;
+        let nobody = || InvalidField::new("role", "has no token in this game");
+        let holder =
+            token::holder(known("role", request.role)?, &game.referee).ok_or_else(nobody)?;
+        let token = token::reissue(&secret, game.id, holder);
+        let mut reissue =
+            submission(Actor::Trusted(Role::Service), Act::Reissue { holder }, &secret);
+        reissue.credentials.token = Some(token::hash(&token));
+        let game = self.act(&request.game_id, reissue).await?.game;
+        Ok(proto::ReissueTokenResponse { game, token })
+    }
+
     async fn delete(&self, request: Request<proto::DeleteGameRequest>) -> Result<(), Status> {
-        let is_operator = request.extensions().get::<Caller>().is_some_and(|it| it.is_operator);
+        let is_operator = Caller::of(&request)?.is_operator;
         let proto::DeleteGameRequest { game_id, role, token } = request.into_inner();
         let needs_claim = !(is_operator && token.is_empty());
         let claim = needs_claim.then(|| Claim::new(role, &token)).transpose()?;
@@ -103,17 +132,19 @@ macro_rules! game_service {
                 let request = request.into_inner();
                 let claim = Claim::new(request.role, &request.token)?;
                 let (id, request_id, $it) = (request.game_id.clone(), request.request_id.clone(), request);
-                let submission = submission(claim, $act, &request_id, None);
+                let submission = submission(Actor::Claims(claim), $act, &request_id);
                 let Acted { game, $($field,)* .. } = self.act(&id, submission).await?;
                 Ok(Response::new(proto::$response { game, $($field),* }))
             })*
 
             async fn create_game(&self, request: Request<proto::CreateGameRequest>) -> Reply<proto::CreateGameResponse> {
-                self.create(request.into_inner()).await.map(Response::new)
+                let caller = Caller::of(&request)?;
+                self.create(request.into_inner(), caller).await.map(Response::new)
             }
 
             async fn join_game(&self, request: Request<proto::JoinGameRequest>) -> Reply<proto::JoinGameResponse> {
-                self.join(request.into_inner()).await.map(Response::new)
+                let caller = Caller::of(&request)?;
+                self.join(request.into_inner(), caller).await.map(Response::new)
             }
 
             async fn get_game(&self, request: Request<proto::GetGameRequest>) -> Reply<proto::GetGameResponse> {
@@ -131,8 +162,17 @@ macro_rules! game_service {
             }
 
             async fn export_sgf(&self, request: Request<proto::ExportSgfRequest>) -> Reply<proto::ExportSgfResponse> {
-                let record = self.read(&request.get_ref().game_id).await?.game.referee.record();
-                Ok(Response::new(proto::ExportSgfResponse { sgf: sgf::write(&record) }))
+                Ok(Response::new(proto::ExportSgfResponse { sgf: self.export(&request.get_ref().game_id).await? }))
+            }
+
+            type WatchGamesStream = Answers;
+
+            async fn watch_games(&self, request: Request<proto::WatchGamesRequest>) -> Reply<Answers> {
+                self.feed(request.into_inner()).await.map(Response::new)
+            }
+
+            async fn reissue_token(&self, request: Request<proto::ReissueTokenRequest>) -> Reply<proto::ReissueTokenResponse> {
+                self.reissue(request.into_inner()).await.map(Response::new)
             }
 
             async fn delete_game(&self, request: Request<proto::DeleteGameRequest>) -> Reply<proto::DeleteGameResponse> {
@@ -174,15 +214,16 @@ game_service! {
         let ruling = read_ruling(&given("ruling", it.ruling)?);
         Act::Rule(Box::new(ruling.map_err(|error| error.within("ruling"))?))
     };
+    adjust_clock(AdjustClockRequest) -> AdjustClockResponse {} =
+        |it| Act::Adjust(Box::new(read_adjustment(it)?));
     appeal(AppealRequest) -> AppealResponse {} =
         |it| Act::Appeal { event: it.event_number as usize, reason: it.reason };
 }
 
 fn whole_game(Done { game, now, .. }: Done) -> proto::GetGameResponse {
-    let moves = game.referee.moves().iter().map(|(color, mv)| format!("{} {mv}", color.letter()));
     proto::GetGameResponse {
         game: Some(game.state(now)),
-        moves: moves.collect(),
+        moves: move_names(game.referee.moves()),
         record: Some(record_message(&game.referee)),
     }
 }

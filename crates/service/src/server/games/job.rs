@@ -10,6 +10,7 @@ use tonic::Status;
 use super::game::CachedGame;
 use super::id::GameId;
 use super::token::{Claim, Hash, TokenHashes};
+use crate::proto;
 use crate::server::status::CallError;
 use crate::store::Creation;
 
@@ -17,29 +18,66 @@ use crate::store::Creation;
 pub(super) const QUEUE: usize = 32_768;
 
 pub(super) enum Work {
-    /// A referee that has no stored events yet.
-    Create(Box<Referee>, TokenHashes, Option<Creation>),
+    Create(Box<NewGame>),
     Read,
     Submit(Submission),
     /// Without a claim it is the operator's.
     Delete(Option<Claim>),
 }
 
+pub(super) struct NewGame {
+    /// It has no stored events yet.
+    pub referee: Referee,
+    pub tokens: TokenHashes,
+    pub creation: Option<Creation>,
+    pub details: proto::GameDetails,
+    pub engines: [Option<proto::EnginePlayer>; 2],
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Actor {
+    Claims(Claim),
+    /// The service itself, or the operator.
+    Trusted(Role),
+}
+
 pub(super) struct Submission {
-    /// Without one it is the service's own.
-    pub claim: Option<Claim>,
+    pub actor: Actor,
     pub act: Act,
     /// A hash of the request's id and its act.
     pub request: Option<u64>,
-    /// For a player who joins.
-    pub new_token: Option<Hash>,
+    /// It is refused unless this is the game's last event.
+    pub after_event: Option<usize>,
+    pub credentials: Credentials,
 }
+
+/// What is stored with a join or a reissue, and is no business of the referee's.
+#[derive(Clone, Default)]
+pub(super) struct Credentials {
+    pub token: Option<Hash>,
+    pub details: Option<Box<proto::PlayerDetails>>,
+}
+
+impl Submission {
+    pub fn new(actor: Actor, act: Act) -> Submission {
+        Submission {
+            actor,
+            act,
+            request: None,
+            after_event: None,
+            credentials: Credentials::default(),
+        }
+    }
+}
+
+/// A game as each commit leaves it. It is closed when the game leaves memory: it was deleted, or the
+/// store failed.
+pub(super) type Updates = watch::Receiver<Arc<CachedGame>>;
 
 /// A game right after some work.
 pub(super) struct Done {
     pub game: Arc<CachedGame>,
-    /// Closed when the game leaves memory: it was deleted, or the store failed.
-    pub updates: watch::Receiver<Arc<CachedGame>>,
+    pub updates: Updates,
     pub now: Duration,
     pub by: Role,
     pub verdict: Result<(), Refusal>,

@@ -5,19 +5,25 @@
 //! writer   runs one transaction after another, each with a batch of jobs
 //! cache    the games in memory, which the loader reads in
 //! watch    follows a cached game, without ever holding it up
+//! feed     follows all games, in the store
+//! own_acts proposes the dead stones and plays the engine's seats, by jobs of its own
 //! ```
 
 mod batch;
 mod cache;
 mod calls;
 mod create;
+mod details;
+mod engine_seat;
+mod export;
+mod feed;
 mod game;
 mod id;
 mod job;
 mod list;
 mod loader;
 mod metrics;
-mod proposal;
+mod own_acts;
 #[cfg(test)]
 mod tests;
 mod token;
@@ -25,18 +31,21 @@ mod watch;
 mod writer;
 
 use std::path::Path;
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures::future::{BoxFuture, LocalBoxFuture};
 use tokio::sync::{mpsc, watch as shared};
 use tonic::Status;
 
+use super::engine::EngineProxy;
 use super::status::CallError;
 use super::workers::Workers;
 use crate::store::{self, Copied, Database, GameRow, Readers, StoreError};
 use game::CachedGame;
 use id::GameId;
 use job::{Done, Job, Work};
+use own_acts::OwnActs;
 use writer::{ClockReading, StoreWriter};
 
 /// Where games are kept, and how many.
@@ -56,8 +65,11 @@ pub struct Games {
     jobs: mpsc::Sender<Job>,
     readers: Readers,
     clock: shared::Receiver<ClockReading>,
+    /// The last serial that the writer has seen committed.
+    serials: shared::Receiver<i64>,
     is_stopping: shared::Sender<bool>,
-    pub(super) workers: Workers,
+    has_engine: bool,
+    workers: Workers,
 }
 
 impl Games {
@@ -65,19 +77,27 @@ impl Games {
     #[inline(never)]
     pub fn open(
         config: GameConfig,
+        engine: &Arc<EngineProxy>,
         server: &super::Config,
     ) -> BoxFuture<'static, (Games, Result<(), StoreError>)> {
-        Box::pin(Games::start(config, super::main_service::workers(server)))
+        Box::pin(Games::start(config, engine.clone(), server.workers.clone()))
     }
 
-    async fn start(config: GameConfig, workers: Workers) -> (Games, Result<(), StoreError>) {
-        metrics::describe();
+    async fn start(
+        config: GameConfig,
+        engine: Arc<EngineProxy>,
+        workers: Workers,
+    ) -> (Games, Result<(), StoreError>) {
+        metrics::describe(config.open_games);
         let ((jobs, queue), (readings, clock)) = (mpsc::channel(job::QUEUE), shared::channel(None));
         let readers = Readers::new(config.database.clone());
         let mut writer = StoreWriter::new(config, readers.clone(), readings);
         let opened = writer.commit(false).await.map(drop);
-        tokio::spawn(writer.run(queue, proposal::proposer(jobs.downgrade(), workers.clone())));
-        (Games { jobs, readers, clock, is_stopping: shared::Sender::new(false), workers }, opened)
+        let (serials, has_engine) = (writer.serial.subscribe(), engine.is_given());
+        let own_acts = OwnActs::new(jobs.downgrade(), workers.clone(), engine);
+        tokio::spawn(writer.run(queue, move |game| own_acts.start(game)));
+        let is_stopping = shared::Sender::new(false);
+        (Games { jobs, readers, clock, serials, is_stopping, has_engine, workers }, opened)
     }
 
     /// Ends once the store's being up is otherwise than this.

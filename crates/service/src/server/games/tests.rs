@@ -7,7 +7,7 @@ use tianyuan_rules::referee::{Act, Referee, Role, Seat, Settings, TimeControl};
 use tianyuan_rules::{Rules, Size};
 use tokio::sync::{mpsc, oneshot, watch};
 
-use super::job::{Answer, Done, Job, Submission, Work};
+use super::job::{Actor, Answer, Done, Job, NewGame, Submission, Work};
 use super::token::{self, Claim, TokenHashes};
 use super::writer::StoreWriter;
 use super::{GameConfig, GameId};
@@ -70,7 +70,8 @@ fn creation(id: GameId, time: TimeControl, creation: Option<Creation>) -> Work {
     for seat in Seat::BOTH {
         referee.submit(Duration::ZERO, Role::Player(seat), Act::Join { name: "".into() }).unwrap();
     }
-    Work::Create(Box::new(referee), TokenHashes::of(&token::issue("", id)), creation)
+    let (tokens, (details, engines)) = (TokenHashes::of(&token::issue("", id)), Default::default());
+    Work::Create(Box::new(NewGame { referee, tokens, creation, details, engines }))
 }
 
 async fn create(writer: &mut StoreWriter, id: i64) -> GameId {
@@ -85,7 +86,7 @@ fn claim(id: GameId, holder: usize) -> Option<Claim> {
 
 fn play(id: GameId, number: usize, mv: &str) -> Work {
     let (claim, act) = (claim(id, (number + 1) % 2), Act::Move { number, mv: mv.parse().unwrap() });
-    Work::Submit(Submission { claim, act, request: None, new_token: None })
+    Work::Submit(Submission::new(Actor::Claims(claim.unwrap()), act))
 }
 
 #[track_caller]

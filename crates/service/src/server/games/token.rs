@@ -11,7 +11,8 @@ use crate::server::status::CallError;
 use crate::{InvalidField, proto};
 
 /// In the order of their hashes in the store.
-const HOLDERS: [Role; 3] = [Role::Player(Seat::First), Role::Player(Seat::Second), Role::Referee];
+pub(super) const HOLDERS: [Role; 3] =
+    [Role::Player(Seat::First), Role::Player(Seat::Second), Role::Referee];
 /// For a secret that a caller chooses.
 const SHORTEST_SECRET: usize = 16;
 
@@ -43,6 +44,37 @@ pub(super) fn issue(secret: &str, id: GameId) -> [String; 3] {
     [0, 1, 2].map(|holder| hex::encode(&hash(&format!("{holder} {id} {secret}"))[..16]))
 }
 
+/// A token in the place of a lost one.
+pub(super) fn reissue(secret: &str, id: GameId, holder: Role) -> String {
+    issue(&format!("again {secret}"), id)[place(holder)].clone()
+}
+
+fn place(holder: Role) -> usize {
+    HOLDERS.iter().position(|&it| it == holder).unwrap_or(0)
+}
+
+/// Nobody may act for an engine's seat, though whoever created the game could work out its token.
+pub(super) fn is_given_out(holder: Role, referee: &Referee) -> bool {
+    match holder {
+        Role::Player(seat) => !referee.settings().engines[seat as usize],
+        _ => referee.settings().has_referee,
+    }
+}
+
+/// Who is meant, in this game.
+pub(super) fn holder(role: proto::Role, referee: &Referee) -> Option<Role> {
+    let seat = |color| referee.seat_of(color).map(Role::Player);
+    let holder = match role {
+        proto::Role::First => Some(HOLDERS[0]),
+        proto::Role::Second => Some(HOLDERS[1]),
+        proto::Role::Referee => Some(HOLDERS[2]),
+        proto::Role::Black => seat(Color::Black),
+        proto::Role::White => seat(Color::White),
+        proto::Role::Service | proto::Role::Unspecified => None,
+    };
+    holder.filter(|&holder| is_given_out(holder, referee))
+}
+
 #[derive(Clone)]
 pub(super) struct TokenHashes(pub Vec<u8>);
 
@@ -51,8 +83,8 @@ impl TokenHashes {
         TokenHashes(tokens.iter().flat_map(|token| hash(token)).collect())
     }
 
-    pub fn replace(&mut self, seat: Seat, hash: Hash) {
-        if let Some(old) = self.0.chunks_exact_mut(hash.len()).nth(seat as usize) {
+    pub fn replace(&mut self, holder: Role, hash: Hash) {
+        if let Some(old) = self.0.chunks_exact_mut(hash.len()).nth(place(holder)) {
             old.copy_from_slice(&hash);
         }
     }
@@ -87,16 +119,7 @@ impl Claim {
     }
 
     pub fn verify(&self, tokens: &TokenHashes, referee: &Referee) -> Result<Role, CallError> {
-        let seat = |color| referee.seat_of(color).map(Role::Player);
-        let claimed = match self.role {
-            proto::Role::First => Some(HOLDERS[0]),
-            proto::Role::Second => Some(HOLDERS[1]),
-            proto::Role::Referee => Some(HOLDERS[2]),
-            proto::Role::Black => seat(Color::Black),
-            proto::Role::White => seat(Color::White),
-            proto::Role::Service | proto::Role::Unspecified => None,
-        };
-        let proven = claimed.filter(|&role| tokens.is_of(role, &self.hash));
+        let proven = holder(self.role, referee).filter(|&role| tokens.is_of(role, &self.hash));
         proven.ok_or(CallError::WrongToken(self.role.as_str_name()))
     }
 }

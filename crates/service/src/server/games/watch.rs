@@ -4,12 +4,11 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::stream::{self, BoxStream, StreamExt};
-use tokio::sync::watch;
 use tonic::Status;
 
 use super::Games;
 use super::game::{CachedGame, decode_event};
-use super::job::Work;
+use super::job::{Updates, Work};
 use super::metrics::Watching;
 use crate::convert::referee::{call_message, visible_event};
 use crate::server::status::CallError;
@@ -21,7 +20,7 @@ pub(super) type Responses = BoxStream<'static, Result<proto::WatchGameResponse, 
 
 struct Watcher {
     games: Games,
-    updates: watch::Receiver<Arc<CachedGame>>,
+    updates: Updates,
     seen: usize,
     has_state: bool,
     goes_past_end: bool,
@@ -50,7 +49,7 @@ impl Games {
             has_state: false,
             goes_past_end: request.past_end,
             called: Duration::ZERO,
-            _counted: Watching::start(),
+            _counted: Watching::one_game(),
         };
         let responses = stream::try_unfold(watcher, async |mut watcher| {
             Ok(watcher.next().await?.map(|response| (response, watcher)))

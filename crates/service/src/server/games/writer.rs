@@ -2,7 +2,6 @@
 //! the rate of moves is not held to the disk's rate of flushes.
 
 use std::panic::AssertUnwindSafe;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
@@ -11,16 +10,15 @@ use tokio::sync::{mpsc, watch};
 
 use super::GameConfig;
 use super::batch::Batch;
-use super::game::CachedGame;
 use super::id::GameId;
-use super::job::Job;
+use super::job::{Job, Updates};
 use crate::store::{Change, Connection, OpenFiles, Readers, StoreError, Transaction, patiently};
 
 /// How often deadlines, and the other replicas' changes, are looked for.
 const TICK: Duration = Duration::from_millis(100);
 const SWEEP: Duration = Duration::from_secs(1);
-/// A replica that has had no transaction for this long forgets its games. Notes of deletions are kept
-/// for ten times as long.
+/// A replica that has had no transaction for this long forgets its games, which is quicker than
+/// catching up.
 const LONGEST_ABSENCE: Duration = Duration::from_secs(30);
 /// The jobs that are taken from the queue at once.
 const MOST_WAITING: usize = 1024;
@@ -40,10 +38,8 @@ pub(super) struct StoreWriter {
     /// How long the last transaction took once it had the lock.
     last_took: Duration,
     /// The last serial that the cache has seen.
-    serial: i64,
+    pub serial: watch::Sender<i64>,
     swept: Instant,
-    /// A serial, and when it was the last.
-    old_serial: (i64, Instant),
 }
 
 impl StoreWriter {
@@ -57,14 +53,13 @@ impl StoreWriter {
             failure: None,
             culprit: None,
             last_took: Duration::ZERO,
-            serial: 0,
+            serial: watch::Sender::new(0),
             swept: Instant::now(),
-            old_serial: (0, Instant::now()),
         }
     }
 
     /// Runs until nobody can send a job.
-    pub async fn run(mut self, mut jobs: mpsc::Receiver<Job>, propose: impl Fn(Arc<CachedGame>)) {
+    pub async fn run(mut self, mut jobs: mpsc::Receiver<Job>, act: impl Fn(Updates)) {
         let mut next_tick = tokio::time::Instant::now();
         loop {
             if self.batch.waiting.is_empty() {
@@ -81,7 +76,7 @@ impl StoreWriter {
             self.batch.waiting.extend(std::iter::from_fn(|| jobs.try_recv().ok()).take(room));
             let is_tick = tokio::time::Instant::now() >= next_tick;
             match self.commit(is_tick).await {
-                Ok(unproposed) => unproposed.into_iter().for_each(&propose),
+                Ok(owed) => owed.into_iter().for_each(&act),
                 // Their callers have waited as long, and would wait as long again.
                 Err(_) => std::iter::from_fn(|| jobs.try_recv().ok()).for_each(drop),
             }
@@ -92,8 +87,8 @@ impl StoreWriter {
         }
     }
 
-    /// One transaction, and then its answers. Returns the games that are owed a proposal.
-    pub async fn commit(&mut self, is_tick: bool) -> Result<Vec<Arc<CachedGame>>, StoreError> {
+    /// One transaction, and then its answers. Returns the games in which the service must act.
+    pub async fn commit(&mut self, is_tick: bool) -> Result<Vec<Updates>, StoreError> {
         let start = Instant::now();
         // Everything that a panic could have left half-done is thrown away below.
         let committed = AssertUnwindSafe(self.transact(is_tick)).catch_unwind().await;
@@ -146,11 +141,11 @@ impl StoreWriter {
         is_tick: bool,
     ) -> Result<(Duration, Instant), StoreError> {
         let mut transaction = Transaction::begin(connection, last_took).await?;
-        let (now, start) = (transaction.now(), Instant::now());
+        let (now, start, seen) = (transaction.now(), Instant::now(), *self.serial.borrow());
         if self.clock.borrow().is_none_or(|(_, at)| at.elapsed() > LONGEST_ABSENCE) {
             self.batch.forget_games();
-        } else if transaction.first_serial() != self.serial {
-            for (id, change) in transaction.changes_after(self.serial).await? {
+        } else if transaction.first_serial() != seen {
+            for (id, change) in transaction.changes_after(seen).await? {
                 self.batch.follow(GameId(id), change);
             }
         }
@@ -162,7 +157,8 @@ impl StoreWriter {
         }
         self.batch.perform(&mut transaction, is_tick).await?;
         gauge!("tianyuan_games_open").set(transaction.open_games as f64);
-        self.serial = transaction.commit().await?;
+        let last = transaction.commit().await?;
+        self.serial.send_if_modified(|serial| std::mem::replace(serial, last) != last);
         self.last_took = start.elapsed();
         Ok((now, start))
     }
@@ -178,15 +174,10 @@ impl StoreWriter {
             self.batch.cache.make_room();
             if let Some(age) = self.config.retention {
                 for id in transaction.expired(age).await? {
-                    self.batch.follow(GameId(id), Change::Removed);
+                    self.batch.follow(GameId(id), Change::Deleted);
                     transaction.delete(id).await?;
                 }
             }
-        }
-        if self.old_serial.1.elapsed() > 10 * LONGEST_ABSENCE {
-            let (old, _) =
-                std::mem::replace(&mut self.old_serial, (transaction.first_serial(), now));
-            transaction.forget_deletions(old).await?;
         }
         Ok(())
     }

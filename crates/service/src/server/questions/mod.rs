@@ -4,6 +4,7 @@
 mod chains;
 mod judged;
 mod legality;
+mod record;
 mod score;
 
 pub(super) use judged::{Judged, describe_metrics};

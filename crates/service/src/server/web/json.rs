@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use futures::future::BoxFuture;
 use futures::{StreamExt, stream};
-use http::header::{CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
+use http::header::{CONTENT_ENCODING, CONTENT_LENGTH, CONTENT_TYPE, X_CONTENT_TYPE_OPTIONS};
 use http::{HeaderValue, Request, Response, StatusCode, Version};
 use http_body::Frame;
 use http_body_util::{BodyExt, Full, LengthLimitError, Limited, StreamBody};
@@ -21,10 +21,10 @@ use tonic_prost::ProstDecoder;
 use tower::{BoxError, Service, ServiceExt};
 
 use super::transcode::{BatchText, frames, item_of, line};
-use super::{discard, failure};
+use super::{discard, failure, gzip};
 use crate::server::access::Caller;
 use crate::server::admission::admit;
-use crate::server::connection::Load;
+use crate::server::connection::{Load, Share};
 use crate::server::encoded::Encoded;
 use crate::server::status::CallError;
 use crate::server::workers::{INLINE_BYTES, Workers};
@@ -104,15 +104,12 @@ impl Json {
             discard(body).await;
             return Err(CallError::NoCall.into());
         };
-        let text = match Limited::new(body, self.limits.request_bytes).collect().await {
+        let Some(text) = self.text(&head, body).await? else {
             // Not the code's usual 429, which clients try again.
-            Err(error) if error.is::<LengthLimitError>() => {
-                let status = CallError::RequestTooLarge(self.limits.request_bytes).into();
-                return Ok(failure::with_code(StatusCode::PAYLOAD_TOO_LARGE, &status));
-            }
-            text => text.map_err(Status::from_error)?,
+            let status = CallError::RequestTooLarge(self.limits.request_bytes).into();
+            return Ok(failure::with_code(StatusCode::PAYLOAD_TOO_LARGE, &status));
         };
-        let (text, called, load) = (text.to_bytes(), method.clone(), self.load.clone());
+        let (called, load) = (method.clone(), self.load.clone());
         let frames = match text.len() {
             ..=INLINE_BYTES => frames(&called, &text, &load)?,
             _ => self.workers.run(move |_| frames(&called, &text, &load)).await??,
@@ -152,6 +149,22 @@ impl Json {
         let Encoded(answer) = answer.ok_or_else(|| CallError::Internal("no answer came".into()))?;
         answers.trailers().await?;
         Ok(respond(StatusCode::OK, "application/json", self.text_of(output, answer).await?))
+    }
+
+    /// A request's JSON, unless it is past the request limit.
+    async fn text(&self, head: &http::request::Parts, body: Body) -> Result<Option<Bytes>, Status> {
+        let limit = self.limits.request_bytes;
+        let body = match Limited::new(body, limit).collect().await {
+            Err(error) if error.is::<LengthLimitError>() => return Ok(None),
+            body => body.map_err(Status::from_error)?.to_bytes(),
+        };
+        let encoding = head.headers.get(CONTENT_ENCODING);
+        if !encoding.is_some_and(|it| it.as_bytes().eq_ignore_ascii_case(b"gzip")) {
+            return Ok(Some(body));
+        }
+        let text = self.workers.run(move |_| gzip::inflate(&body, limit)).await??;
+        head.extensions.get::<Arc<Share>>().map_or(Ok(()), |share| share.grow_to(text.len()))?;
+        Ok((text.len() <= limit).then_some(text))
     }
 
     async fn text_of(&self, kind: MessageDescriptor, answer: Bytes) -> Result<Body, Status> {

@@ -1,6 +1,7 @@
 //! What browsers and curl speak, in front of the gRPC routes: JSON, and the page.
 
 mod failure;
+mod gzip;
 mod json;
 mod page;
 mod transcode;
@@ -9,7 +10,8 @@ use std::sync::Arc;
 use std::task::{Context, Poll};
 use std::time::Duration;
 
-use futures::future::BoxFuture;
+use futures::FutureExt;
+use futures::future::{BoxFuture, ready};
 use http::header::CONTENT_TYPE;
 use http::{HeaderValue, Method, Request, Response, StatusCode};
 use http_body_util::{BodyExt, Limited};
@@ -72,7 +74,8 @@ where
             Method::POST if is(b"application/grpc") => return Box::pin(self.grpc.call(request)),
             Method::POST if is(b"application/json") => {
                 let (json, grpc) = (self.json.clone(), self.grpc.clone());
-                return Box::pin(async move { Ok(json.call(grpc, request).await) });
+                let call = |request| async move { json.call(grpc, request).await };
+                return Box::pin(gzip::answer(request, call).map(Ok));
             }
             // Another site's form can send no JSON, so it cannot act in a visitor's name.
             Method::POST => refusal(
@@ -84,7 +87,8 @@ where
             }
             Method::GET | Method::HEAD if self.has_page => {
                 let room = request.extensions().get().map_or(Ok(()), Peer::check_room);
-                room.map_or_else(failure::of, |()| page::file(&request))
+                let file = room.map_or_else(failure::of, |()| page::file(&request));
+                return Box::pin(gzip::answer(request, |_| ready(file)).map(Ok));
             }
             _ => page::not_found(),
         };

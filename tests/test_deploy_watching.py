@@ -1,12 +1,15 @@
-"""Prometheus's configuration and rules, and Grafana's. The compose test runs their queries."""
+"""Prometheus's configuration and rules, and Grafana's. The compose test runs most queries."""
 
+import json
 import re
+import urllib.parse
 
 import yaml
 
 from manual import inline, shell
-from programs import ROOT, need, run
-from watching import GRAFANA, PROMETHEUS, alerts, dashboards, panels
+from programs import ROOT, Background, need, run, wait_for
+from scraping import fetch
+from watching import GRAFANA, PROMETHEUS, alerts, dashboards, panels, queries
 
 
 def test_promtool_accepts_the_configuration_and_the_rules_pass_their_tests():
@@ -21,6 +24,50 @@ def test_every_alert_has_a_test_and_links_to_its_section_of_the_docs():
     assert re.findall(r"^### (\w+)$", (ROOT / "docs/alerts.md").read_text(), re.MULTILINE) == names
     for alert in alerts():
         assert alert["annotations"]["runbook"] == f"docs/alerts.md#{alert['alert'].lower()}"
+
+
+def test_every_metric_that_is_asked_for_is_in_the_manual():
+    asked = "\n".join([*queries(), *queries(optional=True)])
+    asked += (PROMETHEUS / "recording.yml").read_text()
+    names = re.findall(r"(?<![\w:])((?:grpc_server|process|tianyuan)_\w+)", asked)
+    listed = re.findall(r"`(\w+)`", (ROOT / "docs/operations.md").read_text())
+    assert names
+    assert {name.removesuffix("_bucket") for name in names} - {*listed} == set()
+
+
+def test_the_queries_about_keys_tls_and_katago_have_data(start_server, tmp_path):
+    new = ["req", "-x509", "-nodes", "-newkey", "rsa:2048", "-days", 30, "-subj", "/CN=server"]
+    run(need("openssl"), *new, "-keyout", "key", "-out", "certificate", cwd=tmp_path)
+    (tmp_path / "keys").write_text("first-key-0123456789")
+    flags = ["--tls-cert", tmp_path / "certificate", "--tls-key", tmp_path / "key"]
+    flags += ["--api-keys-file", tmp_path / "keys", "--engine", "katago:false"]
+    target = urllib.parse.urlsplit(start_server(*flags).metrics_url).netloc
+    config = {
+        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "rule_files": [str(PROMETHEUS / "recording.yml")],
+        "scrape_configs": [
+            {"job_name": "tianyuan-service", "static_configs": [{"targets": [target]}]}
+        ],
+    }
+    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(config))
+    command = [
+        need("prometheus"),
+        f"--config.file={tmp_path / 'prometheus.yml'}",
+        f"--storage.tsdb.path={tmp_path / 'series'}",
+        "--web.listen-address=127.0.0.1:0",
+    ]
+    with Background(command, tmp_path / "prometheus.log") as prometheus:
+        address = prometheus.wait_for_output(re.compile(r"Listening on.*(127\.0\.0\.1:\d+)"))[1]
+        prometheus.wait_for_output(re.compile("Server is ready"))
+
+        def ask(query):
+            page = fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(query)}")
+            return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
+
+        for query in queries(optional=True):
+            wait_for(lambda query=query: ask(query), f"data for {query}")
+        (days,) = ask("instance:tianyuan_certificate_left:days")
+        assert round(days) == 30
 
 
 def test_grafana_is_given_its_dashboards_and_their_data_source():

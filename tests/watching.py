@@ -9,6 +9,8 @@ from programs import ROOT
 
 PROMETHEUS = ROOT / "deploy" / "prometheus"
 GRAFANA = ROOT / "deploy" / "grafana"
+# Words of the metrics that only a server with keys, TLS or KataGo has. Compose starts none.
+OPTIONAL = re.compile("refused_keys|certificate|reload_ok|engine_restarts")
 
 
 def alerts():
@@ -24,8 +26,9 @@ def panels():
     return [panel for dashboard in dashboards() for panel in dashboard["panels"]]
 
 
-def queries():
-    """All that the dashboards ask, and what the alerts compare with their thresholds."""
+def queries(optional=False):
+    """What the dashboards ask and the alerts compare: of the usual metrics, or of the others."""
     drawn = [target["expr"] for panel in panels() for target in panel["targets"]]
-    watched = [re.fullmatch(r"(.+) (?:>|==) [\d.]+", alert["expr"])[1] for alert in alerts()]
-    return {query.replace("$__rate_interval", "5m") for query in drawn + watched}
+    watched = [re.fullmatch(r"(.+) (?:<|>|==) [\d.]+", alert["expr"])[1] for alert in alerts()]
+    asked = {query.replace("$__rate_interval", "5m") for query in drawn + watched}
+    return {query for query in asked if bool(OPTIONAL.search(query)) == optional}

@@ -3,10 +3,14 @@ groups:
   - name: tianyuan-calls
     rules:
       # Health checks and reflection would hide the failures of a quiet service.
+      # A replica that stops ends every watcher's stream as Unavailable, which only means "rejoin".
       - record: job_code:tianyuan_calls:rate5m
         expr: >-
-          sum by (namespace, job, grpc_code)
-          (rate(grpc_server_handled_total{grpc_service=~"tianyuan[.].+"}[5m]))
+          sum by (namespace, job, grpc_code) (
+            rate(grpc_server_handled_total{grpc_service=~"tianyuan[.].+"}[5m])
+            unless
+            rate(grpc_server_handled_total{grpc_method=~"WatchGames?", grpc_code="Unavailable"}[5m])
+          )
 
       - record: job:tianyuan_calls:rate5m
         expr: sum without (grpc_code) (job_code:tianyuan_calls:rate5m)
@@ -20,10 +24,21 @@ groups:
             or 0 * job:tianyuan_calls:rate5m
           ) / job:tianyuan_calls:rate5m
 
+      - record: job:tianyuan_refused_keys:rate5m
+        expr: sum by (namespace, job) (rate(tianyuan_server_refused_keys_total[5m]))
+
+      - record: job:tianyuan_limited_calls:rate5m
+        expr: sum by (namespace, job) (rate(tianyuan_server_limited_calls_total[5m]))
+
+      # A caller that is over its own limit says nothing about the server's capacity.
       - record: job:tianyuan_shed_calls:ratio_rate5m
         expr: >-
           (
-            sum without (grpc_code) (job_code:tianyuan_calls:rate5m{grpc_code="ResourceExhausted"})
+            clamp_min(
+              sum without (grpc_code) (job_code:tianyuan_calls:rate5m{grpc_code="ResourceExhausted"})
+              - (job:tianyuan_limited_calls:rate5m or 0 * job:tianyuan_calls:rate5m),
+              0
+            )
             or 0 * job:tianyuan_calls:rate5m
           ) / job:tianyuan_calls:rate5m
 
@@ -37,6 +52,19 @@ groups:
               grpc_method!~"Score|AskBatch"
             }[5m])
           ))
+
+  - name: tianyuan-limits
+    rules:
+      # Every replica counts the same games.
+      - record: job:tianyuan_open_games:ratio
+        expr: max by (namespace, job) (tianyuan_games_open / tianyuan_games_open_limit)
+
+      # Other programs export these names too.
+      - record: instance:tianyuan_open_files:ratio
+        expr: process_open_fds{job=~"tianyuan-.+"} / process_max_fds
+
+      - record: instance:tianyuan_certificate_left:days
+        expr: (tianyuan_server_certificate_expiry_timestamp_seconds - time()) / 86400
 
   - name: tianyuan-training
     rules:

@@ -28,9 +28,19 @@ def fails(code, words=""):
 class Table:
     """A new game, in which the first seat has Black unless the settings say otherwise."""
 
-    def __init__(self, server, names=("Ann", "Bo"), **settings):
+    def __init__(self, server, names=("Ann", "Bo"), details=None, **settings):
         seated = dict(zip(("first_name", "second_name"), names, strict=False))
-        created = call(server, "CreateGame", settings={"size": 5} | settings, **seated)
+        settings = {"size": 5} | settings
+        self._take(server, call(server, "CreateGame", settings=settings, details=details, **seated))
+
+    @classmethod
+    def started(cls, server, start, **fields):
+        """One that does not begin at the beginning."""
+        table, names = cls.__new__(cls), {"first_name": "Ann", "second_name": "Bo"}
+        table._take(server, call(server, "CreateGame", start=start, **names, **fields))
+        return table
+
+    def _take(self, server, created):
         self.server, self.id = server, created.game.game_id
         first, second = created.first_token, created.second_token
         self.tokens = {"first": first, "second": second, "referee": created.referee_token}

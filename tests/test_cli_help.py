@@ -8,8 +8,8 @@ from programs import binary, need, run
 
 COMMANDS = {
     "tianyuan": "serve health backup restore check score convert perft bench completions",
-    "tianyuan-selfplay": "train learner worker import gtp match tournament report export serve "
-    "bench completions",
+    "tianyuan-selfplay": "train learner worker import gtp review match tournament report export "
+    "serve bench completions",
 }
 pytestmark = pytest.mark.parametrize("name", COMMANDS)
 

@@ -337,3 +337,22 @@ def test_callers_at_once_each_get_their_own_answer(start_server):
 
     with ThreadPoolExecutor(8) as callers:
         assert list(callers.map(komi_echoed, range(64))) == list(range(64))
+
+
+def test_a_files_tree_is_read_and_any_line_of_it_can_be_asked_about(server):
+    sgf = "(;SZ[5]EV[Cup];B[cc]C[Mine](;W[dd])(;W[bb]LB[aa:1];B[ba]))"
+    tree = server.call("ReadRecord", game={"sgf": sgf})
+    assert [(it.parent, it.move) for it in tree.nodes[1:]] == [
+        (0, "C3"),
+        (1, "D2"),
+        (1, "B4"),
+        (3, "B5"),
+    ]
+    assert (tree.info["EV"], tree.nodes[1].comment, tree.nodes[3].marks[0].point) == (
+        "Cup",
+        "Mine",
+        "A5",
+    )
+    tried = server.call("CheckGame", game={"sgf": sgf, "sgf_node": 3, "more_moves": ["E1", "B4"]})
+    assert (tried.illegal.move_number, tried.last_move) == (4, "E1")
+    assert len(server.call("ReadRecord", game={"moves": ["A1", "pass"]}).nodes) == 3

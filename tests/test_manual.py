@@ -81,3 +81,17 @@ def test_asking_the_engine_directly_and_through_the_service(protos, tmp_path):
             passing_on = service.wait_for_output(re.compile(r"serving grpc=(\S+)"))[1]
             for address in (engine.where["grpc"], passing_on):
                 assert json.loads(shell(at(address, ask)))["color"] == "COLOR_WHITE"
+
+
+def test_a_servers_own_names(start_server):
+    need("grpcurl")
+    printed = shell(at(start_server().address, block("docs/backend.md", "CreateGame")))
+    (listed,) = json.loads(printed[printed.index("\n}\n") + 2 :])["games"]
+    assert (listed["details"]["externalId"], listed["awaited"]) == ("g1", ["SEAT_SECOND"])
+
+
+def test_reviewing_a_file():
+    Path("game.sgf").write_text("(;SZ[7];B[aa])")
+    for command in (block("docs/review.md", "--sgf"), inline("README.md", "selfplay review")):
+        assert "1  Black A7" in shell(command)
+    assert "SBKV" in Path("reviewed.sgf").read_text()

@@ -15,8 +15,8 @@ import pytest
 from google.protobuf import json_format
 from tianyuan.runs import Run
 
-from programs import ROOT, binary, run
-from refereeing import Table
+from programs import ROOT, binary, run, wait_for
+from refereeing import Table, call
 from training import models, selfplay, serving_engine, stored_games, train_serially
 
 RELEASED = Path(__file__).parent / "released"
@@ -69,6 +69,23 @@ def test_a_game_database_of_format_1_opens_whole_and_its_games_go_on(
         events = [json_format.ParseDict(event, protos.GameEvent()) for event in game["events"]]
         assert table.events() == events, name
         assert (list(table.get().moves), table.state().result) == (game["moves"], game["result"])
+
+    def listed():
+        return {game.game_id: game for game in call(server, "ListGames").games}
+
+    wait_for(lambda: all(game.black for game in listed().values()), "the lists to be filled in")
+    for name, table in tables.items():
+        state, summary = table.state(), listed()[table.id]
+        assert state.players[summary.black - 1].color == protos.COLOR_BLACK, name
+        assert (summary.result, summary.ending) == (state.result, state.ending), name
+        assert table.sgf().count(";B[") + table.sgf().count(";W[") == state.move_count, name
+    assert listed()[tables["in a cycle"].id].awaited == [protos.SEAT_FIRST]
+    fed, count = [], sum(table.state().event_count for table in tables.values())
+    for answer in call(server, "WatchGames", from_start=True):
+        if len(fed := fed + list(answer.changes)) >= count:
+            break
+    for table in tables.values():
+        assert [it.event for it in fed if it.game_id == table.id] == table.events()
     assert tables["adjourned"].act("referee", "Reopen").game.last_move == "E5"
     assert tables["in a cycle"].play("E5").move_count == 29
 

@@ -12,7 +12,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from opentelemetry.proto.collector.trace.v1 import trace_service_pb2, trace_service_pb2_grpc
 from tianyuan.client import Client
 
-from programs import PATIENCE, need, run, tianyuan
+from programs import PATIENCE, need, run, tianyuan, wait_for
 from refereeing import fails
 from scraping import Scrape
 from serving import FLAGS
@@ -56,6 +56,29 @@ def test_tls_serves_grpc_and_the_page_and_nothing_in_the_clear(start_server, pem
     assert page.getresponse().status == 200
     with fails("UNAVAILABLE"):
         server.call("CheckMove", game=GAME, move="E5")
+
+
+def test_a_renewed_certificate_is_served_without_a_restart(start_server, pem, tmp_path):
+    def install(name, *kinds):
+        for kind in kinds:
+            (tmp_path / f"server.{kind}").write_bytes((pem / f"{name}.{kind}").read_bytes())
+
+    def gauge(name):
+        return Scrape(server.metrics_url).total(f"tianyuan_server_{name}")
+
+    install("stranger", "crt", "key")
+    server = start_server(*tls(tmp_path))
+    with fails("UNAVAILABLE"):
+        ask_over_tls(server, pem)
+    install("server", "crt")
+    wait_for(lambda: "does not go with" in server.output(), "the warning")
+    install("server", "key")
+    wait_for(lambda: "reloaded the TLS" in server.output() and gauge("reload_ok"), "the reload")
+    assert ask_over_tls(server, pem)
+    ends = run(need("openssl"), "x509", "-noout", "-enddate", "-in", pem / "server.crt").stdout
+    assert gauge("certificate_expiry_timestamp_seconds") == ssl.cert_time_to_seconds(
+        ends[9:].strip()
+    )
 
 
 def test_mutual_tls_lets_in_only_the_authoritys_clients(start_server, pem):

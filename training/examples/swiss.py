@@ -29,10 +29,8 @@ class Tournament:
     games: dict[str, dict[str, Any]] = field(default_factory=dict)
     round: int = 0
     cursor: str = ""
-    seen_millis: int = 0
 
     def apply(self, change: Any) -> None:
-        self.seen_millis = max(self.seen_millis, change.unix_millis)
         # A summary comes with each result, and again when that is corrected or withdrawn.
         if game := self.games.get(change.summary.details.external_id):
             points = {proto.SEAT_FIRST: 1, proto.SEAT_SECOND: 0}.get(change.summary.winner, 0.5)
@@ -108,15 +106,12 @@ def call(client: Client, method: str, **fields: Any) -> Any:
 
 
 def run(client: Client, event: Tournament, file: Path) -> None:
-    labels = {"tournament": event.name}
-    for answer in client.watch_games(cursor=event.cursor, labels=labels):
+    for answer in client.watch_games(cursor=event.cursor, labels={"tournament": event.name}):
         for change in answer.changes:
             event.apply(change)
         event.cursor = answer.cursor
-        is_over = all(game["points"] is not None for game in event.games.values())
-        if is_over and event.games:  # After a restart, the feed may have an appeal yet to bring.
-            later = {"labels": labels, "changed_since_unix_millis": event.seen_millis + 1}
-            is_over = not call(client, "ListGames", **later).games
+        # After a restart, the feed may have an appeal yet to bring.
+        is_over = answer.caught_up and all(it["points"] is not None for it in event.games.values())
         is_finished = is_over and event.round == event.rounds
         if is_over and not is_finished:
             event.pair_round()

@@ -20,7 +20,8 @@ ALTER TABLE games ADD COLUMN changed_at BIGINT;
 CREATE UNIQUE INDEX games_by_external_id ON games (external_id);
 CREATE INDEX games_by_first_id ON games (first_id, serial);
 CREATE INDEX games_by_second_id ON games (second_id, serial);
-CREATE INDEX games_by_change ON games (changed_at, id);
+CREATE INDEX games_by_change ON games ((coalesce(changed_at, ended_at)), id);
+CREATE INDEX games_to_fill_in ON games (id) WHERE changed_at IS NULL;
 
 CREATE TABLE labels (
     game BIGINT NOT NULL,

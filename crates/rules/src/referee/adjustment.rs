@@ -65,6 +65,9 @@ impl Referee {
             return Err(Refusal::Limit("adjustment", MAX_ADJUSTMENTS));
         }
         let left = changed(control, left, it.change)?;
+        // Only the side to move, and only in byo-yomi, can have part of a period.
+        let is_in_period = color == self.to_move() && left.main.is_zero();
+        let left = if is_in_period { left } else { control.after_turn(left, false) };
         self.happen(now, Role::Referee, Act::Adjust(Box::new(it)));
         self.happen(now, Role::Service, Act::SetClock { color, left });
         if self.result.is_some() {

@@ -126,7 +126,7 @@ impl Clocks {
         let gone = self.at_turn[color].period.saturating_sub(left.period);
         if color == to_move {
             let has_begun = left.main.is_zero() && !gone.is_zero();
-            let used = if has_begun { self.lag + gone } else { Duration::ZERO };
+            let used = if has_begun { self.lag + gone } else { self.used.min(self.lag) };
             (self.used, self.running_since) = (used, None);
         }
     }

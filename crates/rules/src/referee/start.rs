@@ -85,6 +85,8 @@ impl Referee {
             return invalid(format!("these stones have no liberty: {airless}"));
         } else if moves + 1 >= MAX_MOVES || start.resumed_after > Some(moves) {
             return invalid("it has too many moves, or resumes after its last".into());
+        } else if Color::BOTH.into_iter().any(|color| start.captured_by[color] > MAX_MOVES) {
+            return invalid(format!("it has more prisoners than the move limit of {MAX_MOVES}"));
         }
         start.resumed_after = start.last_resumption();
         let replay = start.record(&self.record).replay();

@@ -51,7 +51,10 @@ impl Referee {
 
     /// Who loses if the game is abandoned now. A player who never moved does not.
     fn held_up_by(&self) -> Option<Color> {
-        let is_back = |color: &Color| self.wishes[*color] == Some(Pause::Reopen);
+        let is_engine =
+            |color| self.seat_of(color).is_some_and(|it| self.settings.engines[it as usize]);
+        let is_back =
+            |&color: &Color| self.wishes[color] == Some(Pause::Reopen) || is_engine(color);
         let absent = match self.phase() {
             Phase::Playing | Phase::Sealing => self.to_move(),
             Phase::Suspended => Color::BOTH.into_iter().find(is_back)?.opponent(),

@@ -9,7 +9,7 @@ use super::list::with_labels;
 use super::transaction::{DELETIONS, SET_ASIDE};
 use super::{Change, Connection, Labels, StoreError};
 
-const ENTRIES_AT_ONCE: i64 = 1000;
+pub(crate) const ENTRIES_AT_ONCE: usize = 1000;
 
 /// The place after an event. A restore gives serials out again, so the event's time is part of it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,7 +46,7 @@ pub(super) async fn entries(
     after: Cursor,
     labels: &Labels,
 ) -> Result<Vec<(Cursor, Option<Entry>)>, StoreError> {
-    let mut values = Parameters(vec![Int(after.serial), Int(ENTRIES_AT_ONCE)]);
+    let mut values = Parameters(vec![Int(after.serial), Int(ENTRIES_AT_ONCE as i64)]);
     let has_labels = with_labels(labels, &mut values, |label| {
         format!("EXISTS (SELECT 1 FROM labels WHERE labels.game = events.game AND {label})")
     });

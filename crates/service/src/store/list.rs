@@ -122,7 +122,7 @@ async fn by_change(
     let after = filter.after.map(|key| key.map(|part| values.bind(Int(part))).join(", "));
     let kinds = [
         ("ended_at IS NULL", changed()),
-        ("ended_at IS NOT NULL AND changed_at IS NOT NULL", "changed_at".into()),
+        ("ended_at IS NOT NULL", "coalesce(changed_at, ended_at)".into()),
     ];
     let [open, over] = kinds.map(|(kind, time)| {
         let conditions = conditions(filter, &time, &mut values);

@@ -14,7 +14,7 @@ pub(crate) use connection::Connection;
 pub use copy::Copied;
 pub(crate) use copy::{back_up, restore};
 pub use database::Database;
-pub(crate) use feed::{Cursor, Entry};
+pub(crate) use feed::{Cursor, ENTRIES_AT_ONCE, Entry};
 pub(crate) use files::OpenFiles;
 pub(crate) use list::{Filter, Order, Summary};
 pub(crate) use reading::{Readers, Stored};

@@ -38,6 +38,8 @@ pub(crate) struct Listing<'a> {
     /// Once the game is over.
     pub result: Option<String>,
     pub wake: Option<Duration>,
+    /// So that a game whose events are damaged still knows its referee.
+    pub tokens: &'a [u8],
     pub details: Vec<u8>,
     pub player_ids: [&'a str; 2],
     pub black: i64,
@@ -187,7 +189,7 @@ impl<'c> Transaction<'c> {
         let sql = "UPDATE games SET first_name = $2, second_name = $3, result = $4, wake = $5,
                    ended_at = CASE WHEN $4 = '' THEN NULL WHEN result = $4 THEN ended_at ELSE $6 END,
                    details = $7, first_id = nullif($8, ''), second_id = nullif($9, ''), black = $10,
-                   ending = $11, awaited = $12,
+                   ending = $11, awaited = $12, tokens = $15,
                    changed_at = coalesce($13, changed_at, ended_at, created_at + $14)
                    WHERE id = $1";
         let Listing { names, player_ids, last_event, .. } = listing;
@@ -206,6 +208,7 @@ impl<'c> Transaction<'c> {
             Int(listing.awaited),
             MaybeInt(last_event.is_none().then_some(self.wall)),
             MaybeInt(last_event.map(millis)),
+            Bytes(listing.tokens),
         ];
         self.has_written = true;
         self.connection.execute(sql, &values).await.map_err(|error| error.in_game(id))

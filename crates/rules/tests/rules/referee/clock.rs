@@ -1,16 +1,10 @@
 //! Every kind of clock, to the millisecond.
 
-use tianyuan_rules::Color::{self, Black, White};
+use tianyuan_rules::Color::{Black, White};
 use tianyuan_rules::Preset::Chinese;
-use tianyuan_rules::referee::{Ending, Phase, Refusal, Seat, TimeControl};
+use tianyuan_rules::referee::{Colors, Ending, Pause, Phase, Refusal, Seat, TimeControl};
 
-use super::table::{Table, WEEK, secs, settings};
-
-/// The seconds of main time and of the period, the periods, and the Canadian stones.
-fn left(table: &Table, color: Color) -> (f64, f64, u32, u32) {
-    let left = table.time_left(table.now).unwrap()[color];
-    (left.main.as_secs_f64(), left.period.as_secs_f64(), left.periods, left.stones)
-}
+use super::table::{Table, WEEK, left, secs, settings};
 
 /// Ten minutes, of which so many are the reserve.
 fn reserve(minutes: u32) -> Table {
@@ -194,4 +188,49 @@ fn the_clocks_stand_during_the_count_and_run_when_play_resumes() {
     table.wait(200);
     table.resume(White).unwrap();
     assert_black_has(table, 100.0);
+}
+
+#[test]
+fn the_start_of_each_turn_is_free_by_the_allowance_for_lag_and_a_pause_does_not_renew_it() {
+    let mut settings = settings(Chinese);
+    (settings.time, settings.lag) = (TimeControl::Absolute { main: secs(100) }, secs(2));
+    let mut table = Table::seated(settings);
+    table.play_after(1.5, "E5");
+    table.play_after(5, "C3");
+    assert_eq!((left(&table, Black).0, left(&table, White).0), (100.0, 97.0));
+    table.wait(1.5);
+    table.order(Pause::Suspend);
+    table.order(Pause::Reopen);
+    assert_eq!(table.lag_left(table.now), secs(0.5));
+    assert_black_has(table, 100.5);
+}
+
+#[test]
+fn each_seat_keeps_its_own_clock_whichever_colour_it_gets() {
+    let mut settings = settings(Chinese);
+    settings.time = TimeControl::Fischer { main: secs(60), increment: secs(5), most: None };
+    settings.second_time =
+        Some(TimeControl::Japanese { main: secs(0), period: secs(10), periods: 2 });
+    settings.colors = Colors::Black(Seat::Second);
+    let table = Table::empty(settings, 0);
+    assert_eq!(table.clock_of(Seat::Second, table.now).unwrap().periods, 2);
+    let mut table = table.with_players();
+    table.play_after(11, "E5");
+    table.play_after(1, "C3");
+    assert_eq!((left(&table, Black), left(&table, White)), ((0.0, 10.0, 1, 0), (64.0, 0.0, 0, 0)));
+    assert_black_has(table, 10.0);
+}
+
+#[test]
+fn one_seat_may_have_no_clock() {
+    let mut settings = settings(Chinese);
+    settings.second_time = Some(TimeControl::Absolute { main: secs(10) });
+    let mut table = Table::seated(settings);
+    table.play_after(3600, "E5");
+    assert_eq!(
+        (table.clock_of(Seat::First, table.now), table.running_clock()),
+        (None, Some(White))
+    );
+    table.wait(10);
+    table.assert_ended("B+T", Ending::Time);
 }

@@ -2,6 +2,7 @@
 
 mod table;
 
+mod adjustment;
 mod calls;
 mod clock;
 mod counting;
@@ -15,6 +16,8 @@ mod pause;
 mod random;
 mod ruling;
 mod seating;
+mod start;
+mod transcript;
 mod undo;
 
 const KO: &str = "

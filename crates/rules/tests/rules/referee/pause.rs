@@ -182,3 +182,14 @@ fn a_game_that_the_referee_has_stopped_waits_however_long() {
         assert!(table.deadline() > Some(table.now));
     }
 }
+
+#[test]
+fn a_player_who_suspends_a_game_against_an_engine_and_stays_away_forfeits_it() {
+    let mut settings = super::table::settings(tianyuan_rules::Preset::Chinese);
+    settings.engines = [false, true];
+    let mut table = Table::seated(settings);
+    table.play("E5 C3");
+    table.both(Act::Pause(Pause::Suspend));
+    table.wait(super::table::WEEK);
+    table.assert_ended("W+F", tianyuan_rules::referee::Ending::Abandoned);
+}

@@ -275,3 +275,9 @@ pub fn illegal(answer: Result<(), Refusal>) -> &'static str {
         other => panic!("no move is found illegal: {other:?}"),
     }
 }
+
+/// The seconds of main time and of the period, the periods, and the Canadian stones.
+pub fn left(table: &Table, color: Color) -> (f64, f64, u32, u32) {
+    let left = table.time_left(table.now).unwrap()[color];
+    (left.main.as_secs_f64(), left.period.as_secs_f64(), left.periods, left.stones)
+}

@@ -11,6 +11,7 @@ mod set_up;
 mod syntax;
 mod tree;
 mod value;
+mod variations;
 
 use tianyuan_rules::{Color, Record, sgf};
 

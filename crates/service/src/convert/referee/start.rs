@@ -1,5 +1,6 @@
 //! A game that does not begin at the beginning.
 
+use prost::Message;
 use tianyuan_rules::referee::{Settings, Start};
 use tianyuan_rules::{Placement, Preset, Record};
 
@@ -31,10 +32,14 @@ pub(crate) fn read_start(
             game.rules = Preset::ChineseTournament.name().into();
         }
         "" => {}
-        "custom" => game.rules = Preset::Chinese.name().into(),
-        name => game.rules = name.into(),
+        "custom" => (game.rules, game.options) = (Preset::Chinese.name().into(), None),
+        name => (game.rules, game.options) = (name.into(), None),
     }
-    game.options = given.options.or(game.options);
+    if let Some(options) = given.options {
+        // Each option that is set replaces the start's.
+        let merged = game.options.get_or_insert_default().merge(&options.encode_to_vec()[..]);
+        merged.expect("it was just encoded");
+    }
     game.handicap = (given.handicap > 0).then_some(given.handicap).or(game.handicap);
     let mut record = Record::try_from(&game).map_err(|error| error.within("start"))?;
     if record.moves.len() > MOST_MOVES {

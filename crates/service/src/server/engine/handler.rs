@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use futures::{StreamExt, stream};
 use tianyuan_rules::{Record, Replay};
+use tokio::sync::Semaphore;
 use tonic::{Request, Response, Status};
 
 use super::level::{self, read_level};
@@ -11,18 +12,21 @@ use super::review::{self, Positions};
 use super::{Reviews, Searcher, Task};
 use crate::server::encoded::Encoded;
 use crate::server::questions::Judged;
+use crate::server::status::CallError;
 use crate::server::stubs::engine_service_server::EngineService;
 use crate::server::workers::{INLINE_BYTES, Workers};
 use crate::{InvalidField, proto, random};
 
 /// The longest game that is reviewed.
 const MOST_MOVES: usize = 2000;
+/// The reviews under way. Each keeps a search waiting for every core, ahead of other calls.
+const MOST_REVIEWS: usize = 64;
 
 pub(super) struct EngineHandler {
-    /// The one to use for a request, given its `built_in`.
-    pub searcher: Box<dyn Fn(bool) -> Arc<dyn Searcher> + Send + Sync>,
-    pub visit_limit: u32,
-    pub workers: Workers,
+    searcher: Box<dyn Fn(bool) -> Arc<dyn Searcher> + Send + Sync>,
+    visit_limit: u32,
+    workers: Workers,
+    reviews: Arc<Semaphore>,
 }
 
 /// A request's game, and what every answer says of it.
@@ -36,6 +40,16 @@ struct Asked {
 }
 
 impl EngineHandler {
+    /// `searcher` gives the one to use for a request, by its `built_in`.
+    pub fn new(
+        searcher: impl Fn(bool) -> Arc<dyn Searcher> + Send + Sync + 'static,
+        visit_limit: u32,
+        workers: Workers,
+    ) -> EngineHandler {
+        let reviews = Arc::new(Semaphore::new(MOST_REVIEWS));
+        EngineHandler { searcher: Box::new(searcher), visit_limit, workers, reviews }
+    }
+
     /// Decodes a request, and plays out the game that `game_of` finds in it.
     async fn read<T: prost::Message + Default + 'static>(
         &self,
@@ -139,8 +153,8 @@ impl EngineService for EngineHandler {
         } else if first > last {
             return Err(InvalidField::new("from_move", format!("the last move is {last}")).into());
         }
-        // Its searches wait however long it takes, so this is where a busy server refuses it.
-        self.workers.run(drop).await?;
+        let place = self.reviews.clone().try_acquire_owned();
+        let place = place.map_err(|_| CallError::Busy("review", MOST_REVIEWS.to_string()))?;
         record.truncate(last);
         let positions = Positions::new(record, first);
         let (model, move_count) = (searcher.name(), last as u32);
@@ -154,7 +168,7 @@ impl EngineService for EngineHandler {
         };
         let analyses = searcher.review(positions.clone(), request.visits);
         let moves = review::moves(positions, analyses).map(move |found| {
-            let mut reviewed = found?;
+            let (mut reviewed, _held) = (found?, &place);
             if !request.ownership {
                 reviewed.ownership.clear();
             }

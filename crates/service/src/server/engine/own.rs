@@ -64,7 +64,7 @@ fn handler(engine: impl Engine, workers: Workers) -> EngineHandler {
     let searcher = move |built_in| -> Arc<dyn Searcher> {
         Arc::new(OwnSearcher { net: engine.net(built_in), workers: threads.clone() })
     };
-    EngineHandler { searcher: Box::new(searcher), visit_limit, workers }
+    EngineHandler::new(searcher, visit_limit, workers)
 }
 
 /// Serves `EngineService` until `stop` ends, and the calls under way have finished.

@@ -24,6 +24,7 @@ use crate::server::stubs::engine_service_server::EngineService;
 
 /// An engine answers a health check while it searches, so one that takes this long is frozen.
 const LONGEST_SILENCE: Duration = Duration::from_secs(5);
+const LONGEST_TURN: Duration = Duration::from_secs(3600);
 
 /// Where the engine is.
 #[derive(Clone)]
@@ -60,12 +61,13 @@ type Calls = dyn EngineService<ReviewStream = Reviews>;
 /// A service's way to its engine, if it has one.
 pub struct EngineProxy {
     engine: Option<(Box<Calls>, Health)>,
+    /// How long a call that has no deadline of its own may take.
+    timeout: Duration,
     guard: Arc<Guard>,
 }
 
+#[derive(Default)]
 struct Guard {
-    /// How long a call that has no deadline of its own may take.
-    timeout: Duration,
     was_away: AtomicBool,
     is_frozen: Notify,
 }
@@ -88,8 +90,7 @@ impl EngineProxy {
                 Some((Box::new(katago.handler(server.workers.clone())), Health::KataGo(katago)))
             }
         };
-        let guard = Guard { timeout, was_away: AtomicBool::new(false), is_frozen: Notify::new() };
-        Ok(Arc::new(EngineProxy { engine, guard: Arc::new(guard) }))
+        Ok(Arc::new(EngineProxy { engine, timeout, guard: Arc::default() }))
     }
 
     pub(in crate::server) fn is_given(&self) -> bool {
@@ -109,18 +110,27 @@ impl EngineProxy {
         answer.inspect_err(|_| self.guard.is_frozen.notify_waiters()).unwrap_or(false)
     }
 
+    /// For a seat, which has no clock and may search for longer than a caller would wait.
     pub(in crate::server) async fn choose(
         &self,
         request: &proto::ChooseMoveRequest,
     ) -> Result<proto::ChooseMoveResponse, Status> {
-        Ok(self.choose_move(Request::new(Encoded::of(request))).await?.into_inner())
+        let call = self.calls()?.choose_move(Request::new(Encoded::of(request)));
+        Ok(self.guard.wait(Some(LONGEST_TURN), call).await?.into_inner())
     }
 
+    /// The same.
     pub(in crate::server) async fn analysis(
         &self,
         request: &proto::AnalyzeRequest,
     ) -> Result<proto::AnalyzeResponse, Status> {
-        Ok(self.analyze(Request::new(Encoded::of(request))).await?.into_inner())
+        let call = self.calls()?.analyze(Request::new(Encoded::of(request)));
+        Ok(self.guard.wait(Some(LONGEST_TURN), call).await?.into_inner())
+    }
+
+    /// None for a call that has a deadline of its own.
+    fn time_for(&self, request: &Request<Encoded>) -> Option<Duration> {
+        (!request.metadata().contains_key("grpc-timeout")).then_some(self.timeout)
     }
 
     fn calls(&self) -> Result<&Calls, CallError> {
@@ -128,23 +138,19 @@ impl EngineProxy {
     }
 }
 
-fn has_deadline(request: &Request<Encoded>) -> bool {
-    request.metadata().contains_key("grpc-timeout")
-}
-
 impl Guard {
     /// It warns once, until the engine has answered again.
     async fn wait<T>(
         &self,
-        has_deadline: bool,
+        time: Option<Duration>,
         call: impl Future<Output = Result<T, Status>>,
     ) -> Result<T, Status> {
         let away = |cause: String| Err(Status::from(CallError::EngineAway(cause)));
         let answer = tokio::select! {
             answer = call => answer,
             () = self.is_frozen.notified() => away("it does not answer".into()),
-            () = tokio::time::sleep(self.timeout), if !has_deadline => {
-                away(format!("it did not answer within {:?}", self.timeout))
+            () = tokio::time::sleep(time.unwrap_or_default()), if time.is_some() => {
+                away(format!("it did not answer within {:?}", time.unwrap_or_default()))
             }
         };
         match &answer {
@@ -170,25 +176,25 @@ impl EngineService for EngineProxy {
         &self,
         request: Request<Encoded>,
     ) -> Result<Response<proto::ChooseMoveResponse>, Status> {
-        self.guard.wait(has_deadline(&request), self.calls()?.choose_move(request)).await
+        self.guard.wait(self.time_for(&request), self.calls()?.choose_move(request)).await
     }
 
     async fn analyze(
         &self,
         request: Request<Encoded>,
     ) -> Result<Response<proto::AnalyzeResponse>, Status> {
-        self.guard.wait(has_deadline(&request), self.calls()?.analyze(request)).await
+        self.guard.wait(self.time_for(&request), self.calls()?.analyze(request)).await
     }
 
     type ReviewStream = Reviews;
 
     /// Each answer has the time of a whole call.
     async fn review(&self, request: Request<Encoded>) -> Result<Response<Reviews>, Status> {
-        let has_deadline = has_deadline(&request);
-        let answers = self.guard.wait(has_deadline, self.calls()?.review(request)).await?;
+        let time = self.time_for(&request);
+        let answers = self.guard.wait(time, self.calls()?.review(request)).await?;
         let state = (answers.into_inner(), self.guard.clone());
         let answers = stream::try_unfold(state, move |(mut answers, guard)| async move {
-            let answer = guard.wait(has_deadline, answers.try_next()).await?;
+            let answer = guard.wait(time, answers.try_next()).await?;
             Ok(answer.map(|answer| (answer, (answers, guard))))
         });
         Ok(Response::new(answers.boxed()))

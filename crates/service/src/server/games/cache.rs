@@ -193,7 +193,8 @@ impl GameCache {
         must_relist |= !(was_open && game.is_open());
         transaction.open_games += i64::from(game.is_open()) - i64::from(was_open);
         game.store_events(transaction, credentials, |event| {
-            must_relist |= matches!(event.act, Act::Join { .. } | Act::Begin { .. });
+            must_relist |=
+                matches!(event.act, Act::Join { .. } | Act::Begin { .. } | Act::Reissue { .. });
             self.counts.note(id, event);
         });
         if game.referee.event_count() > events {

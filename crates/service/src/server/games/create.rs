@@ -44,6 +44,9 @@ impl Games {
             None => seated(request)?,
             Some(_) => self.workers.run(|_| seated(request)).await??,
         };
+        if engines != [None; 2] {
+            engine_seat::try_out(&self.engine, &referee).await?;
+        }
         let game = NewGame { referee, tokens, creation, details, engines };
         let done = self.perform(id, Work::Create(Box::new(game))).await?;
 
@@ -67,7 +70,7 @@ impl Games {
         {
             let Some(player) = player else { continue };
             engine_seat::check(player).map_err(|error| error.within(field))?;
-            self.has_engine.then_some(()).ok_or(CallError::NoEngineForSeat)?;
+            self.engine.is_given().then_some(()).ok_or(CallError::NoEngineForSeat)?;
         }
         Ok(engines)
     }

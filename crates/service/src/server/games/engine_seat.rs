@@ -1,6 +1,8 @@
 //! A seat that the service plays itself. The game says what the seat must do next, so any replica can
 //! take it up, and nothing else is stored.
 
+use std::time::Duration;
+
 use tianyuan_rules::referee::{Act, Phase, Referee, Seat, Secret};
 use tianyuan_rules::{Color, Point};
 use tonic::{Code, Status};
@@ -11,8 +13,8 @@ use crate::server::engine::{EngineProxy, read_level};
 use crate::{InvalidField, proto, random};
 
 const MOST_VISITS: u32 = 10_000;
-/// The visits with which it looks at a stone whose fate is disputed.
-const COUNTING_VISITS: u32 = 64;
+/// An engine that is busy or away does not keep a game from being created.
+const TRIAL_TIME: Duration = Duration::from_millis(500);
 /// How sure it must be, from 0 to 1, that a point is not its own before it gives that up.
 const CONVINCED: f32 = 0.5;
 
@@ -34,6 +36,18 @@ pub(super) fn check(player: proto::EnginePlayer) -> Result<(), InvalidField> {
             Err(InvalidField::new("visits", format!("{visits} is not from 1 to {MOST_VISITS}")))
         }
         None => Ok(()),
+    }
+}
+
+/// Refuses a game whose terms the engine refuses, such as a board that is too large for it.
+pub(super) async fn try_out(engine: &EngineProxy, referee: &Referee) -> Result<(), InvalidField> {
+    let game = Some(record_message(referee));
+    let request = proto::ChooseMoveRequest { game, visits: Some(1), ..Default::default() };
+    match tokio::time::timeout(TRIAL_TIME, engine.choose(&request)).await {
+        Ok(Err(status)) if status.code() == Code::InvalidArgument => {
+            Err(InvalidField::new("settings", status.message().trim_start_matches("game: ")))
+        }
+        _ => Ok(()),
     }
 }
 
@@ -133,7 +147,7 @@ async fn judge_count(
     if claims.is_empty() {
         return Ok(accept);
     }
-    let (game, visits) = (Some(record_message(referee)), Some(COUNTING_VISITS));
+    let (game, visits) = (Some(record_message(referee)), None);
     let request = proto::AnalyzeRequest { game, visits, built_in: player.built_in, policy: false };
     let analysis = engine.analysis(&request).await?.analysis.unwrap_or_default();
     let sign = if analysis.to_move() == color.into() { 1.0 } else { -1.0 };

@@ -17,7 +17,7 @@ use super::{Games, details};
 use crate::convert::referee::visible_event;
 use crate::proto::game_change::Kind;
 use crate::server::status::CallError;
-use crate::store::{Change, Cursor, Labels};
+use crate::store::{Change, Cursor, ENTRIES_AT_ONCE, Labels};
 use crate::{InvalidField, proto};
 
 /// A feed that is fewer events behind than this first waits so long, so that many commits share a query
@@ -37,14 +37,9 @@ struct Feed {
     serials: watch::Receiver<i64>,
     labels: Labels,
     cursor: Cursor,
+    /// As the last answer said.
+    has_caught_up: bool,
     _counted: Watching,
-}
-
-fn answer(changes: Vec<proto::GameChange>, cursor: Cursor) -> proto::WatchGamesResponse {
-    proto::WatchGamesResponse {
-        changes,
-        cursor: format!("{}-{}", cursor.serial, cursor.unix_millis),
-    }
 }
 
 fn read_cursor(text: &str) -> Option<Cursor> {
@@ -56,6 +51,7 @@ impl Games {
     pub(super) async fn feed(&self, request: proto::WatchGamesRequest) -> Result<Answers, Status> {
         details::check_labels(&request.labels)?;
         self.now()?;
+        let has_caught_up = request.cursor.is_empty() && !request.from_start;
         let cursor = match request.cursor.as_str() {
             "" if request.from_start => Cursor::default(),
             "" => self.readers.present().await?,
@@ -67,13 +63,20 @@ impl Games {
             }
         };
         let (games, serials, labels) = (self.clone(), self.serials.clone(), request.labels);
-        let feed = Feed { games, serials, labels, cursor, _counted: Watching::all_games() };
+        let feed =
+            Feed { games, serials, labels, cursor, has_caught_up, _counted: Watching::all_games() };
+        let first = feed.answer(Vec::new());
         let later = stream::try_unfold(feed, async |mut feed| Ok(Some((feed.next().await?, feed))));
-        Ok(stream::iter([Ok(answer(Vec::new(), cursor))]).chain(later).boxed())
+        Ok(stream::iter([Ok(first)]).chain(later).boxed())
     }
 }
 
 impl Feed {
+    fn answer(&self, changes: Vec<proto::GameChange>) -> proto::WatchGamesResponse {
+        let cursor = format!("{}-{}", self.cursor.serial, self.cursor.unix_millis);
+        proto::WatchGamesResponse { changes, cursor, caught_up: self.has_caught_up }
+    }
+
     async fn next(&mut self) -> Result<proto::WatchGamesResponse, Status> {
         let (sent, report) = (self.cursor, Instant::now() + REPORT_EVERY);
         let mut stopping = self.games.is_stopping.subscribe();
@@ -81,15 +84,16 @@ impl Feed {
             if *stopping.borrow() {
                 return Err(CallError::Stopping.into());
             }
-            let (before, known) = (self.cursor, *self.serials.borrow_and_update());
-            if known - before.serial < NEARLY_THERE {
+            if *self.serials.borrow_and_update() - self.cursor.serial < NEARLY_THERE {
                 tokio::time::sleep(GATHERING).await;
             }
-            let changes = self.read().await?;
+            let (changes, is_all) = self.read().await?;
             let has_moved = self.cursor != sent;
-            if !changes.is_empty() || has_moved && Instant::now() >= report {
-                return Ok(answer(changes, self.cursor));
-            } else if self.cursor != before {
+            let is_news = !changes.is_empty() || is_all && !self.has_caught_up;
+            if is_news || has_moved && Instant::now() >= report {
+                self.has_caught_up = is_all;
+                return Ok(self.answer(changes));
+            } else if !is_all {
                 continue;
             }
             tokio::select! {
@@ -102,10 +106,14 @@ impl Feed {
         }
     }
 
-    async fn read(&mut self) -> Result<Vec<proto::GameChange>, Status> {
+    /// Also says whether those are all that there are.
+    async fn read(&mut self) -> Result<(Vec<proto::GameChange>, bool), Status> {
         let (mut changes, mut bytes, mut summarised) = (Vec::new(), 0, Vec::new());
-        for (cursor, entry) in self.games.readers.entries(self.cursor, &self.labels).await? {
+        let entries = self.games.readers.entries(self.cursor, &self.labels).await?;
+        let mut is_all = entries.len() < ENTRIES_AT_ONCE;
+        for (cursor, entry) in entries {
             if bytes > MOST_EVENT_BYTES || summarised.len() == MOST_SUMMARIES {
+                is_all = false;
                 break;
             }
             self.cursor = cursor;
@@ -139,6 +147,6 @@ impl Feed {
                 changes[place].summary = rows.next_if(|row| row.id == id).map(summary_message);
             }
         }
-        Ok(changes)
+        Ok((changes, is_all))
     }
 }

@@ -182,6 +182,7 @@ impl CachedGame {
         let player_id = |seat| self.details.player(seat).map_or("", |it| &it.player_id);
         let last_event = self.recent.back().map_or(Duration::ZERO, |event| event.at);
         Listing {
+            tokens: &self.tokens.0,
             details: self.details.encode_to_vec(),
             player_ids: Seat::BOTH.map(player_id),
             black: self.referee.seat_of(Color::Black).map_or(0, |seat| seat.number().into()),

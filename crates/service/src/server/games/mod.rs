@@ -68,7 +68,7 @@ pub struct Games {
     /// The last serial that the writer has seen committed.
     serials: shared::Receiver<i64>,
     is_stopping: shared::Sender<bool>,
-    has_engine: bool,
+    engine: Arc<EngineProxy>,
     workers: Workers,
 }
 
@@ -93,11 +93,11 @@ impl Games {
         let readers = Readers::new(config.database.clone());
         let mut writer = StoreWriter::new(config, readers.clone(), readings);
         let opened = writer.commit(false).await.map(drop);
-        let (serials, has_engine) = (writer.serial.subscribe(), engine.is_given());
-        let own_acts = OwnActs::new(jobs.downgrade(), workers.clone(), engine);
+        let serials = writer.serial.subscribe();
+        let own_acts = OwnActs::new(jobs.downgrade(), workers.clone(), engine.clone());
         tokio::spawn(writer.run(queue, move |game| own_acts.start(game)));
         let is_stopping = shared::Sender::new(false);
-        (Games { jobs, readers, clock, serials, is_stopping, has_engine, workers }, opened)
+        (Games { jobs, readers, clock, serials, is_stopping, engine, workers }, opened)
     }
 
     /// Ends once the store's being up is otherwise than this.

@@ -8,7 +8,7 @@ use metrics::counter;
 use tianyuan_rules::referee::{Act, Refusal, Role};
 use tokio::sync::Semaphore;
 use tokio::sync::mpsc::{Sender, WeakSender};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::engine_seat::{decide, duties};
 use super::game::CachedGame;
@@ -56,7 +56,10 @@ impl OwnActs {
                     () = outdated => {}
                     played = this.play(&jobs, &game) => played.unwrap_or_else(|status| {
                         counter!("tianyuan_games_engine_failures_total").increment(1);
-                        tracing::debug!(game = %key.0, cause = status.message(), "an engine's seat waits");
+                        // An engine or a store that is away is logged once, and not for each game.
+                        if status.code() != Code::Unavailable {
+                            tracing::warn!(game = %key.0, cause = status.message(), "an engine's turn failed");
+                        }
                     }),
                 }
             }

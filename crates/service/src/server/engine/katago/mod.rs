@@ -29,7 +29,7 @@ impl KataGo {
     pub fn handler(self: &Arc<Self>, workers: Workers) -> EngineHandler {
         let katago = self.clone();
         let searcher = move |_| -> Arc<dyn Searcher> { katago.clone() };
-        EngineHandler { searcher: Box::new(searcher), visit_limit: VISIT_LIMIT, workers }
+        EngineHandler::new(searcher, VISIT_LIMIT, workers)
     }
 
     async fn search(

@@ -1,19 +1,22 @@
 // The service's public API, as JSON over HTTP. Messages are proto3 JSON, so a field that has its
 // default value is missing.
 
+import { t } from "./language.js";
 import { recall } from "./shelf.js";
 
 /** A call that failed. `status` is the name of its gRPC code. */
 export class Failure extends Error {
-  /** @param {{status?: string, message?: string}} error */
-  constructor({ status = "UNKNOWN", message = "the call failed" }) {
-    super(message);
+  /** @param {{status?: string, message?: string, isOurs?: boolean}} error */
+  constructor({ status = "UNKNOWN", message, isOurs = false }) {
+    super(message ?? status);
     this.status = status;
+    /** Whether the message is the page's own, and so in the reader's language. */
+    this.isOurs = isOurs;
   }
 }
 
-const UNREACHABLE = { status: "UNAVAILABLE", message: "the server cannot be reached" };
-const NO_KEY = { status: "UNAUTHENTICATED", message: "this server needs a key for that" };
+const UNREACHABLE = { status: "UNAVAILABLE", message: t("error.unreachable"), isOurs: true };
+const NO_KEY = { status: "UNAUTHENTICATED", message: t("error.noKey"), isOurs: true };
 const ATTEMPTS = 6;
 /** A call that takes longer is stuck, and is sent again. */
 const PATIENCE_MILLIS = 4000;
@@ -26,7 +29,7 @@ export function showLink(gameId) {
 }
 
 /** @returns {Promise<Response>} one with status 200 */
-export async function post(path, request, signal) {
+async function post(path, request, signal) {
   const given = { "X-Api-Key": recall("key"), "X-Game-Id": linkedGame };
   const headers = Object.entries({ "Content-Type": "application/json", ...given }).filter(
     ([, value]) => value,
@@ -39,8 +42,8 @@ export async function post(path, request, signal) {
   if (response.status === 401) throw new Failure(NO_KEY);
   // A proxy in between answers with a page of its own.
   const status = response.status >= 500 ? "UNAVAILABLE" : "UNKNOWN";
-  const message = `the server answered with status ${response.status}`;
-  throw new Failure(await response.json().catch(() => ({ status, message })));
+  const message = t("error.status", { status: response.status });
+  throw new Failure(await response.json().catch(() => ({ status, message, isOurs: true })));
 }
 
 /** @typedef {(method: string, request: object, signal?: AbortSignal) => Promise<any>} Service */
@@ -59,6 +62,27 @@ export const games = service("tianyuan.v1.GameService");
 export const rules = service("tianyuan.v1.RulesService");
 export const engine = service("tianyuan.v1.EngineService");
 export const health = service("grpc.health.v1.Health");
+
+/**
+ * The messages of a server stream, which has one on each line.
+ * @param {string} method such as "GameService/WatchGame"
+ * @param {object} request
+ * @param {AbortSignal} signal
+ */
+export async function* stream(method, request, signal) {
+  const response = await post(`tianyuan.v1.${method}`, request, signal);
+  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
+  let rest = "";
+  for (let read = await reader.read(); !read.done; read = await reader.read()) {
+    const lines = (rest + read.value).split("\n");
+    rest = lines.pop();
+    for (const line of lines.filter((line) => line.trim())) {
+      const message = JSON.parse(line);
+      if (message.error) throw new Failure(message.error);
+      yield message;
+    }
+  }
+}
 
 /**
  * Waits longer after each failure, and unevenly, so that pages do not all come back at once.

@@ -2,6 +2,7 @@
 
 import { drawCursor, drawGhost, drawGrid, drawScene, drawSights } from "./drawing.js";
 import { announce } from "./elements.js";
+import { t } from "./language.js";
 import { colorAt, nameOf, placeOf, sizeOf } from "./points.js";
 
 /** In CSS pixels. A finger misses smaller cells too often for one tap to play a stone. */
@@ -42,7 +43,9 @@ export class Board {
     frame.onpointerleave = () => this.#lower("mouse");
     frame.onclick = (event) => this.#click(event);
     frame.onkeydown = (event) => this.#press(event);
-    frame.onfocus = () => frame.matches(":focus-visible") && this.#aimAt(this.#aim, "keys");
+    frame.onfocus = () => {
+      if (frame.matches(":focus-visible") && !this.#scene?.still) this.#aimAt(this.#aim, "keys");
+    };
     frame.onblur = () => this.#lower("keys");
   }
 
@@ -56,7 +59,7 @@ export class Board {
       this.#frame.replaceChildren(this.#layers.svg);
       this.#frame.parentElement.style.setProperty("--ratio", this.#layers.ratio);
       this.#frame.parentElement.style.setProperty("--columns", width);
-      this.#frame.setAttribute("aria-label", `Go board, ${width} by ${height}`);
+      this.#frame.setAttribute("aria-label", t("board.label", { width, height }));
     }
     this.#scene = scene;
     if (this.#aimedBy === "finger" && !scene.ghost) this.#aimedBy = undefined;
@@ -80,14 +83,14 @@ export class Board {
 
   #drawAim() {
     if (!this.#scene) return;
-    const { rows, ghost, marking, still, illegal } = this.#scene;
+    const { rows, ghost, marking, illegal } = this.#scene;
     const [aim, by] = [this.#aim, this.#aimedBy];
     const isEmpty = !colorAt(rows, aim);
     const isPlayable = Boolean(ghost) && isEmpty && illegal?.point !== nameOf(this.#size, aim);
     const shapes = [
       by === "finger" && drawSights(this.#size, aim),
       by && isPlayable && drawGhost(aim, ghost),
-      by === "keys" && !still && drawCursor(aim),
+      by === "keys" && drawCursor(aim),
     ];
     this.#layers.aim.replaceChildren(...shapes.filter(Boolean));
     this.#frame.classList.toggle("inviting", isPlayable || (Boolean(marking) && !isEmpty));
@@ -109,7 +112,10 @@ export class Board {
   #press(event) {
     const step = ARROWS[event.key];
     const isOurs = step || event.key === "Enter" || event.key === " ";
-    if (!isOurs || !this.#scene || this.#scene.still || event.altKey || event.metaKey) return;
+    if (!isOurs || !this.#scene || event.altKey || event.metaKey) return;
+    if (this.#scene.still && !(step ? event.shiftKey : this.#aimedBy === "keys")) {
+      return this.#lower("keys");
+    }
     event.preventDefault();
     // Nothing is played at a cursor that the player has not seen.
     if (!step && this.#aimedBy) {
@@ -120,7 +126,9 @@ export class Board {
     const moved = (at, axis) => Math.max(0, Math.min(at + (step?.[axis] ?? 0), sides[axis] - 1));
     this.#aimAt(this.#aim.map(moved), "keys");
     const name = nameOf(this.#size, this.#aim);
-    const dead = this.#scene.count?.dead?.includes(name) ? ", dead" : "";
-    announce(`${name}, ${colorAt(this.#scene.rows, this.#aim) ?? "empty"}${dead}`);
+    const color = colorAt(this.#scene.rows, this.#aim);
+    const isDead = this.#scene.count?.dead?.includes(name);
+    const facts = [name, t(color ? `side.${color}` : "board.empty"), isDead && t("board.dead")];
+    announce(facts.filter(Boolean).join(", "));
   }
 }

@@ -1,6 +1,8 @@
 // The board as SVG. The colours are in board.css.
 
-import { colorAt, LETTERS, nameOf, placeOf, places, sizeOf, starPoints } from "./points.js";
+import { drawMarks } from "./marks.js";
+import { colorAt, LETTERS, nameOf, places, sizeOf, starPoints } from "./points.js";
+import { CELL, circle, STONE, shape, square } from "./shapes.js";
 
 /** @typedef {import("./points.js").Size} Size */
 /** @typedef {import("./points.js").Place} Place */
@@ -11,39 +13,15 @@ import { colorAt, LETTERS, nameOf, placeOf, places, sizeOf, starPoints } from ".
  * @property {string} [lastMove]
  * @property {object} [count] a `ScoreResponse`, for its territory, dead stones and finishing moves
  * @property {object} [illegal] an `IllegalMove`
+ * @property {number[]} [ownership] each point in reading order, from 1 for Black to -1 for White
+ * @property {{point: string, text: string, isMove?: boolean}[]} [labels] a move's goes with its stone
+ * @property {{point: string, color: string}[]} [branches] the moves with which a record goes on
+ * @property {string} [better] what the engine would have played instead of the last move
+ * @property {string} [next] what the engine would play now
  * @property {"black" | "white"} [ghost] the colour that a click would play
  * @property {boolean} [marking] whether a click on a stone does something
- * @property {boolean} [still] whether the keys are left to the screen around the board
+ * @property {boolean} [still] whether arrows aim only with Shift, and are otherwise the screen's
  */
-
-/** The distance between two lines. */
-const CELL = 100;
-const STONE = 48;
-
-function shape(tag, attributes = {}, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
-}
-
-const circle = ([column, row], r, attributes) =>
-  shape("circle", { cx: column * CELL, cy: row * CELL, r, ...attributes });
-
-function square([column, row], side, attributes) {
-  const [x, y] = [column * CELL - side / 2, row * CELL - side / 2];
-  return shape("rect", { x, y, width: side, height: side, ...attributes });
-}
-
-/** A move such as "W F5" that the count played, as a smaller stone with its number. */
-function drawFinishing(size, move, index) {
-  const [color, place] = [move[0] === "B" ? "black" : "white", placeOf(size, move.slice(2))];
-  const at = { x: place[0] * CELL, y: place[1] * CELL };
-  return [
-    circle(place, STONE - 8, { class: `finishing ${color}` }),
-    shape("text", { ...at, class: `number of-${color}` }, index + 1),
-  ];
-}
 
 function gradient(id, attributes, stops) {
   const stop = ([offset, color]) => shape("stop", { offset, "stop-color": color });
@@ -93,7 +71,7 @@ function coordinates({ width, height }, fontSize, away) {
 export function drawGrid(size) {
   // Lettering grows with the board, so that it stays about the same size on the screen.
   const longest = Math.max(size.width, size.height);
-  const fontSize = 8 + 1.7 * longest;
+  const fontSize = Math.max(8 + 1.7 * longest, 21);
   const margin = STONE + 1.6 * fontSize;
   const [wide, high] = [size.width, size.height].map((side) => (side - 1) * CELL + 2 * margin);
   const [scene, aim] = [shape("g"), shape("g")];
@@ -117,43 +95,20 @@ export function drawGrid(size) {
  * @param {Scene} scene
  * @returns {SVGElement[]}
  */
-export function drawScene({ rows, lastMove, count, illegal }) {
-  const size = sizeOf(rows);
-  const dead = new Set(count?.dead);
-  const [shadows, stones, marks] = [[], [], []];
+export function drawScene(scene) {
+  const size = sizeOf(scene.rows);
+  const dead = new Set(scene.count?.dead);
+  const [shadows, stones] = [[], []];
   for (const place of places(size)) {
-    const [name, color] = [nameOf(size, place), colorAt(rows, place)];
-    if (color) {
-      const kind = `stone ${color}${dead.has(name) ? " dead" : ""}`;
-      stones.push(circle(place, STONE, { class: kind, "data-stone": name }));
-    }
-    if (color && !dead.has(name)) {
+    const [name, color] = [nameOf(size, place), colorAt(scene.rows, place)];
+    if (!color) continue;
+    const kind = `stone ${color}${dead.has(name) ? " dead" : ""}`;
+    stones.push(circle(place, STONE, { class: kind, "data-stone": name }));
+    if (!dead.has(name)) {
       shadows.push(circle([place[0] + 0.04, place[1] + 0.06], STONE + 6, { class: "shadow" }));
     }
-    const owner = count?.owner && colorAt(count.owner, place);
-    if (owner && owner !== color) {
-      marks.push(square(place, 28, { class: `territory ${owner}`, rx: 4 }));
-    }
-    if (color && name === lastMove && !count) {
-      marks.push(circle(place, 23, { class: `last on-${color}` }));
-    }
   }
-  marks.push(...(count?.finishingMoves ?? []).flatMap((move, at) => drawFinishing(size, move, at)));
-  return [...shadows, ...stones, ...marks, ...(illegal ? drawRefusal(size, illegal) : [])];
-}
-
-/** Rings round the stones that are the reason, and a cross where the move was tried. */
-function drawRefusal(size, { point, stones = [] }) {
-  const marks = stones
-    .map((stone) => placeOf(size, stone))
-    .filter(Boolean)
-    .map((place) => circle(place, STONE - 3, { class: "culprit" }));
-  const tried = placeOf(size, point);
-  if (tried) {
-    const d = `M${tried[0] * CELL - 20} ${tried[1] * CELL - 20}l40 40m0 -40l-40 40`;
-    marks.push(shape("path", { class: "refused", d }));
-  }
-  return marks;
+  return [...shadows, ...stones, ...drawMarks(scene)];
 }
 
 /** @type {(place: Place, color: string) => SVGElement} */

@@ -1,5 +1,7 @@
 // Making and filling elements. Text only ever goes in as text, never as markup.
 
+import { translate } from "./language.js";
+
 /** The element with this id, on whichever screen is shown. */
 export const part = (id) => document.getElementById(id);
 
@@ -14,9 +16,13 @@ export function element(tag, properties = {}, ...children) {
   return made;
 }
 
+/** @type {(id: string) => DocumentFragment} a template's content, in the reader's language */
+export const copyOf = (id) => translate(part(id).content.cloneNode(true));
+
 /** Replaces the screen with a copy of a template. */
 export function showScreen(template) {
-  document.querySelector("main").replaceChildren(part(template).content.cloneNode(true));
+  document.querySelector("main").replaceChildren(copyOf(template));
+  window.scrollTo(0, 0);
 }
 
 /** Leaves the same text alone, or a screen reader would read it again. */
@@ -37,6 +43,7 @@ export function announce(text) {
  * @property {(click: MouseEvent) => unknown} run
  * @property {string} [key] its shortcut
  * @property {string} [symbol] shown in place of the label
+ * @property {string} [className]
  * @property {boolean} [primary]
  * @property {boolean} [disabled]
  */
@@ -49,9 +56,9 @@ export function announce(text) {
  */
 export function setButtons(row, offers) {
   const actions = offers.filter(Boolean);
-  const labels = actions.map(({ label }) => label).join();
+  const labels = actions.map(({ label, className }) => [label, className]).join();
   if (row.dataset.labels !== labels) {
-    if (row.contains(document.activeElement)) part("board").focus({ preventScroll: true });
+    if (row.contains(document.activeElement)) part("board")?.focus({ preventScroll: true });
     row.dataset.labels = labels;
     row.replaceChildren(...actions.map(button));
   }
@@ -61,8 +68,8 @@ export function setButtons(row, offers) {
 }
 
 /** @param {Action} action */
-function button({ label, key, symbol, primary }) {
-  const made = element("button", { type: "button" }, symbol ?? label);
+function button({ label, key, symbol, primary, className = "" }) {
+  const made = element("button", { type: "button", className }, symbol ?? label);
   made.classList.toggle("primary", Boolean(primary));
   if (symbol) made.setAttribute("aria-label", label);
   if (key) {

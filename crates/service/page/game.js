@@ -1,37 +1,44 @@
-// The screen of a refereed game, for its players and for watchers.
+// The screen of a game, for its players, its referee and its watchers.
 
 import { games } from "./api.js";
 import { Board } from "./board.js";
 import { duration, readClock } from "./clock.js";
 import { showCount } from "./count.js";
-import { announce, download, element, part, setButtons, setText, showScreen } from "./elements.js";
-import { comeBack, join } from "./invitation.js";
+import { announce, download, part, setButtons, setText, showScreen } from "./elements.js";
+import { describeChange, describeMinute, describeNews } from "./events.js";
+import { acceptInvitation, comeBack } from "./invitation.js";
+import { t } from "./language.js";
 import { linkTo, showLinks } from "./links.js";
-import { Opponent } from "./opponent.js";
+import { showMinutes } from "./minutes.js";
 import { PlayerCard } from "./players.js";
 import { colorAt, placeOf } from "./points.js";
 import { controlsFor, promptFor } from "./prompts.js";
-import { keepTicket, recall, remember } from "./shelf.js";
+import { refereeAnswers, refereeControls } from "./referee.js";
+import { pickPoint } from "./ruling.js";
+import { shelveGame } from "./saved.js";
+import { recall, remember } from "./shelf.js";
 import { Table } from "./table.js";
-import { connectVoice } from "./timekeeper.js";
+import { connectVoice, describeCall } from "./timekeeper.js";
 import { watch } from "./watch.js";
-import * as words from "./words.js";
+import { describeIllegal, describeTerms, explain, shade } from "./words.js";
+
+/** The seconds after which the page wonders why the net has not moved. */
+const LONGEST_THOUGHT = 20;
 
 /**
  * Shows a game until `signal` aborts.
  * @param {import("./shelf.js").Ticket} ticket
  * @param {AbortSignal} signal
- * @param {boolean} [isInvited] whether the ticket is from a link, and its token still unproven
+ * @param {string} [news] what to say once it is shown
  */
-export function openGame(ticket, signal, isInvited = false) {
+export function openGame(ticket, signal, news) {
   showScreen("game-screen");
-  return new GameScreen(ticket, signal, isInvited).follow();
+  return new GameScreen(ticket, signal).follow(news);
 }
 
 class GameScreen {
   #table;
   #signal;
-  #isInvited;
   #board = new Board(part("board"), (point) => this.#choose(point));
   #cards = [new PlayerCard(part("players")), new PlayerCard(part("players"))];
   #say = connectVoice(part("voice"));
@@ -41,27 +48,24 @@ class GameScreen {
   #notice = {};
   #turn;
 
-  constructor(ticket, signal, isInvited) {
+  constructor(ticket, signal) {
     this.#table = new Table(ticket);
     this.#signal = signal;
-    this.#isInvited = isInvited;
     this.#table.addEventListener("change", () => this.#draw(), { signal });
-    if (ticket.kind === "net") {
-      new Opponent(this.#table, signal, (text) => this.#tell({ text }));
-    }
     this.#table.addEventListener("delay", () => this.#showBreak(true), { signal });
     const ticking = setInterval(() => this.#tick(), 100);
     signal.addEventListener("abort", () => clearInterval(ticking));
     this.#connectForms();
   }
 
-  follow() {
-    return watch(
-      this.#table.ticket.gameId,
-      this.#signal,
-      (message) => this.#hear(message),
-      () => this.#showBreak(true),
-    );
+  follow(news) {
+    const hear = (message) => {
+      const isFirst = !this.#table.game;
+      this.#hear(message);
+      if (isFirst) part("board").focus({ preventScroll: true });
+      if (isFirst && news) this.#tell({ text: news, isNews: true });
+    };
+    return watch(this.#table.ticket.gameId, this.#signal, hear, () => this.#showBreak(true));
   }
 
   #showBreak(isBroken) {
@@ -69,6 +73,7 @@ class GameScreen {
   }
 
   #connectForms() {
+    const table = this.#table;
     const onSubmit = (form, run) => {
       form.onsubmit = (event) => {
         event.preventDefault();
@@ -79,66 +84,64 @@ class GameScreen {
     part("join").elements.player.value = recall("name") ?? "";
     onSubmit(part("join"), async ({ player }) => {
       remember("name", player.value.trim());
-      await join(this.#table, player.value.trim() || "Guest");
+      const name = player.value.trim() || t("name.guest");
+      if (!table.ticket.isInvitation) return table.send(table.me, "JoinGame", { name });
+      await acceptInvitation(table, name);
       this.#leaveInvitation("guest");
     });
     onSubmit(part("hide"), ({ stones }) =>
-      this.#table.send(0, "HideStones", { stones: stones.valueAsNumber }),
+      table.send(0, "HideStones", { stones: stones.valueAsNumber }),
     );
   }
 
   async #comeBack() {
-    const isSeatLink = location.hash.startsWith("#seat=");
-    if (await comeBack(this.#table, isSeatLink)) {
-      this.#leaveInvitation("guest");
-      const text = "Whoever made this link can play this seat too.";
-      return isSeatLink && this.#tell({ text, isNews: true });
-    }
-    Object.assign(this.#table.ticket, { kind: "watch", tokens: [] });
+    if (await comeBack(this.#table.ticket)) return this.#leaveInvitation("guest");
     this.#leaveInvitation("watch");
-    this.#tell({ text: "This invitation has been used, so you are watching.", isNews: true });
+    this.#tell({ text: t("link.spent"), isNews: true });
   }
 
   /** Takes the token out of the address. */
   #leaveInvitation(door) {
     if (this.#signal.aborted) return;
-    this.#isInvited = false;
-    history.replaceState(null, "", linkTo({ [door]: this.#table.ticket.gameId }));
+    const { gameId } = Object.assign(this.#table.ticket, { door, isInvitation: false });
+    history.replaceState(null, "", linkTo({ [door]: gameId }));
     this.#draw();
   }
 
   /** Takes a `WatchGameResponse`. */
   #hear({ events = [], game, call }) {
     const table = this.#table;
-    const isFirst = !table.game;
     this.#showBreak(false);
     table.update(game);
-    if (isFirst) part("board").focus({ preventScroll: true });
-    // The guest has come back by the link, perhaps on another device.
-    if (this.#isInvited && table.game.players[1].joined) this.#attempt(() => this.#comeBack());
+    // The guest has come back by the invitation, or somebody else has used it.
+    if (table.ticket.isInvitation && table.game.players[1].joined) {
+      this.#attempt(() => this.#comeBack());
+    }
     for (const event of events) {
-      const change = words.describeChange(event, table.game);
+      const change = describeChange(event, table.game);
       if (change) announce(change);
-      const text = words.describeMinute(event, table.game) ?? words.describeNews(event, table.game);
+      const text = describeMinute(event, table.game) ?? describeNews(event, table);
       if (text) this.#tell({ text, isNews: !event.fouled });
     }
     if (call && call.color === table.game.position.toMove) {
-      this.#cards[table.toMove].showCall(call.text);
-      this.#say(call.text);
+      this.#cards[table.toMove].showCall(describeCall(call));
+      this.#say(describeCall(call));
     }
   }
 
   #choose(point) {
     const table = this.#table;
-    if (!table.game || this.#isInvited) return;
+    if (!table.game || table.ticket.isInvitation) return;
     const { settings, position } = table.game;
+    const hasStone = Boolean(colorAt(position.rows, placeOf(settings, point)));
+    if (pickPoint(point, hasStone)) return;
     if (table.isMyMove) {
       this.#attempt(() => table.move(point));
-    } else if (table.mayMark && colorAt(position.rows, placeOf(settings, point))) {
+    } else if (table.mayMark && hasStone) {
       this.#attempt(() => table.toggle(point));
     } else if (table.isIn("PLAYING") && table.seats.length > 0) {
       // It is not sent: in a tournament game, a second move in a row would lose.
-      this.#tell({ text: "It is not your turn.", isNews: true });
+      this.#tell({ text: t("game.notYourTurn"), isNews: true });
     }
   }
 
@@ -149,11 +152,11 @@ class GameScreen {
     try {
       const { illegal } = (await request()) || {};
       this.#showBreak(false);
-      if (illegal) this.#tell({ text: words.sentence(illegal.message), illegal });
+      if (illegal) this.#tell({ text: describeIllegal(illegal), illegal });
     } catch (error) {
       const isDenied = ["PERMISSION_DENIED", "UNAUTHENTICATED"].includes(error.status);
-      const text = isDenied && this.#isInvited ? "This invitation is not valid." : error.message;
-      this.#tell({ text: words.sentence(text) });
+      const isInvalid = isDenied && this.#table.ticket.isInvitation;
+      this.#tell({ text: isInvalid ? t("link.badInvitation") : explain(error) });
     }
     this.#setBusy(false);
   }
@@ -187,96 +190,74 @@ class GameScreen {
       lastMove: game.lastMove,
       count,
       illegal: this.#notice.illegal,
-      ghost: table.isMyMove ? words.shade(game.position.toMove) : undefined,
+      ghost: table.isMyMove ? shade(game.position.toMove) : undefined,
       marking: table.mayMark,
     });
-    showCount(part("count"), count, table.isIn("OVER"));
+    showCount(part("count"), count, game.settings.options, table.isIn("OVER"));
+    const referee = game.settings.noReferee ? "" : ` · ${t("terms.referee")}`;
+    setText(part("terms"), describeTerms(game.settings) + referee);
     this.#drawPlayers();
     this.#drawPrompt();
-    this.#drawRecord();
-    this.#drawLinks();
+    showMinutes(table);
+    showLinks(table);
+    shelveGame(table);
     this.#tick();
   }
 
   #drawPlayers() {
     const table = this.#table;
-    const { players, position, settings } = table.game;
+    const { players, position } = table.game;
     for (const [seat, player] of players.entries()) {
-      const name = player.joined ? (player.name ?? "") : "Empty seat";
+      const name = player.joined ? (player.name ?? "") : t("player.empty");
       this.#cards[seat].show({ ...player, name }, position, {
         isToMove: table.isIn("PLAYING", "SEALING") && seat === table.toMove,
         isMe: table.seats.length === 1 && seat === table.me && player.joined,
       });
     }
-    part("sound").hidden = !settings.time?.periods || table.isIn("OVER");
+    const hasCalls = [0, 1].some((seat) => table.timeOf(seat)?.periods);
+    part("sound").hidden = !hasCalls || table.isIn("OVER");
   }
 
   #drawPrompt() {
     const table = this.#table;
-    const mayJoin = this.#isInvited && table.isIn("SEATING");
-    const {
-      headline,
-      detail,
-      answers = [],
-    } = mayJoin
-      ? {
-          headline: `${table.game.players[0].name} invites you to a game`,
-          detail: "It starts when you join.",
-        }
-      : promptFor(table);
+    const { game, ticket, isReferee } = table;
+    const { headline, detail, answers = [] } = promptFor(table);
     document.title = `${headline} · Tianyuan`;
     setText(part("headline"), headline);
     setText(part("detail"), detail);
     setText(part("notice"), this.#notice.text);
     part("notice").classList.toggle("news", Boolean(this.#notice.isNews));
-    part("join").hidden = !mayJoin;
+    part("role").hidden = !isReferee;
+    part("join").hidden =
+      !table.isIn("SEATING") || table.seats.every((seat) => game.players[seat].joined);
     part("hide").hidden = !(table.isIn("HIDING") && table.seats.includes(0));
     part("answers").classList.toggle("urgent", !table.isIn("OVER"));
-    part("invitation").hidden = !table.isIn("SEATING");
 
     const offer = (row, actions) => {
       // On one screen, a double click would pass or accept for both players.
       const guarded = (action) =>
         action && { ...action, run: (click) => click.detail < 2 && this.#attempt(action.run) };
-      setButtons(part(row), this.#isInvited ? [] : actions.map(guarded));
+      setButtons(part(row), ticket.isInvitation ? [] : actions.map(guarded));
     };
-    const save = { label: "Download SGF", key: "d", run: () => this.#download() };
-    offer("answers", answers);
-    offer("controls", [...controlsFor(table), table.toMove >= 0 && save]);
-  }
-
-  #drawRecord() {
-    const { game, ticket } = this.#table;
-    const minutes = (game.minutes ?? []).map((event) => words.describeMinute(event, game));
-    const items = minutes.filter(Boolean).map((text) => element("li", {}, text));
-    part("minutes").replaceChildren(...items);
-    const referee = game.settings.noReferee ? "" : " · with a referee";
-    setText(part("terms"), words.describeTerms(game.settings) + referee);
-    if (ticket.kind === "watch" || this.#isInvited) return;
-    const { width, height } = game.settings;
-    const standing = game.result ? words.describeResult(game.result) : `move ${game.moveCount}`;
-    keepTicket({
-      ...ticket,
-      title: game.players.map(({ name }) => name ?? "a friend").join(" v "),
-      note: `${width}×${height} · ${standing}`,
-      isOver: Boolean(game.result),
-    });
-  }
-
-  #drawLinks() {
-    const { game, ticket } = this.#table;
-    const isSpent = ticket.door === "game" && game.players[1].joined;
-    showLinks(this.#isInvited || isSpent ? { ...ticket, tokens: [] } : ticket);
+    const controls = isReferee ? refereeControls(table) : controlsFor(table);
+    const save = { label: t("file.downloadSgf"), key: "d", run: () => this.#download() };
+    offer("answers", [...(isReferee ? refereeAnswers(table) : []), ...answers]);
+    offer("controls", [...controls, table.toMove >= 0 && save]);
   }
 
   #tick() {
-    const { game, age, mayMark } = this.#table.game ? this.#table : {};
-    for (const [seat, { clock }] of game?.players.entries() ?? []) {
-      const isTimed = clock && game.settings.untimed !== ["SEAT_FIRST", "SEAT_SECOND"][seat];
-      if (isTimed) this.#cards[seat].showClock(readClock(clock, game.settings.time, age));
+    const table = this.#table;
+    if (!table.game) return;
+    const { game, age } = table;
+    for (const [seat, { clock }] of game.players.entries()) {
+      const time = table.timeOf(seat);
+      if (time) this.#cards[seat].showClock(readClock(clock, time, age));
     }
-    const left = mayMark && !game.waitsForReferee && duration(game.secondsToDeadline - age);
-    setText(part("deadline"), left ? `${left} left to agree.` : "");
+    const left = table.mayMark && !game.waitsForReferee && duration(game.secondsToDeadline - age);
+    const isNetLate =
+      table.isIn("PLAYING") && table.isEngine(table.toMove) && age > LONGEST_THOUGHT;
+    const waiting = isNetLate ? t("game.netLate") : "";
+    setText(part("deadline"), left ? t("counting.deadline", { time: left }) : waiting);
   }
 
   async #download() {

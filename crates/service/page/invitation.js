@@ -1,5 +1,6 @@
-// Taking the second seat by a link. Joining replaces the link's token, since whoever sent it knows it.
+// Taking the second seat by an invitation. Joining replaces its token, since the host knows that.
 
+import { holds } from "./access.js";
 import { secret } from "./api.js";
 import { dropTicket, findTicket, keepTicket } from "./shelf.js";
 
@@ -10,11 +11,11 @@ const SEAT = 1;
 const savedToken = ({ door, gameId }) => findTicket(door, gameId)?.tokens[SEAT];
 
 /** @param {Table} table @param {string} name */
-export async function join(table, name) {
+export async function acceptInvitation(table, name) {
   const { ticket } = table;
   const newToken = savedToken(ticket) ?? secret();
   // Kept first, so that an answer that is lost does not lose the seat.
-  keepTicket({ ...ticket, tokens: [null, newToken] });
+  keepTicket({ ...ticket, isInvitation: false, tokens: [null, newToken] });
   try {
     await table.send(SEAT, "JoinGame", { name, newToken });
   } catch (error) {
@@ -25,21 +26,14 @@ export async function join(table, name) {
 }
 
 /**
- * Goes back to a seat that is taken, by the token that this browser has.
- * @param {Table} table
- * @param {boolean} isSeatLink whether the link's token may be tried too, which no invitation's may
+ * Goes back to a seat that is taken, by the token that this browser has. The invitation's own is not
+ * tried: if it still works, the host has taken the seat with it.
+ * @param {import("./shelf.js").Ticket} ticket
  * @returns {Promise<boolean>} whether the seat was had
  */
-export async function comeBack(table, isSeatLink) {
-  const { ticket, game } = table;
-  for (const token of [savedToken(ticket), isSeatLink && ticket.tokens[SEAT]].filter(Boolean)) {
-    try {
-      await table.send(SEAT, "JoinGame", { name: game.players[SEAT].name, token });
-      ticket.tokens[SEAT] = token;
-      return true;
-    } catch (error) {
-      if (error.status !== "PERMISSION_DENIED") throw error;
-    }
-  }
-  return false;
+export async function comeBack(ticket) {
+  const token = savedToken(ticket);
+  if (!token || !(await holds(ticket.gameId, SEAT, token))) return false;
+  ticket.tokens[SEAT] = token;
+  return true;
 }

@@ -1,7 +1,7 @@
 // The two players' cards: name, prisoners, warnings and clock.
 
-import { plural } from "./clock.js";
 import { element, setText } from "./elements.js";
+import { t } from "./language.js";
 import { shade, side } from "./words.js";
 
 const CALL_MILLIS = 6000;
@@ -38,12 +38,12 @@ export class PlayerCard {
    */
   show({ name, color, warnings }, position, { isToMove, isMe }) {
     const facts = [
-      isMe && "You",
-      color && plural(position.capturedBy?.[shade(color)] ?? 0, "prisoner"),
-      warnings && plural(warnings, "warning"),
+      isMe && t("player.you"),
+      color && t("player.prisoners", { count: position.capturedBy?.[shade(color)] ?? 0 }),
+      warnings && t("player.warnings", { count: warnings }),
     ];
     this.card.className = `player ${shade(color) ?? ""} ${isToMove ? "to-move" : ""}`;
-    this.card.setAttribute("aria-label", side(color) || "Player");
+    this.card.setAttribute("aria-label", side(color) || t("player.unnamed"));
     this.#parts.name.title = name;
     setText(this.#parts.name, name);
     setText(this.#parts.facts, facts.filter(Boolean).join(" · "));

@@ -1,8 +1,7 @@
-// What each phase says to the people at the screen, and what it lets them do.
+// What each phase says to the people at the screen, and what it lets the players do.
 
-import { plural } from "./clock.js";
 import { confirmed } from "./elements.js";
-import { PAUSES } from "./table.js";
+import { sentences, t } from "./language.js";
 import { describeEnding, describeResult, side } from "./words.js";
 
 /** @typedef {import("./table.js").Table} Table */
@@ -11,109 +10,127 @@ import { describeEnding, describeResult, side } from "./words.js";
 
 /** @type {Record<string, (table: Table) => Prompt>} */
 const PROMPTS = {
-  PHASE_SEATING: ({ me }) =>
-    me === 0
-      ? { headline: "Waiting for your friend", detail: "The game starts when they join." }
-      : { headline: "Waiting for the players" },
+  PHASE_SEATING: ({ ticket, game, me, isReferee }) => {
+    const detail = t("seating.whenYouJoin");
+    if (ticket.isInvitation) {
+      const { name } = game.players[0];
+      return { headline: name ? t("seating.invited", { name }) : t("seating.yours"), detail };
+    }
+    if (me !== undefined && !game.players[me].joined) {
+      return { headline: t("seating.yours"), detail: t("seating.whenBothJoin") };
+    }
+    if (ticket.kind === "friend") {
+      return { headline: t("seating.friend"), detail: t("seating.whenTheyJoin") };
+    }
+    const hasLinks = isReferee && ticket.tokens[0];
+    return {
+      headline: t("seating.players"),
+      detail: sentences(hasLinks && t("seating.sendLinks"), t("seating.whenBothJoin")),
+    };
+  },
 
   PHASE_HIDING: ({ seats, game: { players } }) => ({
-    headline: "Nigiri",
+    headline: t("nigiri.title"),
     detail: seats.includes(0)
-      ? `Take a handful. ${players[1].name} guesses odd or even, and has Black if right.`
-      : `${players[0].name} is taking a handful of stones.`,
+      ? t("nigiri.take", { name: players[1].name })
+      : t("nigiri.taking", { name: players[0].name }),
   }),
 
   PHASE_GUESSING: (table) => {
     const { name } = table.game.players[1];
     const guess = (label, odd) => ({ label, run: () => table.send(1, "GuessStones", { odd }) });
-    if (!table.seats.includes(1)) return { headline: "Nigiri", detail: `${name} is guessing.` };
+    if (!table.seats.includes(1)) {
+      return { headline: t("nigiri.title"), detail: t("nigiri.guessing", { name }) };
+    }
     return {
-      headline: "Odd or even?",
-      detail: `${name} has Black if the guess is right.`,
-      answers: [guess("Odd", true), guess("Even", false)],
+      headline: t("nigiri.question"),
+      detail: t("nigiri.stake", { name }),
+      answers: [guess(t("nigiri.odd"), true), guess(t("nigiri.even"), false)],
     };
   },
 
   PHASE_PLAYING: (table) => {
-    const { game, seats, ticket, isMyMove } = table;
-    let headline = `${side(game.position.toMove)} to play`;
-    if (seats.length === 1 && isMyMove) headline = "Your move";
-    if (ticket.kind === "net" && !isMyMove) headline = "The net is thinking…";
+    const { game, seats, isMyMove } = table;
+    let headline = t("game.toPlay", { side: side(game.position.toMove) });
+    if (seats.length === 1 && isMyMove) headline = t("game.yourMove");
+    if (table.isEngine(table.toMove)) headline = t("game.thinking");
     return { headline, detail: describeLastMove(table) };
   },
 
   PHASE_SEALING: ({ isMyMove, game }) => ({
-    headline: `${side(game.position.toMove)} to seal a move`,
-    detail: isMyMove
-      ? "Choose a point, or pass. Nobody sees it until the game is reopened."
-      : "The game is being adjourned.",
+    headline: t("game.toSeal", { side: side(game.position.toMove) }),
+    detail: t(isMyMove ? "game.seal" : "game.adjourning"),
   }),
 
-  PHASE_SUSPENDED: (table) => ({
-    headline: table.game.hasSealedMove ? "Adjourned" : "Suspended",
-    detail: table.game.hasSealedMove
-      ? "The sealed move is played when the game is reopened."
-      : "Nobody moves, and no clock runs, until the game is reopened.",
-    answers: [
-      table.seats.length > 0 &&
-        !table.game.waitsForReferee && { ...pause(table, "PAUSE_REOPEN"), key: "s", primary: true },
-    ],
-  }),
+  PHASE_SUSPENDED: (table) => {
+    const { hasSealedMove, waitsForReferee } = table.game;
+    const mayReopen = table.seats.length > 0 && !waitsForReferee;
+    return {
+      headline: t(hasSealedMove ? "game.adjourned" : "game.suspended"),
+      detail: sentences(
+        t(hasSealedMove ? "game.sealed" : "game.stopped"),
+        waitsForReferee && !table.isReferee && t("game.refereeReopens"),
+      ),
+      answers: [mayReopen && { ...pause(table, "PAUSE_REOPEN"), key: "s", primary: true }],
+    };
+  },
 
   PHASE_COUNTING: (table) => {
     const { game, seats, toAccept, me } = table;
-    const headline = "Counting";
-    if (!game.agreement?.proposed) return { headline, detail: "Looking for dead stones…" };
+    const headline = t("counting.title");
+    if (!game.agreement?.proposed) return { headline, detail: t("counting.looking") };
     const first = game.players.find(({ accepted }) => accepted);
-    const news = [
-      first && `${side(first.color)} has accepted.`,
-      game.waitsForReferee && "Unless both accept, the referee decides.",
-    ].filter(Boolean);
-    if (seats.length === 0) return { headline, detail: news.join(" ") };
+    const detail = sentences(
+      table.mayMark && t("counting.tap"),
+      first && t("counting.accepted", { side: side(first.color) }),
+      game.waitsForReferee && t("counting.referee"),
+    );
+    if (seats.length === 0) return { headline, detail };
     const { color, accepted } = game.players[toAccept];
     const accept = {
-      label: seats.length === 2 ? `${side(color)} accepts` : "Accept",
+      label: t(seats.length === 2 ? "counting.accepts" : "counting.accept", { side: side(color) }),
       key: "a",
       primary: true,
       disabled: Boolean(accepted),
       run: () => table.accept(),
     };
     const resume = {
-      label: "Play on",
+      label: t("counting.resume"),
       disabled: !game.players[me].mayResume,
       run: () => table.send(me, "ResumePlay", { moveNumber: game.moveCount }),
     };
-    const detail = ["Tap a chain to mark it dead or alive.", ...news].join(" ");
     return { headline, detail, answers: [accept, resume] };
   },
 
-  PHASE_OVER: ({ game }) => ({
+  PHASE_OVER: ({ game, isReferee }) => ({
     headline: describeResult(game.result),
-    detail: describeEnding(game) ?? `The game is over, after ${plural(game.moveCount, "move")}.`,
+    detail: describeEnding(game) ?? t("game.over", { count: game.moveCount }),
     answers: [
-      { label: "New game", primary: true, run: () => location.assign("#") },
-      { label: "Review", run: () => location.assign(`#review=${game.gameId}`) },
+      {
+        label: t("game.review"),
+        primary: !isReferee,
+        run: () => location.assign(`#review=${game.gameId}`),
+      },
+      !isReferee && { label: t("nav.newGame"), run: () => location.assign("#") },
     ],
   }),
 };
 
 /** @param {Table} table */
 function describeLastMove({ game, freeStones, lastMover }) {
-  const { moveCount, lastMove, players, inCycle, minutes = [] } = game;
-  if (moveCount < freeStones)
-    return `${plural(freeStones - moveCount, "handicap stone")} to place.`;
-  if (moveCount === 0) return "No move has been made yet.";
-  const mover = side(players[lastMover].color);
-  let deed = lastMove === "pass" ? "passed" : `played ${lastMove}`;
-  if (minutes.some(({ fouled }) => fouled?.moveNumber === moveCount)) deed = "lost the turn";
-  const cycle = inCycle ? " A long cycle has closed: if it goes round again, the game ends." : "";
-  return `Move ${moveCount}: ${mover} ${deed}.${cycle}`;
+  const { moveCount: number, lastMove: point, players, inCycle, minutes = [] } = game;
+  if (number < freeStones) return t("game.handicap", { count: freeStones - number });
+  if (number === 0) return t("game.noMove");
+  let deed = point === "pass" ? "move.passed" : "move.played";
+  if (minutes.some(({ fouled }) => fouled?.moveNumber === number)) deed = "move.lostTurn";
+  const move = t(deed, { number, point, side: side(players[lastMover].color) });
+  return sentences(move, inCycle && t("game.cycle"));
 }
 
 /** @returns {Action} */
 function pause(table, wish) {
   const disabled = table.seats.every((seat) => table.game.players[seat].asksPause === wish);
-  return { label: PAUSES[wish], disabled, run: () => table.pause(wish) };
+  return { label: t(wish), disabled, run: () => table.pause(wish) };
 }
 
 /**
@@ -131,14 +148,16 @@ function request(table) {
   const asker = undoer >= 0 && table.isIn("PLAYING") ? undoer : pauser;
   if (asker < 0) return undefined;
   const { color, asksPause } = game.players[asker];
-  const wish = asker === undoer ? "undo" : PAUSES[asksPause].toLowerCase();
-  if (seats.length === 1 && seats[0] === asker) {
-    return { detail: `You have asked to ${wish}, which needs your opponent’s consent.` };
-  }
-  const detail = `${side(color)} asks to ${wish}.`;
+  const wish = t(`wish.${asker === undoer ? "UNDO" : asksPause}`);
+  if (seats.length === 1 && seats[0] === asker) return { detail: t("request.yours", { wish }) };
+  const detail = t("request.theirs", { side: side(color), wish });
   if (seats.length === 0 || !table.isIn("PLAYING")) return { detail };
   if (asker !== undoer) {
-    const agree = { ...pause(table, asksPause), label: `Agree to ${wish}`, primary: true };
+    const agree = {
+      ...pause(table, asksPause),
+      label: t("request.agree", { wish }),
+      primary: true,
+    };
     return { detail, answers: [agree] };
   }
   const answer = (label, consent) => ({
@@ -146,7 +165,10 @@ function request(table) {
     primary: consent,
     run: () => table.send(1 - asker, "AnswerUndo", { moveNumber: game.moveCount, consent }),
   });
-  return { detail, answers: [answer("Allow", true), answer("Decline", false)] };
+  return {
+    detail,
+    answers: [answer(t("request.allow"), true), answer(t("request.decline"), false)],
+  };
 }
 
 /** @type {(table: Table) => Prompt} */
@@ -159,13 +181,13 @@ export const promptFor = (table) => ({ ...PROMPTS[table.game.phase](table), ...r
  */
 export function controlsFor(table) {
   const { game, seats, me, lastMover, freeStones } = table;
-  if (seats.length === 0 || table.isIn("OVER")) return [];
+  if (seats.length === 0 || table.isIn("OVER") || !game.players[me].joined) return [];
   const resign = (label, question) => ({
     label,
     key: "r",
     run: async () => (await confirmed(question, label)) && table.send(me, "Resign"),
   });
-  if (table.toMove < 0) return [resign("Call off", "Call this game off?")];
+  if (table.toMove < 0) return [resign(t("game.callOff"), t("game.confirmCallOff"))];
 
   const isPlaying = table.isIn("PLAYING");
   const hasMoved = seats.includes(lastMover) || game.moveCount > Math.max(freeStones, 1);
@@ -173,11 +195,11 @@ export function controlsFor(table) {
   const mayPass = table.isMyMove && game.moveCount >= freeStones;
   const stop = (wish) => ({ ...pause(table, wish), ...(isPlaying ? {} : { disabled: true }) });
   return [
-    { label: "Pass", key: "p", disabled: !mayPass, run: () => table.move("pass") },
+    { label: t("game.pass"), key: "p", disabled: !mayPass, run: () => table.move("pass") },
     game.settings.tournament
       ? stop("PAUSE_ADJOURN")
-      : { label: "Undo", key: "u", disabled: !mayUndo, run: () => table.undo() },
+      : { label: t("game.undo"), key: "u", disabled: !mayUndo, run: () => table.undo() },
     { ...stop("PAUSE_SUSPEND"), key: "s" },
-    resign("Resign", `Resign the game for ${side(game.players[me].color)}?`),
+    resign(t("game.resign"), t("game.confirmResign", { side: side(game.players[me].color) })),
   ];
 }

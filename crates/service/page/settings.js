@@ -2,6 +2,7 @@
 
 import { rules } from "./api.js";
 import { element } from "./elements.js";
+import { use } from "./forms.js";
 import { rulesName } from "./words.js";
 
 /** The fields that each clock uses, with the values that they start from. */
@@ -13,12 +14,6 @@ const CLOCKS = {
   CLOCK_KIND_CHINESE: { minutes: 30, periodSeconds: 60, periods: 5 },
 };
 const CLOCK_FIELDS = [...new Set(Object.values(CLOCKS).flatMap(Object.keys))];
-
-/** A field that is not in use is disabled too, or its value could keep the form from being valid. */
-function use(field, isUsed) {
-  field.disabled = !isUsed;
-  field.closest("label").hidden = !isUsed;
-}
 
 /**
  * @param {HTMLFormElement} form
@@ -37,6 +32,7 @@ export function readSettings({ elements: fields }) {
     handicap: number("handicap"),
     colors: fields.colors.value,
     time: kind ? { kind, mainSeconds: Math.round(minutes * 60), ...overtime } : undefined,
+    lagSeconds: kind ? number("lag") : undefined,
     tournament: fields.tournament.checked,
   };
 }
@@ -60,6 +56,7 @@ export function connectSettings(form, onChange) {
       use(fields[name], name in clock);
       if (event?.target === fields.clock) fields[name].value = clock[name] ?? "";
     }
+    use(fields.lag, Boolean(fields.clock.value));
     for (const name of ["width", "height"]) use(fields[name], !fields.size.value);
     const preset = ruleSets.find(({ name }) => name === fields.rules.value);
     const komi = fields.handicap.valueAsNumber > 0 ? "defaultHandicapKomi" : "defaultKomi";

@@ -3,10 +3,11 @@
 /**
  * @typedef {object} Ticket
  * @property {string} gameId
- * @property {"game" | "guest" | "watch"} door the name in the address: who began it, or who came
- * @property {"screen" | "friend" | "net" | "watch"} kind
- * @property {(string | null)[]} tokens by seat
- * @property {{visits: number, builtIn: boolean}} [net]
+ * @property {"game" | "guest" | "referee" | "watch"} door the name in the address, and so who is at
+ *   the screen: the first seat, the second, the referee or a watcher
+ * @property {"screen" | "friend" | "net" | "refereed"} [kind] how this browser started the game
+ * @property {(string | null)[]} tokens the first seat's, the second's and the referee's
+ * @property {boolean} [isInvitation] whether its token is from an invitation, and still unproven
  * @property {string} [title]
  * @property {string} [note]
  * @property {boolean} [isOver]

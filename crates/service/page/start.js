@@ -1,14 +1,17 @@
-// The first screen: three ways to start a game, and this browser's games to go back to.
+// The first screen: the ways to start a game, and this browser's games to go back to.
 
 import { write } from "./api.js";
 import { Board } from "./board.js";
-import { plural } from "./clock.js";
-import { confirmed, element, part, setText, showScreen } from "./elements.js";
+import { part, setText, showScreen } from "./elements.js";
+import { t } from "./language.js";
 import { linkTo } from "./links.js";
-import { findModels } from "./opponent.js";
+import { findModels, offerModels } from "./models.js";
+import { showShelf } from "./saved.js";
 import { connectSettings, readSettings } from "./settings.js";
-import { dropTicket, keepTicket, listTickets, recall, remember } from "./shelf.js";
-import { describeTerms, sentence } from "./words.js";
+import { keepTicket, recall, remember } from "./shelf.js";
+import { describeTerms, explain } from "./words.js";
+
+const FIRST_LEVEL = 3;
 
 const PICTURE = [
   ".........",
@@ -33,26 +36,24 @@ export async function openStart(signal) {
     ({ status }) => status === "UNAUTHENTICATED",
   );
   let isStarting = false;
-  for (const kind of ["net", "friend", "screen"]) {
+  for (const kind of ["net", "friend", "screen", "refereed"]) {
     part(kind).onclick = async () => {
       if (isStarting) return;
       isStarting = true;
-      await start(kind).catch((error) => setText(part("trouble"), sentence(error.message)));
+      await start(kind).catch((error) => setText(part("trouble"), explain(error)));
       isStarting = false;
     };
   }
   showShelf();
-  const models = await findModels(signal);
+  const { models, lack } = await findModels(signal);
   const needsKey = await isLocked;
   if (signal.aborted) return;
-  offerModels(models);
+  offerNet(models, lack);
   if (needsKey) askForKey();
 }
 
 function askForKey() {
-  const need = "This server needs a key to start a game. A link to a game works without one.";
-  setText(part("locked-note"), recall("key") ? `That key is not valid. ${need}` : need);
-  setText(part("net-note"), "It needs a key.");
+  setText(part("locked-note"), t(recall("key") ? "start.wrongKey" : "start.needsKey"));
   part("locked").hidden = false;
   part("locked").onsubmit = (event) => {
     event.preventDefault();
@@ -61,20 +62,17 @@ function askForKey() {
   };
 }
 
-/** @param {{builtIn: boolean, label: string}[]} models */
-function offerModels(models) {
-  const option = ({ builtIn, label }) => element("option", { value: builtIn }, label);
-  part("model").replaceChildren(...models.map(option));
-  part("models").hidden = models.length < 2;
+/** @param {import("./models.js").Model[]} models @param {string} [lack] why there are none */
+function offerNet(models, lack) {
+  offerModels(part("model"), models);
+  part("level").value = recall("level") ?? FIRST_LEVEL;
+  part("level").onchange = ({ target }) => remember("level", target.value);
   part("opponents").hidden = models.length === 0;
   part("net").disabled = models.length === 0;
-  const note = models.length
-    ? "It learnt the game by playing itself."
-    : "This server has no engine.";
-  setText(part("net-note"), note);
+  setText(part("net-note"), lack ?? t("start.netNote"));
 }
 
-/** @param {"screen" | "friend" | "net"} kind */
+/** @param {"screen" | "friend" | "net" | "refereed"} kind */
 async function start(kind) {
   const form = part("settings");
   if (!form.checkValidity()) {
@@ -84,45 +82,23 @@ async function start(kind) {
   }
   const name = form.elements.player.value.trim();
   remember("name", name);
-  const net = { visits: Number(part("visits").value), builtIn: part("model").value === "true" };
+  const level = Number(part("level").value);
   // A seat without a name waits for its player to join.
   const [firstName, secondName] = {
-    screen: [name || "Player 1", "Player 2"],
-    friend: [name || "Host"],
-    net: [name || "Human", `Tianyuan, ${plural(net.visits, "visit")}`],
+    screen: [name || t("name.player", { number: 1 }), t("name.player", { number: 2 })],
+    friend: [name || t("name.host")],
+    net: [name || t("name.human"), t("name.net", { level })],
+    refereed: [],
   }[kind];
-  // The net moves only while this page is open and its engine is there, so it has no clock.
-  const untimed = kind === "net" ? "SEAT_SECOND" : undefined;
-  const settings = { ...readSettings(form), untimed, noReferee: true };
+  const settings = {
+    ...readSettings(form),
+    noReferee: kind !== "refereed",
+    secondEngine: kind === "net" ? { level, builtIn: part("model").value === "true" } : undefined,
+  };
   const created = await write("CreateGame", { settings, firstName, secondName });
   const { gameId } = created.game;
-  const tokens = [created.firstToken, created.secondToken];
-  keepTicket({ gameId, door: "game", kind, tokens, net: kind === "net" ? net : undefined });
-  location.assign(linkTo({ game: gameId }));
-}
-
-function showShelf() {
-  const tickets = listTickets();
-  part("shelf").hidden = tickets.length === 0;
-  part("games").replaceChildren(...tickets.map(shelfItem));
-}
-
-/** @param {import("./shelf.js").Ticket} ticket */
-function shelfItem(ticket) {
-  const { gameId, door, title = "A new game", note = "", isOver } = ticket;
-  const link = element(
-    "a",
-    { href: linkTo({ [door]: gameId }) },
-    element("strong", {}, title),
-    element("span", { className: "quiet" }, note),
-  );
-  const forget = element("button", { type: "button" }, "Forget");
-  forget.setAttribute("aria-label", `Forget ${title}`);
-  forget.onclick = async () => {
-    if (isOver || (await confirmed("Forget this game, and lose your seat in it?", "Forget"))) {
-      dropTicket(ticket);
-      showShelf();
-    }
-  };
-  return element("li", {}, link, forget);
+  const tokens = [created.firstToken, created.secondToken, created.refereeToken];
+  const door = kind === "refereed" ? "referee" : "game";
+  keepTicket({ gameId, door, kind, tokens });
+  location.assign(linkTo({ [door]: gameId }));
 }

@@ -4,7 +4,11 @@ import { write } from "./api.js";
 
 /** @typedef {0 | 1} Seat */
 
-const ROLES = ["ROLE_FIRST", "ROLE_SECOND"];
+/** In the order of a ticket's tokens. */
+export const ROLES = ["ROLE_FIRST", "ROLE_SECOND", "ROLE_REFEREE"];
+export const REFEREE = 2;
+export const SEATS = ["SEAT_FIRST", "SEAT_SECOND"];
+/** The method that asks for each pause. */
 export const PAUSES = {
   PAUSE_SUSPEND: "Suspend",
   PAUSE_ADJOURN: "Adjourn",
@@ -39,7 +43,34 @@ export class Table extends EventTarget {
   /** @returns {Seat[]} the seats of the people at this screen */
   get seats() {
     const { kind, door } = this.ticket;
-    return { screen: [0, 1], net: [0], friend: [door === "guest" ? 1 : 0], watch: [] }[kind];
+    return { game: kind === "screen" ? [0, 1] : [0], guest: [1] }[door] ?? [];
+  }
+
+  get isReferee() {
+    return this.ticket.door === "referee";
+  }
+
+  /** @param {Seat} seat */
+  isEngine(seat) {
+    const { firstEngine, secondEngine } = this.game.settings;
+    return Boolean([firstEngine, secondEngine][seat]);
+  }
+
+  /**
+   * @param {Seat} seat
+   * @returns {object | undefined} its `TimeControl`, if it has a clock that can run
+   */
+  timeOf(seat) {
+    const { time, secondTime = time, untimed } = this.game.settings;
+    const isTimed = this.game.players[seat].clock && untimed !== SEATS[seat];
+    return isTimed && !this.isEngine(seat) ? [time, secondTime][seat] : undefined;
+  }
+
+  /** @returns {object[]} the appeals that wait for a ruling, which are answered in order */
+  get openAppeals() {
+    const { minutes = [] } = this.game;
+    const answers = minutes.filter(({ ruled }) => ruled?.incident === "INCIDENT_APPEAL");
+    return minutes.filter(({ appealed }) => appealed).slice(answers.length);
   }
 
   /** @returns {Seat | -1} -1 while there are no colours */
@@ -57,7 +88,8 @@ export class Table extends EventTarget {
   }
 
   get mayMark() {
-    return this.isIn("COUNTING") && Boolean(this.game.agreement?.proposed) && this.seats.length > 0;
+    const hasSay = this.isReferee || this.seats.length > 0;
+    return this.isIn("COUNTING") && Boolean(this.game.agreement?.proposed) && hasSay;
   }
 
   /** @returns {Seat} whom Accept speaks for: on one screen, the player to move and then the other */
@@ -86,8 +118,8 @@ export class Table extends EventTarget {
   }
 
   /**
-   * Calls a method of `GameService` in a seat's name.
-   * @param {Seat} seat
+   * Calls a method of `GameService` in a seat's name, or the referee's.
+   * @param {Seat | typeof REFEREE} seat
    * @param {string} method
    * @param {object} [fields]
    */
@@ -116,13 +148,14 @@ export class Table extends EventTarget {
 
   /** @param {keyof PAUSES} pause */
   async pause(pause) {
-    for (const seat of this.seats) await this.send(seat, PAUSES[pause]);
+    for (const seat of this.isReferee ? [REFEREE] : this.seats)
+      await this.send(seat, PAUSES[pause]);
   }
 
   /** Marks a living chain dead, or a dead one alive. */
   toggle(stone) {
     const alive = this.game.agreement.count?.dead?.includes(stone) ?? false;
-    return this.send(this.me, "MarkDead", { stones: [stone], alive });
+    return this.send(this.me ?? REFEREE, "MarkDead", { stones: [stone], alive });
   }
 
   accept() {

@@ -1,21 +1,18 @@
-// The screen that steps through a record, shows its first illegal move, and counts it.
+// The screen that steps through a record and its variations, tries moves, reviews and counts.
 
-import { rules } from "./api.js";
+import { Advice } from "./advice.js";
 import { Board } from "./board.js";
 import { showCount } from "./count.js";
-import {
-  download,
-  element,
-  isShortcut,
-  part,
-  setButtons,
-  setText,
-  showScreen,
-} from "./elements.js";
+import { download, isShortcut, part, setButtons, setText, showScreen } from "./elements.js";
+import { countAt, showEstimate, toggled } from "./estimate.js";
+import { t } from "./language.js";
+import { playersOf, showGameNotes, showNodeNotes, showWarnings } from "./notes.js";
 import { PlayerCard } from "./players.js";
-import { describeResult, describeTerms, sentence, side } from "./words.js";
+import { afterMove, lineThrough, pathTo, readRecord } from "./record.js";
+import { describeIllegal, explain, shade } from "./words.js";
 
-/** @typedef {{name: string, bytes: Uint8Array}} SgfFile */
+/** @typedef {import("./record.js").RecordNode} RecordNode */
+/** @typedef {{node: RecordNode, marking?: import("./estimate.js").Marking}} Wish */
 
 const STRIDES = {
   ArrowLeft: -1,
@@ -26,235 +23,198 @@ const STRIDES = {
   End: Infinity,
 };
 
-const MOST_SKIPPED = 20;
-
-/** @param {Uint8Array} bytes */
-const base64 = (bytes) => btoa(Array.from(bytes, (byte) => String.fromCharCode(byte)).join(""));
-
 /**
  * Shows a file until `signal` aborts. It fails if the file cannot be read as a game.
- * @param {SgfFile} file
+ * @param {import("./record.js").Source} source
  * @param {AbortSignal} signal
  * @param {number} [number] the game of a collection
  * @param {number} [stride] which way to look on if that one is broken
  */
-export async function openViewer(file, signal, number = 1, stride = 1) {
-  // The bytes go as they are, since the service knows the encodings that SGF files come in.
-  const game = { sgfBytes: base64(file.bytes), sgfGame: number };
-  const skipped = [];
-  let whole;
-  while (!whole) {
-    try {
-      whole = await rules("CheckGame", { game }, signal);
-    } catch (error) {
-      // A broken game of a collection hides no other.
-      const cause = error.message.replace(/^game\.\w+: /, "");
-      const games = Number(cause.match(/^game \d+ of (\d+):/)?.[1]);
-      game.sgfGame += stride;
-      skipped.push(cause);
-      if (!(game.sgfGame >= 1 && game.sgfGame <= games && skipped.length < MOST_SKIPPED)) {
-        throw new Error(`${file.name} cannot be opened: ${skipped[0]}`);
-      }
-    }
-  }
+export async function openViewer(source, signal, number = 1, stride = 1) {
+  const record = await readRecord(source, signal, number, stride);
   signal.throwIfAborted();
   showScreen("viewer-screen");
-  document.title = `${file.name} · Tianyuan`;
-  const warnings = [...skipped.map((cause) => `skipped ${cause}`), ...(whole.warnings ?? [])];
+  document.title = `${source.name} · Tianyuan`;
   const left = new AbortController();
+  const [{ sgfGame }, { sgfGames }] = [record.game, record.whole];
   const turn = async (by) => {
     try {
-      await openViewer(file, signal, game.sgfGame + by, by);
+      await openViewer(source, signal, sgfGame + by, by);
       left.abort();
     } catch (error) {
-      if (!signal.aborted) setText(part("notice"), sentence(error.message));
+      if (!signal.aborted) setText(part("notice"), explain(error));
     }
   };
-  const either = AbortSignal.any([signal, left.signal]);
-  new Viewer(file, game, { moves: 0, ...whole, warnings }, either).begin(turn);
+  if (sgfGames > 1) {
+    setButtons(part("games"), [
+      { label: t("viewer.previousGame"), disabled: sgfGame === 1, run: () => turn(-1) },
+      { label: t("viewer.nextGame"), disabled: sgfGame === sgfGames, run: () => turn(1) },
+    ]);
+  }
+  new Viewer(record, AbortSignal.any([signal, left.signal]));
 }
 
 class Viewer {
-  #file;
-  #game;
+  #record;
   #signal;
-  /** The `CheckGameResponse` for all the moves. */
-  #whole;
-  /** The last move that can be shown: nothing stands after an illegal one. */
-  #last;
-  /**
-   * What the user has asked for. Without `dead`, a count is the service's own.
-   * @type {{move: number, isCounting?: boolean, dead?: string[], finish?: string}}
-   */
+  #advice;
+  /** @type {Wish} what the user has asked for. With a marking, it is counted */
   #wanted;
-  /** The same for what is on the screen, with the service's answers. */
+  /** The same for what is on the screen, with any count and any move that was refused. */
   #shown;
+  /** @type {RecordNode} the position of the main line that was shown last */
+  #home;
   #isLoading = false;
-  #board = new Board(part("board"), (point) => this.#toggle(point));
+  #board = new Board(part("board"), (point) => this.#choose(point));
   #cards = [new PlayerCard(part("players")), new PlayerCard(part("players"))];
 
-  constructor(file, game, whole, signal) {
-    this.#file = file;
-    this.#game = game;
-    this.#whole = whole;
+  constructor(record, signal) {
+    this.#record = record;
     this.#signal = signal;
-    this.#last = whole.illegal ? whole.illegal.moveNumber - 1 : whole.moves;
-    this.#wanted = { move: this.#last };
-    this.#shown = { ...this.#wanted, checked: whole };
-  }
-
-  /** @param {(by: number) => void} turn opens a neighbouring game of a collection */
-  begin(turn) {
-    const { terms, illegal, statedResult, sgfGames } = this.#whole;
-    const { sgfGame } = this.#game;
-    if (sgfGames > 1) {
-      setButtons(part("games"), [
-        { label: "Previous game", disabled: sgfGame === 1, run: () => turn(-1) },
-        { label: "Next game", disabled: sgfGame === sgfGames, run: () => turn(1) },
-      ]);
-    }
-    setText(part("verdict"), illegal ? sentence(illegal.message) : "Every move is legal.");
-    part("verdict").className = illegal ? "fault" : "quiet";
-    const about = [
-      this.#file.name,
-      sgfGames > 1 && `Game ${sgfGame} of ${sgfGames}`,
-      describeTerms({ komi: 0, ...terms, rules: terms.rules.name }),
-      statedResult && `The file says: ${describeResult(statedResult)}`,
-    ];
-    setText(part("terms"), about.filter(Boolean).join(" · "));
-    Object.assign(part("slider"), {
-      max: this.#last,
-      value: this.#last,
-      oninput: ({ target }) => this.#goTo(target.valueAsNumber),
+    this.#advice = new Advice(record, signal, {
+      onChange: () => this.#shown && this.#draw(),
+      onMove: (move) => this.#want({ node: record.main.find(({ number }) => number === move) }),
+      onLine: (from, color, moves) => this.#playOut(from, color, moves),
     });
-    document.addEventListener("keydown", (event) => this.#press(event), { signal: this.#signal });
-    this.#draw();
-    part("board").focus({ preventScroll: true });
+    showGameNotes(record);
+    part("slider").oninput = ({ target }) =>
+      this.#want({ node: lineThrough(this.#wanted.node)[target.valueAsNumber] });
+    document.addEventListener("keydown", (event) => this.#press(event), { signal });
+    this.#want({ node: record.main.at(-1) }).then(() => {
+      if (!signal.aborted) part("board").focus({ preventScroll: true });
+    });
   }
 
   #press(event) {
     if (!(event.key in STRIDES) || !isShortcut(event) || event.target === part("slider")) return;
     event.preventDefault();
-    this.#goTo(this.#wanted.move + STRIDES[event.key]);
+    this.#step(STRIDES[event.key]);
   }
 
-  #goTo(move) {
-    this.#want({ move: Math.max(0, Math.min(move, this.#last)) });
+  #step(stride) {
+    const line = lineThrough(this.#wanted.node);
+    const index = line.indexOf(this.#wanted.node) + stride;
+    this.#want({ node: line[Math.max(0, Math.min(index, line.length - 1))] });
   }
 
-  #toggle(point) {
-    const { move, count } = this.#shown;
-    const chains = count?.chains?.map(({ chain }) => chain.stones);
-    const stones = chains?.find((stones) => stones.includes(point));
-    if (!stones || !this.#wanted.isCounting) return;
-    const dead = this.#wanted.dead ?? count.dead ?? [];
-    const others = dead.filter((stone) => !stones.includes(stone));
-    this.#want({
-      move,
-      isCounting: true,
-      // Correcting one chain does not take the finishing moves back.
-      finish: this.#wanted.finish ?? (count.finishingMoves && "FINISH_ALWAYS"),
-      dead: dead.includes(point) ? others : [...dead, ...stones],
-    });
+  #choose(point) {
+    if (!this.#shown) return;
+    const { node, count } = this.#shown;
+    if (count) {
+      const marking = this.#wanted.marking && toggled(this.#wanted.marking, count, point);
+      if (marking) this.#want({ node, marking });
+    } else if (!this.#isLoading) {
+      this.#playOut(node, node.checked.position.toMove, [point]);
+    }
   }
 
-  /** One request at a time, and then the latest wish, so that dragging the slider piles none up. */
+  /** Tries some moves in turn, of which `color` has the first. */
+  #playOut(from, color, moves) {
+    const colors = [color, color === "COLOR_BLACK" ? "COLOR_WHITE" : "COLOR_BLACK"];
+    const play = (node, move, index) => afterMove(node, colors[index % 2], move);
+    this.#want({ node: moves.reduce(play, from) });
+  }
+
+  /**
+   * One request at a time, and then the latest wish, so that dragging the slider piles none up.
+   * @param {Wish} wish
+   */
   async #want(wish) {
+    if (!wish.node) return;
     this.#wanted = wish;
-    part("slider").value = wish.move;
+    const line = lineThrough(wish.node);
+    Object.assign(part("slider"), { max: line.length - 1, value: line.indexOf(wish.node) });
     if (this.#isLoading) return;
-    this.#isLoading = true;
+    this.#setLoading(true);
     try {
       for (let loaded; loaded !== this.#wanted; ) {
         loaded = this.#wanted;
         this.#shown = await this.#load(loaded);
         this.#signal.throwIfAborted();
         this.#draw();
+        if (loaded === this.#wanted) loaded.node = this.#shown.node;
       }
     } catch (error) {
-      if (!this.#signal.aborted) setText(part("notice"), sentence(error.message));
+      if (!this.#signal.aborted) setText(part("notice"), explain(error));
     }
-    this.#isLoading = false;
+    this.#setLoading(false);
   }
 
-  async #load({ move, isCounting, dead, finish }) {
-    const isWhole = move === this.#whole.moves;
-    const game = isWhole ? this.#game : { ...this.#game, firstMoves: move };
-    const ask = (method, fields) => rules(method, { game, ...fields }, this.#signal);
-    const checked = move === this.#shown.move ? this.#shown.checked : await ask("CheckGame");
-    if (!isCounting) return { move, checked };
-    // The file's own territory marks are for its last position only.
-    const unmarked = isWhole ? "DEAD_STONES_UNSPECIFIED" : "DEAD_STONES_AUTO";
-    const deadStones = dead ? "DEAD_STONES_GIVEN" : unmarked;
-    const count = await ask("Score", { dead, deadStones, finish });
-    return { move, checked, count };
+  #setLoading(isLoading) {
+    this.#isLoading = isLoading;
+    if (!this.#signal.aborted) part("board").setAttribute("aria-busy", isLoading);
+  }
+
+  /** @param {Wish} wish */
+  async #load({ node: wanted, marking }) {
+    const { node, refused } = await this.#record.reach(wanted, this.#signal);
+    if (node.isMain) this.#home = node;
+    const counted = marking && (await countAt(this.#record, node, marking, this.#signal));
+    return { node, refused, marking, ...counted };
   }
 
   #draw() {
-    const { move, checked, count } = this.#shown;
-    const { position, lastMove } = checked;
-    const { moves, blackName, whiteName, warnings = [] } = this.#whole;
-    const illegal = move === this.#last && !count ? this.#whole.illegal : undefined;
-    const isCounted = Boolean(count);
-    this.#board.show({
-      rows: position.rows,
-      lastMove,
-      count,
-      illegal,
-      marking: isCounted,
-      still: !isCounted,
-    });
-    const players = [
-      { name: blackName ?? "Black", color: "COLOR_BLACK" },
-      { name: whiteName ?? "White", color: "COLOR_WHITE" },
-    ];
-    for (const [index, player] of players.entries()) {
+    const { node, refused, marking, count } = this.#shown;
+    const { position, lastMove } = node.checked;
+    const { whole } = this.#record;
+    const notes = showNodeNotes(this.#record, node, (child) => this.#want({ node: child }));
+    const advice = this.#advice.show(node);
+    const reviewed = this.#advice.of(node);
+    const { illegal } = refused ?? node.children.find(({ id }) => id !== undefined) ?? {};
+    let marks = { ...notes, ...advice, illegal };
+    if (marking) marks = count ? { count, marking: true } : { ownership: reviewed?.ownership };
+    const ghost = count ? undefined : shade(position.toMove);
+    this.#board.show({ rows: position.rows, lastMove, ghost, still: !count, ...marks });
+
+    for (const [index, player] of playersOf(this.#record).entries()) {
       this.#cards[index].show(player, position, { isToMove: player.color === position.toMove });
     }
-    const played = lastMove ? `Last move: ${lastMove}. ` : "";
-    const detail = `${played}${side(position.toMove)} to play.`;
-    setText(part("headline"), `Move ${move} of ${moves}`);
-    setText(part("detail"), count ? "Tap a chain to mark it dead or alive." : detail);
-    setText(part("notice"));
-    showCount(part("count"), count);
-    const guesses = new Set([...warnings, ...(count?.warnings ?? [])]);
-    part("warnings").replaceChildren(
-      ...[...guesses].map((text) => element("li", {}, sentence(text))),
-    );
+    if (count) setText(part("detail"), t("counting.tap"));
+    setText(part("notice"), refused && describeIllegal(illegal, refused.id !== undefined));
+    if (marking && !count) showEstimate(part("count"), reviewed, this.#advice.lack);
+    else showCount(part("count"), count, whole.terms.rules.options);
+    showWarnings([...whole.warnings, ...(count?.warnings ?? [])]);
     this.#drawButtons();
   }
 
   #drawButtons() {
-    const { move, count } = this.#shown;
-    const step = (label, symbol, stride) => ({
-      label,
+    const { node, marking, mayBeFinished } = this.#shown;
+    const { source, whole, main } = this.#record;
+    const line = lineThrough(node);
+    if (node === this.#wanted.node || this.#shown.refused) {
+      Object.assign(part("slider"), { max: line.length - 1, value: pathTo(node).length - 1 });
+    }
+    const step = (key, symbol, stride) => ({
+      label: t(key),
       symbol,
-      disabled: move === (stride < 0 ? 0 : this.#last),
-      run: () => this.#goTo(this.#wanted.move + stride),
+      disabled: node === line.at(stride < 0 ? 0 : -1),
+      run: () => this.#step(stride),
     });
     setButtons(part("steps"), [
-      step("First move", "«", -Infinity),
-      step("Previous move", "‹", -1),
-      step("Next move", "›", 1),
-      step("Last move", "»", Infinity),
+      step("viewer.first", "«", -Infinity),
+      step("viewer.previous", "‹", -1),
+      step("viewer.next", "›", 1),
+      step("viewer.end", "»", Infinity),
     ]);
+    const go = (key, shortcut, wish) => ({
+      label: t(key),
+      key: shortcut,
+      run: () => this.#want(wish),
+    });
     setButtons(part("answers"), [
-      {
-        label: count ? "Hide the count" : "Count",
-        key: "c",
-        primary: !count,
-        run: () => this.#want({ move: this.#wanted.move, isCounting: !count }),
-      },
-      this.#whole.illegal && {
-        label: "Go to the illegal move",
-        key: "i",
-        disabled: move === this.#last && !count,
-        run: () => this.#goTo(this.#last),
+      !node.isMain && { ...go("viewer.back", "g", { node: this.#home }), primary: true },
+      marking
+        ? go("viewer.hideCount", "c", { node })
+        : go("viewer.count", "c", { node, marking: {} }),
+      mayBeFinished && go("viewer.countFinished", "f", { node, marking: { isFinished: true } }),
+      whole.illegal && {
+        ...go("viewer.toIllegal", "i", { node: main.at(-1) }),
+        disabled: node === main.at(-1) && !marking,
       },
       {
-        label: /\.(gib|ngf|ug[fi])$/i.test(this.#file.name) ? "Download the file" : "Download SGF",
+        label: t(/\.(gib|ngf|ug[fi])$/i.test(source.name) ? "file.download" : "file.downloadSgf"),
         key: "d",
-        run: () => download(this.#file.name, this.#file.bytes),
+        run: () => download(source.name, source.bytes),
       },
     ]);
   }

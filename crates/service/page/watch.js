@@ -1,26 +1,11 @@
 // Following a game. Over HTTP/1.1 a browser has six connections to a server for all its tabs, and a
 // stream holds one. So only the tabs that were used last keep a stream, and the others ask in turns.
 
-import { backOff, Failure, post, secret } from "./api.js";
+import { backOff, secret, stream } from "./api.js";
 
 const MOST_STREAMS = 3;
 const POLL_MILLIS = 1000;
 const LASTING = ["NOT_FOUND", "INVALID_ARGUMENT", "DATA_LOSS", "UNAUTHENTICATED"];
-
-/** The messages of a server stream, which has one on each line. */
-async function* messages(response) {
-  const reader = response.body.pipeThrough(new TextDecoderStream()).getReader();
-  let rest = "";
-  for (let read = await reader.read(); !read.done; read = await reader.read()) {
-    const lines = (rest + read.value).split("\n");
-    rest = lines.pop();
-    for (const line of lines.filter((line) => line.trim())) {
-      const message = JSON.parse(line);
-      if (message.error) throw new Failure(message.error);
-      yield message;
-    }
-  }
-}
 
 /** This tab's place among those that follow a game on this server. */
 class Turn {
@@ -58,7 +43,7 @@ class Turn {
 
 /**
  * Follows a game until `signal` aborts, and rejoins after every break. It goes on past the end, since
- * a referee can change the result. It fails only if the game cannot be had.
+ * a referee can change the result or continue the game. It fails only if the game cannot be had.
  * @param {string} gameId
  * @param {AbortSignal} signal
  * @param {(message: object) => void} onMessage gets each `WatchGameResponse`
@@ -87,8 +72,7 @@ export async function watch(gameId, signal, onMessage, onBreak) {
     attempt = new AbortController();
     try {
       const request = { gameId, afterEvent, pastEnd: true };
-      const response = await post("tianyuan.v1.GameService/WatchGame", request, attempt.signal);
-      for await (const message of messages(response)) {
+      for await (const message of stream("GameService/WatchGame", request, attempt.signal)) {
         failures = 0;
         afterEvent = message.events?.at(-1)?.number ?? afterEvent ?? message.game?.eventCount ?? 0;
         onMessage(message);

@@ -48,10 +48,22 @@ def test_it_finds_the_blunder_and_what_to_play_instead(engine):
 
 
 def test_a_move_that_no_search_would_try_is_searched_too(engine):
-    _, moves = review(engine, {"size": 9, "moves": ["pass", "A1"]}, visits=20)
-    for before, played in zip(moves, moves[1:], strict=False):
-        assert played.points_lost > 3
-        assert sum(it.visits for it in before.replies if it.move != played.move) <= 10
+    _, (start, passed, cornered) = review(engine, {"size": 9, "moves": ["pass", "A1"]}, visits=20)
+    assert min(passed.points_lost, cornered.points_lost) > 3
+    assert [it.visits for it in passed.replies if it.move == "A1"] in ([], [10])
+    assert sum(it.visits for it in passed.replies if it.move != "A1") <= 10 < start.visits
+
+
+@pytest.mark.parametrize("rules", ["chinese", "japanese"])
+@pytest.mark.parametrize("first", ["COLOR_BLACK", "COLOR_WHITE"])
+def test_passes_that_end_a_game_lose_nothing_though_dead_stones_are_left(engine, server, rules, first):
+    rows = ["...XO....", "O..XO...X", "...XO....", "XXXXOOOOO", *["...XO...."] * 5]
+    position = {"rows": rows, "to_move": first}
+    game = {"position": position, "rules": rules, "moves": ["pass", "pass"]}
+    count = server.call("Score", game=game)
+    _, moves = review(engine, game)
+    assert (sorted(count.dead), max(it.points_lost for it in moves) < 3) == (["A8", "J8"], True)
+    assert moves[-1].black_lead == pytest.approx(-count.margin, abs=1.5)
 
 
 def test_the_figures_follow_the_games_own_terms(engine):

@@ -78,6 +78,10 @@ impl Net for ModelNet {
             (Player::new(&self.net, self.effort.style, 0), self.net.model().steps);
         let visits = visits.unwrap_or(self.effort.review_visits);
         Box::new(move |task, abandoned| {
+            // Its tree would take one more pass for the end of the game.
+            if matches!(task.game.moves().next_back(), Some((_, Move::Pass))) {
+                player.forget();
+            }
             let thought = think(&mut player, task, visits, abandoned)?;
             Ok(analysis(thought, task, steps))
         })

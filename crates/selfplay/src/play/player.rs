@@ -43,6 +43,11 @@ impl Player {
         self.thinker.look_at(game, scoring, avoided);
     }
 
+    /// Has the next [`Player::look_at`] start afresh.
+    pub fn forget(&mut self) {
+        self.thinker = Thinker::new(self.thinker.style, self.thinker.seed);
+    }
+
     /// Searches until the root has so many visits, and returns how many it has: fewer if memory is full.
     pub fn search_to(&mut self, visits: u32) -> anyhow::Result<u32> {
         self.thinker.search_to(visits);

@@ -1,12 +1,13 @@
 //! The referee changes a clock.
 
 use tianyuan_rules::Color::{self, Black, White};
+use tianyuan_rules::Preset::Chinese;
 use tianyuan_rules::referee::ClockChange::{self, Add, Set, Take};
 use tianyuan_rules::referee::{
     Act, Adjustment, Decision, Ending, Incident, Phase, Refusal, Role, TimeControl, TimeLeft,
 };
 
-use super::table::{FIRST, Table, invalid, left, secs};
+use super::table::{FIRST, Table, invalid, left, secs, settings};
 
 fn kinds() -> [TimeControl; 5] {
     let (main, period) = (secs(60), secs(10));
@@ -100,7 +101,7 @@ fn what_does_not_fit_the_clock_is_refused() {
 
 #[test]
 fn a_penalty_does_not_renew_the_allowance_for_lag() {
-    let mut settings = super::table::settings(tianyuan_rules::Preset::Chinese);
+    let mut settings = settings(Chinese);
     (settings.time, settings.lag) = (kinds()[0], secs(30));
     let mut table = Table::seated(settings);
     table.wait(40);

@@ -1,6 +1,7 @@
 //! Suspension, adjournment and sealed moves.
 
 use tianyuan_rules::Color::{Black, White};
+use tianyuan_rules::Preset::Chinese;
 use tianyuan_rules::referee::Pause::{Adjourn, Reopen, Suspend};
 use tianyuan_rules::referee::{
     Act, Decision, Displacement, Ending, Foul, Incident, Phase, Refusal, TimeControl,
@@ -8,7 +9,7 @@ use tianyuan_rules::referee::{
 use tianyuan_rules::sgf;
 
 use super::EYE;
-use super::table::{Table, WEEK, illegal, secs, visible};
+use super::table::{Table, WEEK, illegal, secs, settings, visible};
 use crate::diagram::{at, point};
 
 /// Black has used 10 of 100 seconds, and White, who is to move, 20.
@@ -185,11 +186,11 @@ fn a_game_that_the_referee_has_stopped_waits_however_long() {
 
 #[test]
 fn a_player_who_suspends_a_game_against_an_engine_and_stays_away_forfeits_it() {
-    let mut settings = super::table::settings(tianyuan_rules::Preset::Chinese);
+    let mut settings = settings(Chinese);
     settings.engines = [false, true];
     let mut table = Table::seated(settings);
     table.play("E5 C3");
-    table.both(Act::Pause(Pause::Suspend));
-    table.wait(super::table::WEEK);
-    table.assert_ended("W+F", tianyuan_rules::referee::Ending::Abandoned);
+    table.both(Act::Pause(Suspend));
+    table.wait(WEEK);
+    table.assert_ended("W+F", Ending::Abandoned);
 }

@@ -43,7 +43,7 @@ pub struct Task {
     pub komi: Points,
     /// The number of handicap stones.
     pub handicap: usize,
-    /// In a review, the move that the side to move went on to play.
+    /// In a review, the stone that the side to move went on to play.
     pub played: Option<Move>,
 }
 

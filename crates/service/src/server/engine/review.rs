@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use futures::{Stream, StreamExt, TryStreamExt};
-use tianyuan_rules::{Color, Record, Replay};
+use tianyuan_rules::{Color, Move, Record, Replay};
 use tonic::Status;
 
 use super::Task;
@@ -36,7 +36,9 @@ impl Positions {
         let Replay { mut game, komi, .. } = record.replay();
         game.resume();
         let next = self.record.moves.get(number).filter(|(color, _)| *color == game.to_move());
-        Task { played: next.map(|&(_, mv)| mv), game, komi, handicap: record.handicap }
+        // A search takes two passes for the end with every stone alive, so it cannot judge one that was played.
+        let played = next.map(|&(_, mv)| mv).filter(|&mv| mv != Move::Pass);
+        Task { played, game, komi, handicap: record.handicap }
     }
 }
 
@@ -83,13 +85,18 @@ fn judge(reviewed: &mut proto::ReviewedMove, color: Color, before: &proto::Analy
     let Some(best) = before.moves.first().filter(|_| before.to_move() == color.into()) else {
         return;
     };
+    let is_pass = reviewed.r#move == Move::Pass.to_string();
+    if is_pass && before.choice == reviewed.r#move {
+        (reviewed.best, reviewed.best_line) = (before.choice.clone(), vec![before.choice.clone()]);
+        return;
+    }
     (reviewed.best, reviewed.best_line) = (best.r#move.clone(), best.variation.clone());
     if best.r#move == reviewed.r#move {
         return;
     }
     // Two moves of one search have their errors in common, so that is used if it had enough of this one.
     let beside = before.moves.iter().find(|it| it.r#move == reviewed.r#move);
-    let beside = beside.filter(|it| it.visits > 0 && 3 * it.visits >= before.visits);
+    let beside = beside.filter(|it| !is_pass && it.visits > 0 && 3 * it.visits >= before.visits);
     let after = turned((reviewed.black_win_rate, reviewed.black_lead), color == Color::Black);
     let (win_rate, lead) = beside.map_or(after, |it| (it.win_rate, it.lead));
     reviewed.points_lost = (best.lead - lead).max(0.0);

@@ -1,6 +1,6 @@
 #!/usr/bin/env python3
-"""Times `Review` against a call of `Analyze` for each move, at the same visits. With `--reference`, it
-instead says how far a review agrees with that of a stronger engine.
+"""Times `Review` against a call of `Analyze` for each move, at the same visits. With `--reference`,
+it instead says how far a review agrees with that of a stronger engine.
 
 Start each server yourself, on one core for a time.
 """

@@ -128,7 +128,11 @@ def test_it_says_when_it_has_caught_up(start_server):
         Table(server)
     stream = call(server, "WatchGames", from_start=True)
     answers = [next(stream) for _ in range(3)]
-    assert [(len(it.changes), it.caught_up) for it in answers] == [(0, False), (300, False), (3, True)]
+    assert [(len(it.changes), it.caught_up) for it in answers] == [
+        (0, False),
+        (300, False),
+        (3, True),
+    ]
     stream = call(server, "WatchGames", cursor=answers[-1].cursor)
     assert [next(stream).caught_up for _ in range(2)] == [False, True]
 

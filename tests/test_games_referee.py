@@ -1,4 +1,4 @@
-"""Taking games over from elsewhere, the referee's and the operator's tools, and the whole record."""
+"""Games that are moved in, the referee's and the operator's tools, and the whole record."""
 
 import datetime as dt
 
@@ -96,7 +96,7 @@ def test_a_game_that_was_lost_on_time_goes_on_and_is_open_again(start_server, da
     table = Table(server, second_time={"kind": "CLOCK_KIND_ABSOLUTE", "main_seconds": 0.05})
     table.play("C3")
     wait_for(lambda: table.state().result == "B+T", "the flag")
-    more = {"color": "COLOR_WHITE", "add_seconds": 600, "reason": "the \"line\" was down"}
+    more = {"color": "COLOR_WHITE", "add_seconds": 600, "reason": 'the "line" was down'}
     with fails("PERMISSION_DENIED"):
         table.act("white", "AdjustClock", continue_game=True, **more)
     with fails("FAILED_PRECONDITION", "continue"):

@@ -1,4 +1,4 @@
-"""KataGo itself behind `EngineService`. With /dev/null for a model, it draws its net's outputs at random."""
+"""KataGo itself behind `EngineService`. With /dev/null for a model, its net's outputs are random."""
 
 import json
 import os
@@ -106,7 +106,7 @@ def test_a_reviews_figures_are_katagos_own(service):
         ({"rules": "stone", "komi": 0, "moves": ["A1", "pass", "pass"]}, 0, "W", 0, "AREA"),
     ],
 )
-def test_it_is_given_the_rules_and_the_handicap(service, game, stones, to_move, komi, scoring):  # noqa: PLR0913
+def test_it_is_given_the_rules_and_the_handicap(service, game, stones, to_move, komi, scoring):
     answer = ask(service, "Analyze", game={"size": 9} | game, visits=3)
     ((query, own),) = service.last(1)
     assert (len(query["initialStones"]), query["komi"], query["rules"]["scoring"]) == (

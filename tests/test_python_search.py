@@ -191,3 +191,15 @@ def test_with_the_papers_constants_it_is_mctx(size, moves, simulations, candidat
     assert not np.allclose(
         search(env, arbitrary, simulations, **settings).policy, ours.policy, atol=0.01
     )
+
+
+def test_a_function_that_has_terms_is_told_the_rules():
+    told = set()
+
+    def evaluate(observation, legal, terms):
+        told.add((rules, float(terms[0, 1])))
+        return blank(observation, legal)
+
+    for rules in ("chinese", "japanese"):
+        tianyuan.match(tianyuan.Player(evaluate, visits=1), "random", games=1, size=5, rules=rules)
+    assert told == {("chinese", 0), ("japanese", 1)}

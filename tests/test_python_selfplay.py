@@ -238,3 +238,10 @@ def test_a_replay_follows_its_run_and_reads_one_of_format_1(tmp_path):
     stored, added = Replay(FORMAT_1 / "run", seed=1), Replay(seed=1)
     added.add(tianyuan.runs.Run(FORMAT_1 / "run").games())
     assert stored.seen == added.seen > 0
+
+
+def test_a_run_that_is_opened_again_keeps_its_own_settings(tmp_path):
+    SelfPlay(2, size=5, simulations=6, kind="puct", seed=7, run=tmp_path / "run").close()
+    written = (tmp_path / "run/config.toml").read_text()
+    SelfPlay(2, run=tmp_path / "run").close()
+    assert (tmp_path / "run/config.toml").read_text() == written

@@ -13,7 +13,7 @@ from programs import ROOT
 from refereeing import fails
 from training import selfplay, serving_engine
 
-# White's three stones are in atari. Black fills his own corner instead of taking them, and they escape.
+# White's three stones are in atari. Black plays in a corner instead, and they escape.
 BLUNDER = (
     "(;SZ[9]KM[7.5]RU[Chinese]C[Mine];B[de];W[ee];B[ed];W[fe];B[fd];W[ge];B[gd];W[cc];B[ef];W[cg]"
     ";B[ff];W[bf];B[gf];W[ec];B[ai];W[he];B[hd];W[hf])"
@@ -56,7 +56,9 @@ def test_a_move_that_no_search_would_try_is_searched_too(engine):
 
 @pytest.mark.parametrize("rules", ["chinese", "japanese"])
 @pytest.mark.parametrize("first", ["COLOR_BLACK", "COLOR_WHITE"])
-def test_passes_that_end_a_game_lose_nothing_though_dead_stones_are_left(engine, server, rules, first):
+def test_passes_that_end_a_game_lose_nothing_though_dead_stones_are_left(
+    engine, server, rules, first
+):
     rows = ["...XO....", "O..XO...X", "...XO....", "XXXXOOOOO", *["...XO...."] * 5]
     position = {"rows": rows, "to_move": first}
     game = {"position": position, "rules": rules, "moves": ["pass", "pass"]}

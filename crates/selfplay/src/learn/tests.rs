@@ -203,7 +203,7 @@ fn a_record_teaches_only_what_is_known_of_it() {
 }
 
 #[test]
-fn the_moves_that_self_play_took_from_a_record_teach_no_value() {
+fn only_the_last_moves_that_self_play_took_from_a_record_teach_the_value_and_by_the_count() {
     let target = |move_index, surprise| SearchTarget {
         move_index,
         packed_moves: vec![move_index],
@@ -212,16 +212,22 @@ fn the_moves_that_self_play_took_from_a_record_teach_no_value() {
     };
     let model = Model::for_test("5", 1, 8, true);
     let game = SelfPlayGame {
-        packed_moves: vec![0, 1],
-        targets: vec![target(0, 0.0), target(1, 0.3)],
-        values: vec![0.0, 0.5],
-        leads: vec![0.0, 2.0],
+        packed_moves: (0..6).collect(),
+        targets: vec![target(0, 0.0), target(1, 0.0), target(4, 0.0), target(5, 0.3)],
+        values: vec![0.0, 0.0, 0.0, 0.0, 0.0, 0.5],
+        leads: vec![0.0, 0.0, 0.0, 0.0, 0.0, 2.0],
         owners: vec![1; 25],
+        black_lead: 7.0,
         ..SelfPlayGame::under(model.terms)
     };
     let samples = samples(&game, model.design.encoder, 0.5).unwrap();
-    let known = samples.iter().map(|it| (it.owners.len(), it.win.is_some(), it.lead.is_some()));
-    assert_eq!(Vec::from_iter(known), [(25, false, false), (25, true, true)]);
+    let points = |lead: f32| (lead * crate::model::lead_unit(model.terms.size) * 2.0).round() / 2.0;
+    let known = Vec::from_iter(samples.iter().map(|it| (it.win, it.lead.map(points))));
+    assert_eq!(
+        known,
+        [(None, None), (Some(0.0), Some(-7.0)), (Some(1.0), Some(7.0)), (Some(0.375), Some(-2.5))]
+    );
+    assert!(samples.iter().all(|sample| sample.owners.len() == 25));
 }
 
 #[test]

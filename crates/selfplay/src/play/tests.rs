@@ -266,3 +266,23 @@ fn under_territory_rules_it_does_not_pass_in_an_opening_fight() {
         . . . . . . .";
     assert_ne!(choice("japanese", rows), "pass");
 }
+
+#[test]
+fn the_record_of_a_territory_game_that_went_on_after_two_passes_counts_to_its_result() {
+    use tianyuan_rules::{Finish, Points, sgf};
+    let terms = Terms {
+        size: "3".parse().unwrap(),
+        rules: "japanese".parse().unwrap(),
+        komi: Points::ZERO,
+    };
+    // Black fills two points of his own after the passes, which costs nothing.
+    let packed_moves = vec![4, 9, 9, 9, 1, 9, 3];
+    let game = SelfPlayGame {
+        packed_moves,
+        owners: vec![1; 9],
+        black_lead: 8.0,
+        ..SelfPlayGame::under(terms)
+    };
+    let read = sgf::read_text(&sgf::write(&game.to_record().unwrap())).unwrap();
+    assert_eq!(Some(read.replay().count(0, None, Finish::Never).unwrap().outcome), read.result);
+}

@@ -205,3 +205,56 @@ fn the_pass_can_be_searched_alone() {
         [(Move::Pass, 12)]
     );
 }
+
+#[test]
+fn a_review_gives_the_played_move_half_and_the_next_position_keeps_those_visits() {
+    for width in [1, 8] {
+        let (mut search, mut evaluations) = (new_search(&empty(9)), Vec::new());
+        // Pruning would leave out the pass.
+        for mv in ["pass", "A1", "B1", "C1"].map(|name| name.parse().unwrap()) {
+            search.require(mv);
+            evaluations.push(
+                run(&mut search, Budget::Review { visits: 100 }, width, made_up).iter().sum(),
+            );
+            let played = search.lines().into_iter().find(|line| line.moves[0] == mv).unwrap();
+            assert!(played.visits >= 50 && search.visits() >= 100, "{mv} at {width}");
+            search.follow(mv).unwrap();
+        }
+        assert!(evaluations[1..].iter().all(|&count: &usize| count <= 51), "{evaluations:?}");
+    }
+}
+
+#[test]
+fn a_review_ranks_a_better_move_above_the_played_one_for_all_its_visits() {
+    let mut search = new_search(&diagram(Color::Black, TWO_EYES));
+    search.require("A3".parse().unwrap());
+    run(&mut search, Budget::Review { visits: 400 }, 1, blind);
+    assert_eq!(search.choice().0.to_string(), "B3");
+}
+
+#[test]
+fn the_ownership_is_the_searchs() {
+    // The net knows nothing, so only the ends of games can say that B3 keeps the left side.
+    let unsure =
+        |game: &Game| Evaluation { ownership: vec![0.0; game.size().points()], ..blind(game) };
+    let mut search = new_search(&diagram(Color::Black, TWO_EYES)).keeping_ownership();
+    run(&mut search, Budget::Puct { visits: 300 }, 1, unsure);
+    let owners = search.ownership_after(search.choice().0);
+    assert!(owners[6] > 0.5 && owners[10] < -0.5, "{owners:?}");
+    assert_eq!(search.ownership()[6], 0.0);
+}
+
+#[test]
+fn each_kept_positions_ownership_is_turned_to_the_side_that_is_to_move() {
+    let all_blacks = |game: &Game| {
+        let logit = if game.to_move() == Color::Black { 20.0 } else { -20.0 };
+        Evaluation { ownership: vec![logit; 81], ..made_up(game) }
+    };
+    let mut search = new_search(&empty(9)).keeping_ownership();
+    for sign in [1.0, -1.0, 1.0] {
+        run(&mut search, Budget::Puct { visits: 60 }, 1, all_blacks);
+        let (choice, _) = search.choice();
+        assert!(search.ownership_after(choice).iter().all(|share| (share - sign).abs() < 1e-4));
+        search.follow(choice).unwrap();
+    }
+}

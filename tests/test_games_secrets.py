@@ -7,7 +7,7 @@ import pytest
 
 from refereeing import FINISHED, Table, call, fails
 
-READS = {"GetGame", "ListGames", "WatchGame", "ExportSgf"}
+READS = {"GetGame", "ListGames", "WatchGame", "WatchGames", "ExportSgf"}
 DRAW = {"number": 1, "incident": "INCIDENT_BOARD_UPSET", "decision": "DECISION_DRAW"}
 NOTE = {"incident": "INCIDENT_BOARD_UPSET", "decision": "DECISION_RESTORE"}
 NIGIRI = {"colors": "COLOR_CHOICE_NIGIRI"}
@@ -44,13 +44,20 @@ WRITES = {
     ),
     "Rule": ({}, "", [], "referee", {"ruling": DRAW}),
     "Appeal": ({}, "", [("referee", "Rule", {"ruling": DRAW})], "black", {"event_number": 4}),
+    "AdjustClock": (
+        {"time": {"kind": "CLOCK_KIND_ABSOLUTE", "main_seconds": 600}},
+        "",
+        [],
+        "referee",
+        {"color": "COLOR_WHITE", "add_seconds": 5},
+    ),
     "DeleteGame": ({}, "", [], "referee", {}),
 }
 
 
 def test_the_table_has_every_call_that_writes(protos):
     service = protos.PlayRequest.DESCRIPTOR.file.services_by_name["GameService"]
-    assert set(service.methods_by_name) == set(WRITES) | READS | {"CreateGame"}
+    assert set(service.methods_by_name) == set(WRITES) | READS | {"CreateGame", "ReissueToken"}
 
 
 @pytest.mark.parametrize("method", WRITES)

@@ -1,4 +1,4 @@
-"""KataGo itself behind `EngineService`. With /dev/null for a model, its net's outputs are random."""
+"""KataGo itself behind `EngineService`. With /dev/null for a model, its net answers at random."""
 
 import json
 import os

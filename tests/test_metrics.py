@@ -55,7 +55,8 @@ def test_promtool_passes_after_calls(used_server):
 
 def test_counters_count_what_was_sent(used_server):
     page = scrape_after(used_server, 6)
-    assert all(family.name.startswith(("grpc_server_", "tianyuan_")) for family in page.families)
+    prefixes = ("grpc_server_", "process_", "tianyuan_")
+    assert all(family.name.startswith(prefixes) for family in page.families)
     assert page.total("tianyuan_build_info") == 1
     assert page.total("tianyuan_rules_questions_total") == 11
     assert page.total("tianyuan_rules_moves_total") == 10 * 3

@@ -145,6 +145,7 @@ def test_self_play_finishes_the_records_of_another_run_and_measures_its_held_out
     flags = ["--run", tmp_path / "records", "--no-count", "--held-out", 0.2, "--json"]
     assert json.loads(selfplay("import", played, *flags).stdout)["counted"] == 0
     settings = f"records={tmp_path / 'records'},selfplay.record_share=1,selfplay.restart_share=0"
+    settings += ",selfplay.record_kept=1"
     train_serially(tmp_path / "run", "--games", 20, "--set", settings)
     openings = {tuple(game.actions[:4]) for game in Run(tmp_path / "records").games()}
     for game in Run(tmp_path / "run").games():

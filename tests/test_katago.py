@@ -5,12 +5,13 @@ import os
 import re
 import shlex
 import signal
+import sys
 
 import grpc
 import pytest
 
 from manual import block, changed, in_background
-from programs import PATIENCE, need, tianyuan, wait_for
+from programs import PATIENCE, ROOT, need, run, tianyuan, wait_for
 from refereeing import Table, fails
 from scraping import Scrape
 from serving import FLAGS, FREE_PORT, Server
@@ -177,3 +178,17 @@ def test_the_manuals_command(tmp_path):
     ports = {"TIANYUAN_LISTEN": FREE_PORT, "TIANYUAN_METRICS": FREE_PORT}
     with in_background(serve, tmp_path / "log", ports) as service:
         assert service.wait_for_output(re.compile("KataGo is ready"))
+
+
+def test_the_benchmarks_of_lead_and_review_give_their_figures(service, tmp_path):
+    record = tmp_path / "a.sgf"
+    record.write_text("(;SZ[5]RU[Chinese]KM[0.5];B[cc];W[bb];B[dd];W[bd])")
+    (tmp_path / "expected.tsv").write_text("file\tresult\na.sgf\tB+4.5\na.sgf\tW+7.5\n")
+
+    def printed(name, *flags):
+        script = ROOT / "benches" / name
+        return run(sys.executable, script, *flags, "--server", service.address).stdout
+
+    lead = printed("lead.py", tmp_path, "--before", "2")
+    assert "a lead of 0: 1 of 2 within 5 points; median error 6.0" in lead
+    assert re.match(r"4 moves: Review [\d.]+ s, Analyze", printed("review.py", record))

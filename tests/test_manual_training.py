@@ -72,8 +72,9 @@ def test_each_row_of_the_methods_table():
 
 @pytest.mark.release
 def test_the_built_in_models_recipe():
-    Path("records").mkdir()
-    Path("records/a.sgf").write_text("(;SZ[19];B[pd];W[dp];B[pp];W[dd])")
+    for folder in (Path("records"), Path("long-records")):
+        folder.mkdir()
+        (folder / "a.sgf").write_text("(;SZ[19];B[pd];W[dp];B[pp];W[dd])")
     code = re.sub(r"--minutes \d+", "--games 1", block("docs/training.md", "records=runs/records"))
     shell(
         changed(code, {"training/": f"{ROOT}/training/", "--held-out 0.01": "--held-out 0"}),
@@ -81,7 +82,7 @@ def test_the_built_in_models_recipe():
     )
     facts = ["architecture", "blocks", "channels", "board", "rules", "komi"]
     shipped = safetensors(ROOT / "training/models/mixed.safetensors")[0]["__metadata__"]
-    assert [described("runs/all")[it] for it in facts] == [shipped[it] for it in facts]
+    assert [described("runs/last")[it] for it in facts] == [shipped[it] for it in facts]
 
 
 @pytest.mark.release

@@ -4,12 +4,13 @@ import base64
 import gzip
 import json
 import struct
+import sys
 
 import pytest
 from sgfmill import sgf
 from tianyuan.client import Client
 
-from programs import ROOT
+from programs import ROOT, run
 from refereeing import fails
 from training import selfplay, serving_engine
 
@@ -178,3 +179,10 @@ def test_the_command_overwrites_nothing_and_names_what_is_wrong(tmp_path):
         ([file, "--visits", 1], "move 2 (White D4) is illegal"),
     ]:
         assert words in selfplay("review", *flags, status=2).stderr
+
+
+def test_the_benchmark_finds_that_an_engine_agrees_with_itself(engine, tmp_path):
+    (tmp_path / "a.sgf").write_text(BLUNDER)
+    servers = ["--server", engine.where["grpc"], "--reference", engine.where["grpc"]]
+    printed = run(sys.executable, ROOT / "benches/review.py", tmp_path / "a.sgf", *servers).stdout
+    assert "18 moves; the losses correlate by 1.00" in printed

@@ -36,6 +36,17 @@ def test_a_game_is_played_counted_agreed_and_exported(game_server, protos):
     assert game_server.call("Score", game=table.get().record).result == "B+4.5"
 
 
+def continued_after_a_loss_on_time(server, fischer):
+    late = {"settings": {"time": fischer}, "second_clock": {"main_seconds": 0.01}}
+    moved_in = Table.started(server, {"size": 5, "moves": ["C3"]}, **late)
+    wait_for(lambda: moved_in.state().result, "the flag")
+    more = {"clock": {"main_seconds": 90}, "continue_game": True}
+    moved_in.act("referee", "AdjustClock", color="COLOR_WHITE", **more)
+    moved_in.act("referee", "Suspend")
+    call(server, "ReissueToken", game_id=moved_in.id, role="ROLE_WHITE")
+    return moved_in
+
+
 def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database, protos):
     server = start_server("--db", database)
     fischer = {"kind": "CLOCK_KIND_FISCHER", "main_seconds": 600, "increment_seconds": 5}
@@ -78,20 +89,12 @@ def test_every_kind_of_event_is_the_same_after_a_restart(start_server, database,
     referred.play("pass pass")
     wait_for(lambda: referred.state().waits_for_referee, "the count to be referred")
 
-    late = {"settings": {"time": fischer}, "second_clock": {"main_seconds": 0.01}}
-    moved_in = Table.started(server, {"size": 5, "moves": ["C3"]}, **late)
-    wait_for(lambda: moved_in.state().result, "the flag")
-    more = {"clock": {"main_seconds": 90}, "continue_game": True}
-    moved_in.act("referee", "AdjustClock", color="COLOR_WHITE", **more)
-    moved_in.act("referee", "Suspend")
-    call(server, "ReissueToken", game_id=moved_in.id, role="ROLE_WHITE")
-
     def seen(table):
         state = table.state()
         state.ClearField("seconds_to_deadline")
         return state, table.events(), table.sgf()
 
-    tables = (casual, strict, cycle, referred, moved_in)
+    tables = (casual, strict, cycle, referred, continued_after_a_loss_on_time(server, fischer))
     before = [seen(table) for table in tables]
     kinds = {event.WhichOneof("kind") for _, events, _ in before for event in events}
     assert kinds == {field.name for field in protos.GameEvent.DESCRIPTOR.oneofs[0].fields}

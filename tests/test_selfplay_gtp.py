@@ -140,7 +140,9 @@ def test_it_passes_back_when_it_has_won(engine, tmp_path):
 
 @pytest.mark.parametrize("flags", [[], ["--no-resign"]])
 def test_it_resigns_a_lost_game_unless_told_not_to(flags, tmp_path):
-    (tmp_path / "game.sgf").write_text("(;SZ[9]KM[0.5]AB[ba:bi][da:di][fa:fi][ae:he]PL[W])")
+    # White has moves left to play. With none, it would pass instead.
+    lost = "(;SZ[9]KM[0.5]AB[ba:bi][da:di][fa:fd][ae:fe]AW[hg][hc]PL[W])"
+    (tmp_path / "game.sgf").write_text(lost)
     with GtpClient(binary("tianyuan-selfplay"), "gtp", *flags) as engine:
         engine.send(f"loadsgf {tmp_path / 'game.sgf'}")
         assert (engine.send("genmove w") == "resign") == (not flags)

@@ -51,8 +51,14 @@ pub(super) fn is_in_question(search: &Search) -> bool {
 /// `ownership` is for the side to move.
 pub fn capture_of_dead_stones(game: &Game, ownership: &[f32]) -> Move {
     let (proven, size) = (game.pass_alive()[game.to_move()], game.size());
-    let is_dead =
-        |stone| proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > SURE);
+    // The game's own rules may count no stone as dead.
+    let usual = Game::from_position(&game.position(), game.to_move(), Default::default());
+    let count = usual.count_with(Points::ZERO, 0, &Dead::Auto, Finish::Never);
+    let estimated = count.expect("no stones are named").dead;
+    let is_dead = |stone| {
+        let least = if estimated.contains(stone) { 0.0 } else { SURE };
+        proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > least)
+    };
     match capture(game, is_dead, 0) {
         Move::Pass => capture(game, is_dead, LARGEST_SACRIFICE),
         safe => safe,

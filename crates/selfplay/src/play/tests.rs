@@ -289,11 +289,10 @@ fn the_record_of_a_territory_game_that_went_on_after_two_passes_counts_to_its_re
 
 #[test]
 fn a_stone_that_the_count_takes_for_dead_is_attacked_though_the_net_is_unsure() {
-    let rows =
-        ". . . . X O . . / . O . . X O O O / . . . . X O . . / . . . . X O O O / . . . . X O . .";
+    let rows = ". O . X O . . / . . . X O . . / X X X X O O O / . . . X O . . / . . . X O . .";
     let rules = "tromp-taylor".parse().unwrap();
     let game = Game::from_position(&rows.parse().unwrap(), tianyuan_rules::Color::Black, rules);
-    let attack = capture_of_dead_stones(&game, &[0.2; 40]).to_string();
-    assert!(["B5", "A4", "C4", "B3"].contains(&attack.as_str()), "{attack}");
-    assert_eq!(capture_of_dead_stones(&game, &[-0.2; 40]), Move::Pass);
+    let attack = capture_of_dead_stones(&game, &[0.2; 35]).to_string();
+    assert!(["A5", "C5", "B4"].contains(&attack.as_str()), "{attack}");
+    assert_eq!(capture_of_dead_stones(&game, &[-0.2; 35]), Move::Pass);
 }

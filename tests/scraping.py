@@ -1,10 +1,15 @@
 """Reads a `/metrics` page as Prometheus does."""
 
+import contextlib
+import json
+import re
+import urllib.parse
 import urllib.request
 
+import yaml
 from prometheus_client.parser import text_string_to_metric_families
 
-from programs import PATIENCE, need, run
+from programs import PATIENCE, Background, need, run
 
 
 def fetch(url):
@@ -35,3 +40,30 @@ def check_with_promtool(text):
     """Fails on any complaint of `promtool check metrics`."""
     assert text.strip(), "an empty page would pass"
     run(need("promtool"), "check", "metrics", stdin=text)
+
+
+@contextlib.contextmanager
+def prometheus_scraping(metrics_url, folder, rule_files=()):
+    """Runs Prometheus on a service. It gives a function from a query to its series' values."""
+    targets = [{"targets": [urllib.parse.urlsplit(metrics_url).netloc]}]
+    config = {
+        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
+        "rule_files": [str(file) for file in rule_files],
+        "scrape_configs": [{"job_name": "tianyuan-service", "static_configs": targets}],
+    }
+    (folder / "prometheus.yml").write_text(yaml.safe_dump(config))
+    command = [
+        need("prometheus"),
+        f"--config.file={folder / 'prometheus.yml'}",
+        f"--storage.tsdb.path={folder / 'series'}",
+        "--web.listen-address=127.0.0.1:0",
+    ]
+    with Background(command, folder / "prometheus.log") as prometheus:
+        address = prometheus.wait_for_output(re.compile(r"Listening on.*(127\.0\.0\.1:\d+)"))[1]
+        prometheus.wait_for_output(re.compile("Server is ready"))
+
+        def ask(query):
+            page = fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(query)}")
+            return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
+
+        yield ask

@@ -1,14 +1,12 @@
 """Prometheus's configuration and rules, and Grafana's. The compose test runs most queries."""
 
-import json
 import re
-import urllib.parse
 
 import yaml
 
 from manual import inline, shell
-from programs import ROOT, Background, need, run, wait_for
-from scraping import fetch
+from programs import ROOT, need, run, wait_for
+from scraping import prometheus_scraping
 from watching import GRAFANA, PROMETHEUS, alerts, dashboards, panels, queries
 
 
@@ -41,29 +39,8 @@ def test_the_queries_about_keys_tls_and_katago_have_data(start_server, tmp_path)
     (tmp_path / "keys").write_text("first-key-0123456789")
     flags = ["--tls-cert", tmp_path / "certificate", "--tls-key", tmp_path / "key"]
     flags += ["--api-keys-file", tmp_path / "keys", "--engine", "katago:false"]
-    target = urllib.parse.urlsplit(start_server(*flags).metrics_url).netloc
-    config = {
-        "global": {"scrape_interval": "1s", "evaluation_interval": "1s"},
-        "rule_files": [str(PROMETHEUS / "recording.yml")],
-        "scrape_configs": [
-            {"job_name": "tianyuan-service", "static_configs": [{"targets": [target]}]}
-        ],
-    }
-    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(config))
-    command = [
-        need("prometheus"),
-        f"--config.file={tmp_path / 'prometheus.yml'}",
-        f"--storage.tsdb.path={tmp_path / 'series'}",
-        "--web.listen-address=127.0.0.1:0",
-    ]
-    with Background(command, tmp_path / "prometheus.log") as prometheus:
-        address = prometheus.wait_for_output(re.compile(r"Listening on.*(127\.0\.0\.1:\d+)"))[1]
-        prometheus.wait_for_output(re.compile("Server is ready"))
-
-        def ask(query):
-            page = fetch(f"http://{address}/api/v1/query?query={urllib.parse.quote(query)}")
-            return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
-
+    server = start_server(*flags)
+    with prometheus_scraping(server.metrics_url, tmp_path, [PROMETHEUS / "recording.yml"]) as ask:
         for query in queries(optional=True):
             wait_for(lambda query=query: ask(query), f"data for {query}")
         (days,) = ask("instance:tianyuan_certificate_left:days")

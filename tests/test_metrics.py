@@ -1,16 +1,10 @@
 """The service's metrics, read by Prometheus's own tools."""
 
-import json
-import re
-import urllib.error
-import urllib.parse
-
 import grpc
 import pytest
-import yaml
 
-from programs import PATIENCE, Background, need, wait_for
-from scraping import Scrape, check_with_promtool, fetch
+from programs import PATIENCE, wait_for
+from scraping import Scrape, check_with_promtool, prometheus_scraping
 from serving import SERVICE
 
 GAME = {"size": 9, "moves": ["C3", "G7", "E5"]}
@@ -100,32 +94,7 @@ def test_no_label_takes_a_callers_value(start_server):
 
 
 def test_prometheus_scrapes_the_service(used_server, tmp_path):
-    target = urllib.parse.urlsplit(used_server.metrics_url).netloc
-    config = {
-        "global": {"scrape_interval": "1s"},
-        "scrape_configs": [{"job_name": "tianyuan", "static_configs": [{"targets": [target]}]}],
-    }
-    (tmp_path / "prometheus.yml").write_text(yaml.safe_dump(config))
-    command = [
-        need("prometheus"),
-        f"--config.file={tmp_path / 'prometheus.yml'}",
-        f"--storage.tsdb.path={tmp_path / 'series'}",
-        "--web.listen-address=127.0.0.1:0",
-    ]
-    with Background(command, tmp_path / "prometheus.log") as prometheus:
-        address = prometheus.wait_for_output(re.compile(r"Listening on.*(127\.0\.0\.1:\d+)"))[1]
-
-        def query(expression):
-            try:
-                page = fetch(
-                    f"http://{address}/api/v1/query?query={urllib.parse.quote(expression)}"
-                )
-            except urllib.error.HTTPError as error:
-                if error.code != 503:  # It is still starting.
-                    raise
-                return []
-            return [float(series["value"][1]) for series in json.loads(page)["data"]["result"]]
-
+    with prometheus_scraping(used_server.metrics_url, tmp_path) as query:
         # A scrape that takes longer than the interval fails, and the next one makes up for it.
         wait_for(lambda: query("up") == [1], "a scrape to succeed")
         assert query("tianyuan_rules_questions_total") == [11]

@@ -36,6 +36,30 @@ def test_a_live_game_moves_in_with_its_terms_its_ko_and_its_clocks(start_server,
     assert table.events()[0].started.moves == table.get().moves
 
 
+CANADIAN = {"kind": "CLOCK_KIND_CANADIAN", "main_seconds": 600, "stones": 25, "period_seconds": 300}
+TIMED = "(;SZ[9];B[aa]BL[590];W[bb]WL[580];B[cc]BL[ 70.5 ];W[dd]WL[40]OW[2](;C[now])(;B[ee]BL[1]))"
+
+
+@pytest.mark.parametrize(
+    ("time", "start", "more", "clocks"),
+    [
+        (BYO_YOMI, {}, {}, [(70.5, 300, 3), (0, 300, 2)]),
+        (CANADIAN, {}, {}, [(70.5, 300, 25), (0, 40, 2)]),
+        (BYO_YOMI, {"first_moves": 2, "more_moves": ["J1"]}, {}, [(590, 300, 3), (580, 300, 3)]),
+        (BYO_YOMI, {"sgf_node": 6}, {}, [(1, 300, 3), (0, 300, 2)]),
+        (BYO_YOMI, {}, {"first_clock": {"main_seconds": 5}}, [(5, 300, 3), (0, 300, 2)]),
+    ],
+)
+def test_a_record_brings_its_own_clocks(server, time, start, more, clocks):
+    start = {"sgf": TIMED, **start}
+    game = call(server, "CreateGame", start=start, settings={"time": time}, **more).game
+    started = Table.of(server, game.game_id, {}).events()[0].started
+    assert [
+        (it.main_millis / 1000, it.period_millis / 1000, it.periods + it.stones)
+        for it in (started.first_clock, started.second_clock)
+    ] == clocks
+
+
 def test_a_position_is_counted_with_its_prisoners_here_and_from_its_export(server):
     position = {"rows": [".XO.."] * 5, "captured_by": {"black": 9}, "to_move": "COLOR_WHITE"}
     table = Table.started(
@@ -81,6 +105,11 @@ def test_a_handicap_that_has_no_star_points_is_kept(server):
         ("start: its board is 5x5", {"sgf": KO}, {"settings": {"size": 9}}),
         ("2000 moves", {"moves": ["pass"] * 2001, "free_turns": True}, {}),
         ("first_clock: this seat has no clock", {}, {"first_clock": {"main_seconds": 1}}),
+        (
+            "start: its time for Black cannot be used",
+            {"sgf": "(;B[aa]BL[20]OB[26])"},
+            {"settings": {"time": CANADIAN}},
+        ),
         ("second_clock.main_seconds", {}, {"second_clock": {"main_seconds": -1}}),
         ("settings.lag_seconds", {}, {"settings": {"lag_seconds": 61}}),
         ("settings.second_time", {}, {"settings": {"second_time": {"kind": "CLOCK_KIND_FISCHER"}}}),
@@ -116,6 +145,7 @@ def test_a_game_that_was_lost_on_time_goes_on_and_is_open_again(start_server, da
         for it in server.logs()
         if "game" in it
     ]
+    assert {it["game"] for it in server.logs() if "game" in it} == {table.id[:8]}
     assert logged[:2] == [
         ("a game has its result", "B+T"),
         ("the referee has adjusted a clock", more["reason"]),

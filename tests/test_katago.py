@@ -192,3 +192,10 @@ def test_the_benchmarks_of_lead_and_review_give_their_figures(service, tmp_path)
     lead = printed("lead.py", tmp_path, "--before", "2")
     assert "a lead of 0: 1 of 2 within 5 points; median error 6.0" in lead
     assert re.match(r"4 moves: Review [\d.]+ s, Analyze", printed("review.py", record))
+
+
+def test_the_benchmark_of_confidence_judges_every_chain(tmp_path):
+    (tmp_path / "a.sgf").write_text("(;SZ[7]AB[da:dg][ad:cd]AW[ea:eg][fd:gd][ba])")
+    flags = ["--net", "/dev/null", "--size", "7"]
+    printed = run(sys.executable, ROOT / "benches/confidence.py", tmp_path, *flags).stdout
+    assert sum(map(int, re.findall(r"confidence [\d.]+: \d of (\d) chains", printed))) == 3

@@ -154,6 +154,8 @@ def test_a_net_that_pytorch_has_trained_goes_back_to_rust(with_torch, tmp_path):
 
 
 def test_a_model_that_is_saved_unchanged_has_the_same_tensors_and_metadata(with_torch, tmp_path):
-    code = "import sys, tianyuan.net as net; net.save(net.load(sys.argv[1]), sys.argv[2])"
-    with_torch("-c", code, MODEL, tmp_path / "copy")
-    assert safetensors(tmp_path / "copy") == safetensors(MODEL)
+    models = {"one-board": MODEL, "mixed": MODEL.with_name("mixed.safetensors")}
+    saves = [f"net.save(net.load('{it}'), '{tmp_path / name}')" for name, it in models.items()]
+    with_torch("-c", "; ".join(["import tianyuan.net as net", *saves]))
+    for name, model in models.items():
+        assert safetensors(tmp_path / name) == safetensors(model)

@@ -15,7 +15,7 @@ import pytest
 from google.protobuf import json_format
 from tianyuan.runs import Run
 
-from programs import ROOT, binary, run, wait_for
+from programs import ROOT, binary, run
 from refereeing import Table, call
 from training import models, selfplay, serving_engine, stored_games, train_serially
 
@@ -73,7 +73,6 @@ def test_a_game_database_of_format_1_opens_whole_and_its_games_go_on(
     def listed():
         return {game.game_id: game for game in call(server, "ListGames").games}
 
-    wait_for(lambda: all(game.black for game in listed().values()), "the lists to be filled in")
     for name, table in tables.items():
         state, summary = table.state(), listed()[table.id]
         assert state.players[summary.black - 1].color == protos.COLOR_BLACK, name
@@ -88,6 +87,31 @@ def test_a_game_database_of_format_1_opens_whole_and_its_games_go_on(
         assert [it.event for it in fed if it.game_id == table.id] == table.events()
     assert tables["adjourned"].act("referee", "Reopen").game.last_move == "E5"
     assert tables["in a cycle"].play("E5").move_count == 29
+
+
+def test_lists_and_the_feed_are_whole_while_older_games_are_indexed(start_server, tmp_path):
+    database, copies = shutil.copy(FORMAT_1 / "games.db", tmp_path), 3000
+    model = int(json.loads((FORMAT_1 / "games.json").read_text())["in a cycle"]["id"], 16)
+    with contextlib.closing(sqlite3.connect(database)) as store, store:
+        for copy in range(1, copies + 1):
+            store.execute(
+                """INSERT INTO games SELECT ?1, ?1 * 1000, settings, tokens, origin, created_at,
+                   first_name, second_name, result, wake, ended_at FROM games WHERE id = ?2""",
+                (copy, model),
+            )
+            store.execute(
+                "INSERT INTO events SELECT ?1 * 1000 + number, ?1, number, event FROM events"
+                " WHERE game = ?2",
+                (copy, model),
+            )
+        store.execute("UPDATE service SET serial = ?", ((copies + 1) * 1000,))
+    server = start_server("--db", database)
+    # They are indexed in the order of their ids, so the newest copies and the originals come last.
+    assert all(game.black for game in call(server, "ListGames", page_size=5).games)
+    fed = (it for answer in call(server, "WatchGames", from_start=True) for it in answer.changes)
+    assert next(it.summary for it in fed if it.HasField("summary")).black
+    waiting = call(server, "ListGames", awaiting_color="COLOR_BLACK", page_size=1000).games
+    assert [int(game.game_id, 16) for game in waiting] == list(range(copies, copies - 1000, -1))
 
 
 def test_a_backup_of_format_1_stays_of_that_format(start_server, stored_database, tmp_path):

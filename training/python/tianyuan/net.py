@@ -252,7 +252,7 @@ def load(model: str | os.PathLike[str] = "built-in") -> Net:
             reads_terms=_DESIGNS[design],
         )
     net.load_state_dict({name: torch.from_numpy(it) for name, it in arrays.items()}, assign=True)
-    net._label = {key: facts[key] for key in net._label}
+    net._label = {key: facts[key] for key in (*net._label, "trained_on") if key in facts}
     return net.eval()
 
 
@@ -278,6 +278,8 @@ def save(  # noqa: PLR0913
     board = None if size is None else "{}x{}".format(*Game(size).size)
     given = {"board": board, "rules": rules, "komi": komi, "steps": steps}
     facts = net._label | {key: str(value) for key, value in given.items() if value is not None}
+    if size is not None or rules is not None:
+        facts.pop("trained_on", None)
     facts |= {"blocks": str(len(net.blocks)), "channels": str(net.stem.out_channels)}
     facts |= {
         "architecture": "residual-1" if net.terms is None else "residual-2",

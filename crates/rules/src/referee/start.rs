@@ -1,8 +1,10 @@
 //! A game that begins from a position, or goes on from moves that were played elsewhere.
 
+use std::fmt::Display;
 use std::time::Duration;
 
-use super::{Act, Referee, Refusal, Role, Seat, Settings, TimeLeft};
+use super::{Act, Colors, Referee, Refusal, Role, Seat, Settings, TimeControl, TimeLeft};
+use crate::sgf::Variations;
 use crate::{ByColor, Color, MAX_MOVES, Move, Position, Record};
 
 /// Where a game begins. Submit it as [`Role::Service`], before anybody joins.
@@ -45,6 +47,44 @@ impl Start {
             start.resumed_after = record.resumed_after.and_then(|it| it.checked_sub(dropped));
         }
         start
+    }
+
+    /// Gives each timed seat that has no clock yet the time that a record's file has for it after so
+    /// many moves, in `BL`, `WL`, `OB` and `OW`. Nothing is read if the colours are still to be drawn.
+    pub fn read_clocks(
+        &mut self,
+        record: &Record,
+        moves: usize,
+        settings: &Settings,
+    ) -> Result<(), Refusal> {
+        let Colors::Black(black) = settings.colors else { return Ok(()) };
+        for (seat, color) in [(black, Color::Black), (black.other(), Color::White)] {
+            let (control, clock) = (settings.time_of(seat), &mut self.clocks[seat as usize]);
+            if control == TimeControl::None || clock.is_some() {
+                continue;
+            }
+            let unfit = |cause: &dyn Display| {
+                let cause =
+                    format!("its time for {color} cannot be used, so give that clock: {cause}");
+                Refusal::invalid("start", cause)
+            };
+            let tree = Variations::of(record).map_err(|error| unfit(&error))?;
+            let Some((time, count)) = tree.time_left(color, moves) else { continue };
+            let left = match control {
+                _ if count == 0 => TimeLeft::new(time, Duration::ZERO, 0, 0),
+                TimeControl::Canadian { .. } => TimeLeft::new(Duration::ZERO, time, 0, count),
+                // Some servers write what the move left of its period, but each turn has a whole one.
+                TimeControl::Japanese { period, .. } | TimeControl::Chinese { period, .. }
+                    if time <= period =>
+                {
+                    TimeLeft::new(Duration::ZERO, period, count, 0)
+                }
+                // Others write the periods beside the main time too.
+                _ => TimeLeft::new(time, Duration::ZERO, 0, 0),
+            };
+            *clock = Some(control.fitted(left, "clock").map_err(|error| unfit(&error))?);
+        }
+        Ok(())
     }
 
     /// Its moves, under the terms of a game's own record.

@@ -1,6 +1,7 @@
 //! A record's whole tree, for a viewer: its nodes, and the line through any one of them.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use super::main_line::to_move;
 use super::property::Property;
@@ -82,6 +83,27 @@ impl Variations {
         let is_info = |name: &str| Property::named(name.as_bytes()).is_game_info() || name == "OT";
         let values = self.tree.nodes[0].values.iter().rev().filter(|(name, _)| is_info(name));
         values.map(|(name, raw)| (name.clone(), value::text(raw))).collect()
+    }
+
+    /// The last time that the main line gives for a side up to so many moves, and its periods or stones
+    /// if it is in overtime.
+    pub(crate) fn time_left(&self, color: Color, moves: usize) -> Option<(Duration, u32)> {
+        let [time, count] = if color == Color::Black { ["BL", "OB"] } else { ["WL", "OW"] };
+        let mut made = 0;
+        let nodes = self.tree.main_line().into_iter().map(|node| &self.tree.nodes[node]);
+        let played = nodes.take_while(|node| {
+            made += usize::from(node.has_move());
+            made <= moves
+        });
+        let left = played.filter_map(|node| {
+            let number = |wanted| {
+                let (_, raw) = node.values.iter().find(|(name, _)| name == wanted)?;
+                raw.trim().parse::<f64>().ok()
+            };
+            let time = Duration::try_from_secs_f64(number(time)?.max(0.0)).ok()?;
+            Some((time, number(count).unwrap_or(0.0) as u32))
+        });
+        left.last()
     }
 
     /// Its nodes, unless they have too many marks.

@@ -4,7 +4,7 @@
 //! lead is too rough to notice the one point that a needless stone costs under territory rules. So
 //! near the end, the search's choice is held against an exact count.
 
-use std::cell::OnceCell;
+use std::cell::{LazyCell, OnceCell};
 
 use tianyuan_rules::{Color, Count, Dead, Finish, Game, Move, Point, Points};
 
@@ -26,7 +26,7 @@ pub(super) fn choose(search: &Search, lines: &[Line]) -> (Move, Option<f32>) {
     let (game, best, scoring) = (search.root(), lines[0].moves[0], search.scoring());
     let end = End { game, lines, ownership, komi: scoring.komi, standing: OnceCell::new() };
     let choice = match scoring.charges_stones {
-        _ if !is_in_question(search) => best,
+        _ if !is_in_question(search, ownership) => best,
         true => end.by_territory(),
         false if best != Move::Pass && has_passed(game) && end.is_over_by_area() => Move::Pass,
         false => best,
@@ -39,11 +39,11 @@ pub(super) fn choose(search: &Search, lines: &[Line]) -> (Move, Option<f32>) {
 }
 
 /// Whether the game may be over: a side wants to pass, or the best move is where little is in doubt.
-pub(super) fn is_in_question(search: &Search) -> bool {
+pub(super) fn is_in_question(search: &Search, ownership: &[f32]) -> bool {
     let (game, size) = (search.root(), search.root().size());
     let Move::Play(best) = search.choice().0 else { return true };
     let least = if search.scoring().charges_stones { LIKELY } else { SURE };
-    let is_idle = size.index(best).is_some_and(|at| search.ownership()[at].abs() > least);
+    let is_idle = size.index(best).is_some_and(|at| ownership[at].abs() > least);
     has_passed(game) || is_idle && 5 * stones_on_board(game) >= size.points()
 }
 
@@ -51,13 +51,15 @@ pub(super) fn is_in_question(search: &Search) -> bool {
 /// `ownership` is for the side to move.
 pub fn capture_of_dead_stones(game: &Game, ownership: &[f32]) -> Move {
     let (proven, size) = (game.pass_alive()[game.to_move()], game.size());
-    // The game's own rules may count no stone as dead.
-    let usual = Game::from_position(&game.position(), game.to_move(), Default::default());
-    let count = usual.count_with(Points::ZERO, 0, &Dead::Auto, Finish::Never);
-    let estimated = count.expect("no stones are named").dead;
+    let estimated = LazyCell::new(|| {
+        // The game's own rules may count no stone as dead.
+        let usual = Game::from_position(&game.position(), game.to_move(), Default::default());
+        let count = usual.count_with(Points::ZERO, 0, &Dead::Auto, Finish::Never);
+        count.expect("no stones are named").dead
+    });
     let is_dead = |stone| {
-        let least = if estimated.contains(stone) { 0.0 } else { SURE };
-        proven.contains(stone) || size.index(stone).is_some_and(|at| ownership[at] > least)
+        let share = size.index(stone).map_or(0.0, |at| ownership[at]);
+        proven.contains(stone) || share > SURE || share > 0.0 && estimated.contains(stone)
     };
     match capture(game, is_dead, 0) {
         Move::Pass => capture(game, is_dead, LARGEST_SACRIFICE),

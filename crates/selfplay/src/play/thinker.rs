@@ -112,7 +112,8 @@ impl Thinker {
     pub fn turn_to_pass(&mut self, visits: u32) -> bool {
         self.budget = None;
         self.search.set_budget(Budget::Pass { visits: PASS_VISITS.min(visits / 8) });
-        self.search.scoring().charges_stones && passing::is_in_question(&self.search)
+        self.search.scoring().charges_stones
+            && passing::is_in_question(&self.search, &self.search.ownership())
     }
 
     /// Those that its budget and its time still allow, at its speed so far.

@@ -70,6 +70,10 @@ pub(super) enum CallError {
     OpenGameLimit(u32),
     #[error("the game store is away; a move is safe to send again")]
     StoreAway,
+    #[error(
+        "after an upgrade, older games are still being indexed by turn and time; ask again later"
+    )]
+    Upgrading,
     #[error("game {0} is damaged in the store")]
     DamagedGame(String),
     #[error("the store is damaged")]
@@ -109,7 +113,9 @@ impl From<CallError> for Status {
             Refused(_) | NoEngineForSeat => Code::FailedPrecondition,
             SlowRequest(_) | Late => Code::DeadlineExceeded,
             Unread => Code::Cancelled,
-            ConnectionLimit(_) | Stopping | StoreAway | EngineAway(_) => Code::Unavailable,
+            ConnectionLimit(_) | Stopping | StoreAway | Upgrading | EngineAway(_) => {
+                Code::Unavailable
+            }
             DamagedGame(_) | DamagedStore | StoreWentBack | ForeignCursor => Code::DataLoss,
             Internal(_) => Code::Internal,
         };

@@ -29,6 +29,16 @@ pub(crate) struct Filter<'a> {
     pub most: usize,
 }
 
+impl Filter<'_> {
+    /// Whether it asks by something that an [unlisted](unlisted) game lacks.
+    pub fn needs_listing(&self) -> bool {
+        let by_turn = self.awaits_player || self.awaits_black.is_some();
+        by_turn
+            || self.order != Order::Newest
+            || self.changed_since.or(self.changed_before).is_some()
+    }
+}
+
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Order {
     Newest,
@@ -56,6 +66,8 @@ pub(crate) struct Summary {
     /// A bit for each seat.
     pub awaited: i64,
     pub changed: i64,
+    /// Whether its row is still as an earlier format left it, without colours, ending or turn.
+    pub is_unlisted: bool,
 }
 
 pub(super) async fn find(
@@ -93,6 +105,14 @@ pub(super) async fn each(
         )?);
     }
     Ok(found)
+}
+
+/// Some games whose rows are as an earlier format left them.
+pub(super) async fn unlisted(connection: &mut Connection) -> Result<Vec<i64>, StoreError> {
+    let sql =
+        "SELECT id FROM games WHERE changed_at IS NULL AND id NOT IN (SELECT game FROM damaged)
+               ORDER BY id LIMIT 200";
+    connection.numbers(sql, &[]).await
 }
 
 fn unless_damaged(found: Result<Vec<Summary>, StoreError>) -> Result<Vec<Summary>, StoreError> {
@@ -152,7 +172,7 @@ fn select(changed: &str, conditions: &str) -> String {
     format!(
         "SELECT serial, id, settings, first_name, second_name, result, created_at, damaged.game,
                 details, coalesce(black, 0) AS seat, coalesce(ending, 0) AS cause, {} AS turn,
-                {changed} AS changed
+                {changed} AS changed, changed_at
          FROM games LEFT JOIN damaged ON damaged.game = id
          WHERE coalesce(is_deleted, 0) = 0 {conditions}",
         awaited()
@@ -225,6 +245,7 @@ async fn fetch(
             ending,
             awaited,
             changed,
+            listed_at,
         ) = row;
         let (names, is_damaged) = ([first, second], Option::<i64>::is_some(&aside));
         Summary {
@@ -240,6 +261,7 @@ async fn fetch(
             ending,
             awaited,
             changed,
+            is_unlisted: Option::<i64>::is_none(&listed_at) && !is_damaged,
         }
     });
     Ok(summaries.collect())

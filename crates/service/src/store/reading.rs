@@ -74,6 +74,10 @@ impl Readers {
         read!(self, connection => list::find(&mut connection, &filter))
     }
 
+    pub async fn unlisted(&self) -> Result<Vec<i64>, StoreError> {
+        read!(self, connection => list::unlisted(&mut connection))
+    }
+
     /// Those of these games that are there, and can be read.
     pub async fn summaries(&self, ids: &[i64]) -> Result<Vec<Summary>, StoreError> {
         read!(self, connection => list::each(&mut connection, ids))

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant, SystemTime};
 use super::connection::Value::{Bytes, Int, MaybeInt, Text};
 use super::connection::{EventRow, FORMAT};
 use super::feed::entry_of;
-use super::{Connection, Entry, Labels, StoreError};
+use super::{Connection, Entry, Labels, StoreError, list};
 
 /// How often the clock is written while games are open, in milliseconds. A crash gives the player
 /// to move at most this much back.
@@ -221,12 +221,8 @@ impl<'c> Transaction<'c> {
         self.connection.numbers(sql, &[Int(self.clock)]).await
     }
 
-    /// Some games whose rows are as an earlier format left them.
     pub async fn unlisted(&mut self) -> Result<Vec<i64>, StoreError> {
-        let sql =
-            "SELECT id FROM games WHERE changed_at IS NULL AND id NOT IN (SELECT game FROM damaged)
-                   ORDER BY id LIMIT 200";
-        self.connection.numbers(sql, &[]).await
+        list::unlisted(self.connection).await
     }
 
     /// Some games that have been over for longer than this.

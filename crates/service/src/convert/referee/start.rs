@@ -1,7 +1,7 @@
 //! A game that does not begin at the beginning.
 
 use prost::Message;
-use tianyuan_rules::referee::{Settings, Start};
+use tianyuan_rules::referee::{Refusal, Settings, Start, TimeLeft};
 use tianyuan_rules::{Placement, Preset, Record};
 
 use super::Numbered;
@@ -16,11 +16,12 @@ use crate::{InvalidField, proto};
 const MOST_MOVES: usize = 2000;
 
 /// Reads where a game begins, with any warnings. `settings` are those of `given`, and take from the
-/// start the terms that `given` leaves out.
+/// start the terms that `given` leaves out. A clock that is not among `clocks` is the file's.
 pub(crate) fn read_start(
     mut game: proto::Game,
     given: &proto::GameSettings,
     settings: &mut Settings,
+    clocks: [Option<TimeLeft>; 2],
 ) -> Result<(Start, Vec<String>), InvalidField> {
     let is_file = !game.sgf.is_empty() || !game.sgf_bytes.is_empty();
     let has_rows = game.position.as_ref().is_some_and(|position| !position.rows.is_empty());
@@ -62,10 +63,19 @@ pub(crate) fn read_start(
     }
     (record.rules, record.komi) = (Some(settings.rules), Some(settings.komi));
     let replay = record.replay();
-    match replay.illegal {
-        Some(offense) => Err(InvalidField::new("start", offense)),
-        None => Ok((Start::of(&record), replay.warnings)),
+    if let Some(offense) = replay.illegal {
+        return Err(InvalidField::new("start", offense));
     }
+    let mut start = Start::of(&record);
+    start.clocks = clocks;
+    if is_file {
+        let in_file = record.moves.len() - game.more_moves.len();
+        start.read_clocks(&record, in_file, settings).map_err(|refusal| match refusal {
+            Refusal::Invalid { field, message } => InvalidField::new(field, message),
+            refusal => InvalidField::new("start", refusal),
+        })?;
+    }
+    Ok((start, replay.warnings))
 }
 
 pub(super) fn started(start: &Start) -> Started {

@@ -125,6 +125,7 @@ impl Batch {
                 return Ok(());
             }
             Work::Read => Ok(Some(self.cache.read(transaction, id))),
+            Work::Relist => Ok(Some(self.cache.wake(transaction, id))),
             Work::Submit(submission) => self.cache.submit(transaction, id, submission).map(Some),
             Work::Delete(claim) => self.cache.delete(transaction, id, claim).await?,
         };

@@ -85,7 +85,7 @@ fn seated(request: proto::CreateGameRequest) -> Result<(Referee, Vec<String>), S
         [clock("first_clock", request.first_clock)?, clock("second_clock", request.second_clock)?];
     let start = request.start.or((clocks != [None; 2]).then(Default::default));
     let (start, warnings) =
-        start.map(|start| read_start(start, &given, &mut settings)).transpose()?.unzip();
+        start.map(|start| read_start(start, &given, &mut settings, clocks)).transpose()?.unzip();
 
     let renamed = |refusal, name: &dyn Fn(&str) -> String| match refusal {
         Refusal::Invalid { field, message } => {
@@ -101,8 +101,7 @@ fn seated(request: proto::CreateGameRequest) -> Result<(Referee, Vec<String>), S
     };
     let referee = Referee::new(settings, Duration::ZERO, u64::from_le_bytes(random()));
     let mut referee = referee.map_err(|refusal| renamed(refusal, &setting))?;
-    if let Some(mut start) = start {
-        start.clocks = clocks;
+    if let Some(start) = start {
         let started = referee.submit(Duration::ZERO, Role::Service, Act::Start(Box::new(start)));
         started.map_err(|refusal| renamed(refusal, &|field| field.into()))?;
     }

@@ -109,7 +109,11 @@ async fn choose_move(
     let choice = match engine.choose(&request).await {
         // The engine's own visit limit may be lower than ours.
         Err(status) if status.code() == Code::InvalidArgument => {
-            tracing::warn!(game = %id, cause = status.message(), "the engine plays at its own visits");
+            tracing::warn!(
+                game = id.prefix(),
+                cause = status.message(),
+                "the engine plays at its own visits"
+            );
             engine
                 .choose(&proto::ChooseMoveRequest { visits: None, level: None, ..request })
                 .await?

@@ -142,7 +142,8 @@ impl Feed {
         }
         if !summarised.is_empty() {
             let ids = Vec::from_iter(summarised.iter().map(|&(_, id)| id));
-            let mut rows = self.games.readers.summaries(&ids).await?.into_iter().peekable();
+            let rows = self.games.with_listings(|| self.games.readers.summaries(&ids)).await?;
+            let mut rows = rows.into_iter().peekable();
             for (place, id) in summarised {
                 changes[place].summary = rows.next_if(|row| row.id == id).map(summary_message);
             }

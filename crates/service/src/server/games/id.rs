@@ -14,6 +14,11 @@ impl GameId {
     pub fn random() -> GameId {
         GameId((i64::from_le_bytes(random()) & i64::MAX).max(1))
     }
+
+    /// Its first half, for the log. The whole would let the log's readers read the game.
+    pub fn prefix(self) -> String {
+        format!("{:08x}", self.0 >> 32)
+    }
 }
 
 impl fmt::Display for GameId {

@@ -20,6 +20,8 @@ pub(super) const QUEUE: usize = 32_768;
 pub(super) enum Work {
     Create(Box<NewGame>),
     Read,
+    /// Writes its row anew from its events.
+    Relist,
     Submit(Submission),
     /// Without a claim it is the operator's.
     Delete(Option<Claim>),

@@ -1,20 +1,27 @@
 //! `ListGames`, and a game's summary.
 
+use std::time::{Duration, Instant};
+
+use futures::future::join_all;
 use prost::Message;
 use tianyuan_rules::referee::Seat;
 use tianyuan_rules::{Color, Outcome};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use super::id::GameId;
+use super::job::Work;
+use super::writer::TICK;
 use super::{Games, details};
 use crate::convert::known;
 use crate::convert::referee::Numbered;
-use crate::store::{Filter, Order, Summary};
+use crate::server::status::CallError;
+use crate::store::{Filter, Order, StoreError, Summary};
 use crate::{InvalidField, proto};
 
 const LARGEST_PAGE: u32 = 1000;
 /// A page ends early at so many bytes, which is well within what a client takes by default.
 const PAGE_BYTES: usize = 2 << 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(10);
 
 impl Games {
     /// A page starts after the key of the last game seen, so new games never shift the pages.
@@ -26,7 +33,10 @@ impl Games {
             if request.page_size == 0 { 50 } else { request.page_size.min(LARGEST_PAGE) } as usize;
         let filter = read_filter(&request, size + 1)?;
         self.now()?;
-        let rows = self.readers.list(filter).await?;
+        if filter.needs_listing() {
+            self.until_all_are_listed().await?;
+        }
+        let rows = self.with_listings(|| self.readers.list(filter)).await?;
 
         let (mut page, mut bytes, mut last) = (proto::ListGamesResponse::default(), 0, [0; 2]);
         for row in rows {
@@ -40,6 +50,40 @@ impl Games {
             page.games.push(game);
         }
         Ok(page)
+    }
+
+    /// After an upgrade, the writer lists the older games in the background.
+    async fn until_all_are_listed(&self) -> Result<(), Status> {
+        let start = Instant::now();
+        while !self.readers.unlisted().await?.is_empty() {
+            if start.elapsed() > LONGEST_WAIT {
+                return Err(CallError::Upgrading.into());
+            }
+            tokio::time::sleep(TICK).await;
+        }
+        Ok(())
+    }
+
+    /// What a query finds, once any older games among them have been listed ahead of their turn.
+    pub(super) async fn with_listings<F>(
+        &self,
+        query: impl Fn() -> F,
+    ) -> Result<Vec<Summary>, Status>
+    where
+        F: Future<Output = Result<Vec<Summary>, StoreError>>,
+    {
+        let rows = query().await?;
+        let unlisted = rows.iter().filter(|row| row.is_unlisted);
+        let answers =
+            join_all(unlisted.map(|row| self.perform(GameId(row.id), Work::Relist))).await;
+        if answers.is_empty() {
+            return Ok(rows);
+        }
+        let is_gone = |status: &Status| matches!(status.code(), Code::NotFound | Code::DataLoss);
+        match answers.into_iter().filter_map(Result::err).find(|status| !is_gone(status)) {
+            Some(status) => Err(status),
+            None => Ok(query().await?),
+        }
     }
 }
 

@@ -77,7 +77,7 @@ impl Loader {
             let readers = self.readers.clone();
             self.reads.spawn(async move {
                 let loaded = load(&readers, id).await.unwrap_or_else(|error| {
-                    tracing::debug!(%error, game = %id, "a game could not be read");
+                    tracing::debug!(%error, game = id.prefix(), "a game could not be read");
                     Loaded::Failed
                 });
                 (id, loaded)

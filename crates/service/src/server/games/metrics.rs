@@ -71,6 +71,7 @@ fn label(ending: Ending) -> String {
 }
 
 fn log(game: GameId, act: Act) {
+    let game = game.prefix();
     match act {
         Act::End { outcome, ending } => {
             tracing::info!(%game, result = %outcome, ending = label(ending), "a game has its result");

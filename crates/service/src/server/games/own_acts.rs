@@ -58,7 +58,7 @@ impl OwnActs {
                         counter!("tianyuan_games_engine_failures_total").increment(1);
                         // An engine or a store that is away is logged once, and not for each game.
                         if status.code() != Code::Unavailable {
-                            tracing::warn!(game = %key.0, cause = status.message(), "an engine's turn failed");
+                            tracing::warn!(game = key.0.prefix(), cause = status.message(), "an engine's turn failed");
                         }
                     }),
                 }

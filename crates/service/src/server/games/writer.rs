@@ -15,7 +15,7 @@ use super::job::{Job, Updates};
 use crate::store::{Change, Connection, OpenFiles, Readers, StoreError, Transaction, patiently};
 
 /// How often deadlines, and the other replicas' changes, are looked for.
-const TICK: Duration = Duration::from_millis(100);
+pub(super) const TICK: Duration = Duration::from_millis(100);
 const SWEEP: Duration = Duration::from_secs(1);
 /// A replica that has had no transaction for this long forgets its games, which is quicker than
 /// catching up.
